@@ -1,0 +1,57 @@
+# make demo | build | test [CRATE=mesh] [ONLY=name] | lint | bench
+
+CARGO ?= cargo
+TARGET := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)
+LITLABEL := $(TARGET)/release/litlabel
+
+# Real data for the tests and benchmarks that need it; docs/contributing.md says what it must hold.
+LITLABEL_DATA ?= $(CURDIR)/../shared/data
+export LITLABEL_DATA
+
+# DuckDB: the library in DUCKDB_LIB_DIR if that is set, else a download. DUCKDB=bundled compiles it.
+ifeq ($(DUCKDB),bundled)
+FEATURES := litlabel/bundled
+else
+FEATURES := litlabel/sql
+ifndef DUCKDB_LIB_DIR
+DUCKDB_LIB_DIR := $(TARGET)/duckdb
+FETCH_DUCKDB := sh scripts/get-duckdb.sh "$(DUCKDB_LIB_DIR)"
+endif
+export DUCKDB_LIB_DIR
+COPY_DUCKDB := for library in "$(DUCKDB_LIB_DIR)"/libduckdb.so "$(DUCKDB_LIB_DIR)"/libduckdb.dylib; do \
+	  [ ! -f "$$library" ] || ln -f "$$library" "$(TARGET)/release/" 2>/dev/null || cp -pf "$$library" "$(TARGET)/release/" || exit 1; \
+	done
+endif
+
+# Every cargo call selects the program's features, so that no dependency is compiled twice.
+FLAGS := --locked --features $(FEATURES)
+TESTS := $(if $(CRATE),$(if $(filter cli,$(CRATE)),-p litlabel,-p litlabel -p litlabel-$(CRATE) --lib),--workspace)
+VENV := $(TARGET)/venv
+
+.PHONY: build demo test lint bench duckdb
+
+build: duckdb
+	$(CARGO) build --release $(FLAGS) -p litlabel
+	@$(COPY_DUCKDB)
+
+demo: build
+	"$(LITLABEL)" demo
+
+test: duckdb
+	$(CARGO) test --release $(FLAGS) $(TESTS) -- $(ONLY) $$([ ! -d "$$LITLABEL_DATA" ] || echo --include-ignored)
+
+lint: duckdb
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy $(FLAGS) --workspace --all-targets -- -D warnings
+	sh scripts/get-python.sh "$(VENV)" bench/requirements-lint.txt
+	"$(VENV)/bin/ruff" check bench
+	"$(VENV)/bin/ruff" format --check bench
+	"$(VENV)/bin/mypy" --config-file bench/pyproject.toml --cache-dir "$(TARGET)/mypy" bench
+
+bench: build
+	$(CARGO) build --release $(FLAGS) -p litlabel --example encode
+	sh scripts/get-python.sh "$(VENV)" bench/requirements.txt
+	"$(VENV)/bin/python" bench/embedding.py --build "$(TARGET)/release" $(BENCH)
+
+duckdb:
+	@$(FETCH_DUCKDB)

@@ -1,0 +1,133 @@
+//! Reduces text to words that compare equal across number, spelling and punctuation.
+//!
+//! A full stemmer would merge `organ` with `organization`. Only the plural is undone, the Latin and
+//! Greek ones included, and the forms need not be words: both sides of a match get the same treatment.
+
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+const GREEK: [(char, &str); 12] = [
+    ('α', "alpha"),
+    ('β', "beta"),
+    ('γ', "gamma"),
+    ('δ', "delta"),
+    ('ε', "epsilon"),
+    ('ζ', "zeta"),
+    ('θ', "theta"),
+    ('κ', "kappa"),
+    ('λ', "lambda"),
+    ('μ', "mu"),
+    ('σ', "sigma"),
+    ('ω', "omega"),
+];
+
+/// The text's words in their own case, with a space before and after each. Accents and a possessive
+/// `'s` go, Greek letters are spelled out, and digits part from letters, so `IL6` is `IL-6`.
+pub(crate) fn spaced(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 8);
+    out.push(' ');
+    let gap = |out: &mut String| out.extend((!out.ends_with(' ')).then_some(' '));
+    let decomposed = (!text.is_ascii()).then(|| text.nfkd().filter(|&c| !is_combining_mark(c)).collect::<String>());
+    let mut characters = decomposed.as_deref().unwrap_or(text).chars();
+    while let Some(c) = characters.next() {
+        if let Some((_, name)) = GREEK.iter().find(|(letter, _)| !c.is_ascii() && c.to_lowercase().eq([*letter])) {
+            gap(&mut out);
+            out.push_str(name);
+            gap(&mut out);
+        } else if c.is_alphanumeric() {
+            if out.ends_with(|last: char| last.is_numeric() != c.is_numeric()) {
+                gap(&mut out);
+            }
+            out.push(c);
+        } else {
+            let rest = characters.as_str().strip_prefix('s').filter(|rest| !rest.starts_with(char::is_alphanumeric));
+            if let Some(rest) = rest.filter(|_| c == '\'' || c == '’') {
+                characters = rest.chars();
+            }
+            gap(&mut out);
+        }
+    }
+    gap(&mut out);
+    out
+}
+
+/// [`spaced`] text with each word in its base form.
+pub(crate) fn base_forms(spaced: &str) -> String {
+    let mut out = String::with_capacity(spaced.len());
+    out.push(' ');
+    for word in spaced.to_lowercase().split_ascii_whitespace() {
+        push_base_form(word, &mut out);
+        out.push(' ');
+    }
+    out
+}
+
+/// Endings, and what replaces them. The first that fits applies.
+const ENDINGS: [(&str, &str); 20] = [
+    ("sses", "ss"),
+    ("ss", "ss"),
+    ("ies", "y"),
+    ("ie", "y"),
+    ("ches", "ch"),
+    ("che", "ch"),
+    ("shes", "sh"),
+    ("xes", "x"),
+    ("ses", "s"),
+    ("sis", "s"),
+    ("se", "s"),
+    ("us", "us"),
+    ("is", "is"),
+    ("ae", "a"),
+    ("um", "a"),
+    ("ums", "a"),
+    ("oes", "o"),
+    ("mata", "ma"),
+    ("i", "us"),
+    ("s", ""),
+];
+
+/// British spellings, and the American ones that MeSH uses.
+const SPELLINGS: [(&str, &str); 6] =
+    [("ae", "e"), ("oe", "e"), ("our", "or"), ("isation", "ization"), ("sulph", "sulf"), ("leuc", "leuk")];
+
+fn push_base_form(word: &str, out: &mut String) {
+    let ending = ENDINGS.iter().find_map(|(ending, base)| Some((word.strip_suffix(ending)?, *base)));
+    let (stem, ending) = ending.filter(|(stem, _)| word.len() > 3 && stem.len() > 1).unwrap_or((word, ""));
+    let start = out.len();
+    out.extend([stem, ending]);
+    for (british, american) in SPELLINGS.iter().filter(|_| word.len() > 4) {
+        if let Some(at) = out[start..].find(british) {
+            out.replace_range(start + at..start + at + british.len(), american);
+        }
+    }
+    if word.len() > 4 && (out.ends_with("tre") || out.ends_with("bre")) {
+        out.replace_range(out.len() - 2.., "er");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn base(text: &str) -> String {
+        base_forms(&spaced(text))
+    }
+
+    #[test]
+    fn number_spelling_and_punctuation_do_not_matter() {
+        for (a, b) in [
+            ("Injuries Abscesses Viruses Diseases Reflexes", "injury abscess virus disease reflex"),
+            ("Neuroses Larvae Bacteria Fungi Headaches", "neurosis larva bacterium fungus headache"),
+            ("Leukaemia oestrogen tumours fibres", "leukemia estrogens tumor fiber"),
+            ("Sjögren's IL6 TNF-α", "Sjogren il-6 tnf alpha"),
+        ] {
+            assert_eq!(base(a), base(b));
+        }
+    }
+
+    #[test]
+    fn different_words_stay_different() {
+        for (a, b) in [("organ", "organization"), ("as", "a"), ("loss", "lose"), ("type ii", "type i")] {
+            assert_ne!(base(a), base(b));
+        }
+    }
+}

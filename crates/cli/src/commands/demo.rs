@@ -1,0 +1,87 @@
+//! `litlabel demo`: the real commands, on files that are built in.
+
+use std::{collections::HashMap, fs, io, path::PathBuf};
+
+use anyhow::ensure;
+use litlabel_classify::Method;
+use litlabel_core::Release;
+use litlabel_ingest::ArticleOptions;
+use litlabel_store::{Kind, Run, Workspace};
+
+use super::{DEFAULT_NAME, backfill::Backfill, import};
+use crate::{context::Context, model::ModelArguments, output::table};
+
+const DEFAULT_WORKSPACE: &str = "litlabel-demo";
+const PREFIX: &str = "sample-";
+
+macro_rules! sample {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../../sample/", $name)))
+    };
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  litlabel demo
+  litlabel demo -w try-it && litlabel -w try-it sql new-descriptors
+
+The workspace is litlabel-demo unless another is named. The model (90 MB) is downloaded once.")]
+pub struct Demo {
+    #[command(flatten)]
+    model: ModelArguments,
+}
+
+impl Demo {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let root = context.named_workspace.clone().unwrap_or(DEFAULT_WORKSPACE.into());
+        let workspace = Workspace::create(&root)?;
+        let imported = [workspace.list(Kind::Mesh)?, workspace.list(Kind::Corpus)?].concat();
+        let mut inputs = imported.iter().flat_map(|artifact| artifact.shards()).map(|shard| &shard.input);
+        ensure!(
+            inputs.all(|input| input.is_empty() || input.starts_with(PREFIX)),
+            "{} holds your own data, which the demo would replace\n  help: name another folder with `-w`",
+            root.display()
+        );
+        context.say("This sample is model-written: its articles and identifiers are invented. The model is real.\n");
+
+        let folder = tempfile::tempdir()?;
+        let unpack = |files: &[(&str, &str)]| -> io::Result<Vec<PathBuf>> {
+            let paths = files.iter().map(|(name, text)| (folder.path().join(format!("{PREFIX}{name}")), text));
+            paths.map(|(path, text)| fs::write(&path, text).map(|()| path)).collect()
+        };
+        let (old, new) = (Release(2018), Release(2019));
+        for (release, files) in
+            [(old, &[sample!("desc2018.xml"), sample!("supp2018.xml")][..]), (new, &[sample!("desc2019.xml")])]
+        {
+            import::Mesh { release, files: unpack(files)?, encoding: None }.run(context, &workspace)?;
+        }
+        let articles = unpack(&[sample!("articles.json")])?;
+        import::add_articles(context, &workspace, DEFAULT_NAME, &articles, &ArticleOptions::default())?;
+        let (corpus, run) = (DEFAULT_NAME.into(), DEFAULT_NAME.into());
+        Backfill { release: new, since: None, corpus, method: Method::Auto, run, model: self.model }
+            .run_in(context, &workspace)?;
+
+        context.say(format_args!("\n{}", results(&Run::open(&workspace, DEFAULT_NAME)?)?));
+        let root = root.display();
+        context.say(format_args!(
+            "\nNext:\n  litlabel -w {root} sql new-descriptors\n  litlabel -w {root} export --out candidates.csv"
+        ));
+        Ok(())
+    }
+}
+
+fn results(run: &Run) -> anyhow::Result<comfy_table::Table> {
+    let mut titles: HashMap<_, _> = (run.thresholds().iter())
+        .map(|row| (row.label.as_str(), format!("{}\n{} of {} candidates", row.name, row.predicted, row.candidates)))
+        .collect();
+    let mut rows = Vec::new();
+    for predictions in run.predictions(None) {
+        for row in predictions?.into_iter().filter(|row| row.predicted) {
+            let title = titles.remove(row.label.as_str()).unwrap_or_default();
+            let why = row.term.map_or("meaning".into(), |term| format!("term: {term}"));
+            rows.push(vec![title, row.doc_id.to_string(), why, row.evidence.unwrap_or_default()]);
+        }
+    }
+    Ok(table(&["new descriptor", "article", "found by", "evidence"], rows))
+}

@@ -1,0 +1,58 @@
+//! One module per command: its arguments, its examples, and the stages that it runs.
+
+mod backfill;
+mod demo;
+mod diff;
+mod embed;
+mod export;
+mod import;
+mod sql;
+
+use crate::context::Context;
+
+/// The name of the corpus and of the run where the user gives none.
+const DEFAULT_NAME: &str = "default";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run the whole job on a small built-in sample
+    Demo(demo::Demo),
+    /// Bring MeSH or articles into the workspace
+    #[command(subcommand)]
+    Import(import::Import),
+    /// Compare two MeSH releases, and link each new descriptor to its hosts
+    Diff(diff::Diff),
+    /// Find the articles that deserve each new descriptor of a release
+    Backfill(backfill::Backfill),
+    /// Store all sentences of a corpus with their vectors
+    Embed(embed::Embed),
+    /// Write a run's predictions to a file
+    Export(export::Export),
+    /// Query the workspace in DuckDB's SQL
+    Sql(sql::Sql),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        match self {
+            Self::Demo(command) => command.run(context),
+            Self::Import(command) => command.run(context),
+            Self::Diff(command) => command.run(context),
+            Self::Backfill(command) => command.run(context),
+            Self::Embed(command) => command.run(context),
+            Self::Export(command) => command.run(context),
+            Self::Sql(command) => command.run(context),
+        }
+    }
+}
+
+/// A corpus's or a run's name.
+fn name(text: &str) -> Result<String, &'static str> {
+    let usable = !text.trim().is_empty() && text.len() <= 200 && !text.contains(char::is_control);
+    if usable { Ok(text.into()) } else { Err("a name is one line of up to 200 bytes") }
+}
+
+/// Ends the summary of a stage that had nothing to do.
+fn unchanged(outcome: &litlabel_store::Outcome) -> &'static str {
+    if outcome.unchanged { " (up to date)" } else { "" }
+}

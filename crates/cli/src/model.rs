@@ -1,0 +1,60 @@
+//! The options that choose a model, for every command that embeds.
+
+use std::path::Path;
+
+use litlabel_encoder::{BertEncoder, ModelOptions, Pooling};
+use litlabel_fetch::Hub;
+use litlabel_store::Counts;
+
+use crate::{context::Context, output::counted};
+
+const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Model options")]
+pub struct ModelArguments {
+    /// A BERT-family model: its name on the Hugging Face hub, or its folder
+    #[arg(long, value_name = "ID_OR_FOLDER", default_value = DEFAULT_MODEL)]
+    model: String,
+
+    /// mean, cls or max [default: what the model's files say, else mean]
+    #[arg(long)]
+    pooling: Option<Pooling>,
+
+    /// The arithmetic of the forward pass
+    #[arg(long, default_value = "f32", value_parser = ["f32"])]
+    precision: String,
+}
+
+impl ModelArguments {
+    /// Finds the model, downloading it if need be.
+    pub fn open(&self, context: &Context) -> anyhow::Result<BertEncoder> {
+        // A shell's completion adds the slash, which should not make it another model.
+        let name = Some(self.model.trim_end_matches('/')).filter(|name| !name.is_empty()).unwrap_or(&self.model);
+        let folder = if Path::new(name).is_dir() {
+            name.into()
+        } else {
+            let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+            Hub { offline: ["1", "true", "yes", "on"].contains(&offline.as_str()) }
+                .model_folder(name, &context.progress)?
+        };
+        Ok(BertEncoder::open(name, &folder, &ModelOptions { pooling: self.pooling })?)
+    }
+}
+
+/// Says how much was embedded, and how much of it was cut.
+pub fn report_embedding(context: &Context, counts: &Counts) {
+    let embedded = counted(counts.get("embedded"), "text");
+    match counts.get("cached") {
+        0 => context.say(format_args!("Embedded {embedded}")),
+        cached => {
+            context.say(format_args!("Embedded {embedded}, and found {} in the cache", counted(cached, "more text")))
+        }
+    }
+    if counts.get("truncated") > 0 {
+        context.warn(format_args!(
+            "{} had to be cut at the model's length limit",
+            counted(counts.get("truncated"), "text")
+        ));
+    }
+}

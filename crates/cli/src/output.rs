@@ -1,0 +1,70 @@
+//! How results reach people: tables, numbers, spreadsheet cells and files.
+
+use std::{
+    borrow::Cow,
+    fmt::Display,
+    fs::File,
+    io::{self, BufWriter, Write},
+    path::Path,
+};
+
+use anyhow::Context;
+use comfy_table::{ContentArrangement, Table, presets::UTF8_FULL_CONDENSED};
+use indicatif::HumanCount;
+
+/// The width of tables that do not go to a terminal.
+const PAGE_WIDTH: u16 = 140;
+
+/// Prints to standard error, and does not mind if that is closed.
+pub fn notice(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// `1 article`, `1,204 articles`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// A table that wraps its cells to the terminal's width. Control characters in them are not passed on.
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Table {
+    let printable = |cell: &str| cell.replace(|c: char| c.is_control() && c != '\n', " ");
+    let mut table = Table::new();
+    table.load_preset(UTF8_FULL_CONDENSED).set_content_arrangement(ContentArrangement::Dynamic);
+    if table.width().is_none_or(|width| width == 0) {
+        table.set_width(PAGE_WIDTH);
+    }
+    table.set_header(header.iter().map(|name| printable(name)));
+    table.add_rows(rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+    table
+}
+
+/// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
+pub fn as_text(cell: &str) -> Cow<'_, str> {
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// Writes to standard output, or to a file that appears only once it is complete.
+pub fn write_to(
+    path: Option<&Path>,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let buffered = |out: &mut (dyn Write + Send)| {
+        let mut out = BufWriter::new(out);
+        write(&mut out)?;
+        Ok(out.flush()?)
+    };
+    let Some(path) = path.filter(|&path| path != "-") else { return buffered(&mut io::stdout()) };
+    let to_file = || {
+        // A device or a pipe must not be replaced, and a link leads to the file to replace.
+        if path.exists() && !path.is_file() {
+            return buffered(&mut File::create(path)?);
+        }
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().context("it has no folder")?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        buffered(file.as_file_mut())?;
+        file.as_file().sync_all()?;
+        Ok(file.persist(&path).map(drop).map_err(|failure| failure.error)?)
+    };
+    to_file().with_context(|| format!("cannot write {}", path.display()))
+}

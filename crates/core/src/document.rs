@@ -1,0 +1,142 @@
+//! An article as it is stored, whichever format it came in.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{DocId, split_sentences};
+
+/// One record of an imported file. A corpus may hold several for one `doc_id`; one of them is live.
+///
+/// A heading's key, name, qualifiers and emphasis share an index in four lists.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    /// The imported file that this came from. With `record`, it identifies the row.
+    pub source: String,
+    /// The position in that file, from 0.
+    pub record: u32,
+    /// The article.
+    pub doc_id: DocId,
+    /// PubMed's version of the citation; 1 elsewhere.
+    pub version: u32,
+    /// The title, as plain text.
+    pub title: Option<String>,
+    /// The abstract, as plain text with a line break between its sections and nowhere else.
+    #[serde(rename = "abstract")]
+    pub abstract_text: Option<String>,
+    /// The journal or book.
+    pub journal: Option<String>,
+    /// The year of publication.
+    pub year: Option<i32>,
+    /// The year in which indexing was completed.
+    pub indexed_year: Option<i32>,
+    /// `Manual`, `Curated` or `Automated`, where the file says.
+    pub indexing_method: Option<String>,
+    /// Each MeSH heading's UI where the file gives one, else its name. None if never indexed.
+    pub headings: Option<Vec<String>>,
+    /// Each heading's name.
+    pub heading_names: Vec<String>,
+    /// Each heading's qualifiers, by name.
+    pub qualifiers: Vec<Vec<String>>,
+    /// Whether each heading is marked as a major topic.
+    pub major: Vec<bool>,
+    /// Each listed substance's or supplementary record's UI where the file gives one, else its name.
+    pub supplementary: Vec<String>,
+    /// Their names.
+    pub supplementary_names: Vec<String>,
+    /// The authors' keywords.
+    pub keywords: Vec<String>,
+    /// Labels from a vocabulary other than MeSH, which are never resolved against it.
+    pub own_labels: Option<Vec<String>>,
+    /// The part of a labelled corpus that it belongs to.
+    pub split: Option<Split>,
+}
+
+/// A MeSH heading as a file gives it.
+#[derive(Clone, Debug, Default)]
+pub struct Heading {
+    /// The descriptor's UI, in formats that have one.
+    pub ui: Option<String>,
+    /// The descriptor's name.
+    pub name: String,
+    /// The qualifiers' names.
+    pub qualifiers: Vec<String>,
+    /// Whether the descriptor or one of its qualifiers is a major topic.
+    pub major: bool,
+}
+
+impl Document {
+    /// An article with no text yet.
+    pub fn new(doc_id: impl Into<DocId>) -> Self {
+        Self { doc_id: doc_id.into(), version: 1, ..Self::default() }
+    }
+
+    /// Adds a heading, which makes the article an indexed one.
+    pub fn push_heading(&mut self, heading: Heading) {
+        let key = heading.ui.unwrap_or_else(|| heading.name.clone());
+        self.headings.get_or_insert_default().push(key);
+        self.heading_names.push(heading.name);
+        self.qualifiers.push(heading.qualifiers);
+        self.major.push(heading.major);
+    }
+
+    /// Adds a substance or supplementary record.
+    pub fn push_supplementary(&mut self, ui: Option<String>, name: String) {
+        self.supplementary.push(ui.unwrap_or_else(|| name.clone()));
+        self.supplementary_names.push(name);
+    }
+
+    /// The title, whole, and then the abstract's sentences, each with its ordinal.
+    /// Ordinal 0 is the title's, also where there is none.
+    pub fn sentences(&self) -> impl Iterator<Item = (u32, &str)> {
+        let title = self.title.as_deref().map(|title| (0, title));
+        let body = split_sentences(self.abstract_text.as_deref().unwrap_or_default());
+        title.into_iter().chain((1..).zip(body))
+    }
+}
+
+/// A file's notice that one version of a citation is withdrawn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Deletion {
+    /// The imported file that this came from.
+    pub source: String,
+    /// How many articles came before it in that file.
+    pub record: u32,
+    /// The article.
+    pub doc_id: DocId,
+    /// The version.
+    pub version: u32,
+}
+
+/// A part of a labelled corpus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Split {
+    /// For fitting.
+    Train,
+    /// For choosing settings.
+    Dev,
+    /// For the final score.
+    Test,
+}
+
+impl FromStr for Split {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        [Self::Train, Self::Dev, Self::Test]
+            .into_iter()
+            .find(|split| split.to_string().eq_ignore_ascii_case(text))
+            .ok_or("a split is train, dev or test")
+    }
+}
+
+impl fmt::Display for Split {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Train => "train",
+            Self::Dev => "dev",
+            Self::Test => "test",
+        })
+    }
+}

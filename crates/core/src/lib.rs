@@ -1,0 +1,25 @@
+//! What every other crate shares: identifiers, records, sentence splitting, and the [`Encoder`] and
+//! [`Progress`] interfaces. Nothing here touches a file.
+//!
+//! ```
+//! let sentences = litlabel_core::split_sentences("We grew moss (Fig. 2). It thrived.");
+//! assert_eq!(sentences, ["We grew moss (Fig. 2).", "It thrived."]);
+//! ```
+
+mod diff;
+mod document;
+mod encoder;
+mod ids;
+mod label;
+mod progress;
+mod sentences;
+mod vocabulary;
+
+pub use diff::{Change, ChangeKind, Host, HostSource, NewDescriptor, Origin};
+pub use document::{Deletion, Document, Heading, Split};
+pub use encoder::{EncodeError, Encoder, Vectors, dot, normalize};
+pub use ids::{DocId, Release, Ui};
+pub use label::{Label, LabelHost};
+pub use progress::{Progress, Silent, Unit};
+pub use sentences::{SPLITTER_VERSION, is_informative, split_sentences};
+pub use vocabulary::{Descriptor, EntryCombination, MappedHeading, Qualifier, Supplementary};

@@ -1,0 +1,34 @@
+//! Chooses articles for labels, in polars, from identifiers and headings alone: no text is read.
+//!
+//! ```no_run
+//! # use litlabel_store::{Corpus, HeadingLinks, Workspace};
+//! # fn run(workspace: &Workspace, labels: &[litlabel_core::Label]) -> Result<(), litlabel_dataset::DatasetError> {
+//! let corpus = Corpus::open(workspace, "default")?;
+//! let links = HeadingLinks::default();
+//! let found = litlabel_dataset::select_candidates(workspace, &corpus, &links, "2019", labels, &litlabel_core::Silent)?;
+//! println!("{} pairs", found.artifact.counts().get("pairs"));
+//! # Ok(())
+//! # }
+//! ```
+
+mod candidates;
+mod frames;
+
+pub use candidates::select_candidates;
+
+/// A failure to choose articles.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its variant is")]
+pub enum DatasetError {
+    #[error(transparent)]
+    Store(#[from] litlabel_store::StoreError),
+
+    #[error("cannot join articles with their headings\n  {0}")]
+    Join(String),
+}
+
+impl From<polars::error::PolarsError> for DatasetError {
+    fn from(error: polars::error::PolarsError) -> Self {
+        Self::Join(error.to_string())
+    }
+}

@@ -1,0 +1,30 @@
+//! Sentence vectors from a BERT checkpoint, on the CPU.
+//!
+//! candle reads the weights and `tokenizers` the text. The forward pass is this crate's own: the tokens
+//! of a batch lie end to end without padding, the weights are packed once for the processor's vector
+//! instructions, and bias, activation and residual are applied while a product is still in registers.
+//!
+//! ```no_run
+//! use litlabel_core::Encoder;
+//! use litlabel_encoder::{BertEncoder, ModelOptions};
+//!
+//! let model = BertEncoder::open("minilm", "models/all-MiniLM-L6-v2".as_ref(), &ModelOptions::default())?;
+//! let vectors = model.encode(&["Moss grows."], &|_| ())?;
+//! assert_eq!(vectors.values.len(), model.width());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod encoder;
+mod error;
+mod kernels;
+mod network;
+mod settings;
+mod tokens;
+mod weights;
+
+pub use encoder::BertEncoder;
+pub use error::ModelError;
+pub use settings::{ModelOptions, Pooling};
+
+#[cfg(test)]
+mod tests;

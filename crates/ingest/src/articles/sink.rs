@@ -1,0 +1,60 @@
+//! Where every reader of articles puts them: numbers the records, writes them and keeps the counts.
+
+use std::collections::BTreeMap;
+
+use litlabel_core::{Deletion, DocId, Document, Split, Ui};
+use litlabel_store::{Fingerprint, HeadingUse, PartWriter, ShardWriter};
+
+use crate::error::Fault;
+
+pub(super) struct Sink<'s> {
+    shard: &'s ShardWriter<'s>,
+    source: &'s str,
+    split: Option<Split>,
+    documents: PartWriter<'s, Document>,
+    deletions: PartWriter<'s, Deletion>,
+    records: u32,
+    /// How often each heading, and each substance, is given by name alone.
+    names: [BTreeMap<String, u64>; 2],
+}
+
+impl<'s> Sink<'s> {
+    pub fn new(shard: &'s ShardWriter<'s>, key: &'s Fingerprint, split: Option<Split>) -> Result<Self, Fault> {
+        let (documents, deletions) = (shard.table()?, shard.table()?);
+        Ok(Self { shard, source: key.as_str(), split, documents, deletions, records: 0, names: Default::default() })
+    }
+
+    pub fn add(&mut self, mut document: Document) -> Result<(), Fault> {
+        document.source = self.source.into();
+        document.record = self.records;
+        document.split = self.split.or(document.split);
+        self.records += 1;
+
+        let headings = document.headings.as_deref().unwrap_or_default();
+        for (keys, names) in [headings, &document.supplementary].into_iter().zip(&mut self.names) {
+            for name in keys.iter().filter(|key| !Ui::is_well_formed(key)) {
+                *names.entry(name.clone()).or_default() += 1;
+            }
+        }
+        self.shard.count("records", 1);
+        self.shard.count("with_abstract", document.abstract_text.is_some().into());
+        self.shard.count("indexed", document.headings.is_some().into());
+        self.shard.count("headings", headings.len());
+        Ok(self.documents.push(&document)?)
+    }
+
+    pub fn delete(&mut self, doc_id: DocId, version: u32) -> Result<(), Fault> {
+        self.shard.count("deletions", 1);
+        Ok(self.deletions.push(&Deletion { source: self.source.into(), record: self.records, doc_id, version })?)
+    }
+
+    pub fn finish(self) -> Result<(), Fault> {
+        self.documents.finish()?;
+        self.deletions.finish()?;
+        let mut table = self.shard.table()?;
+        for (names, supplementary) in self.names.into_iter().zip([false, true]) {
+            names.into_iter().try_for_each(|(name, uses)| table.push(&HeadingUse { name, supplementary, uses }))?;
+        }
+        Ok(table.finish()?)
+    }
+}

@@ -1,0 +1,29 @@
+//! Streams users' files into a workspace: [`import_mesh`] and [`import_articles`].
+//!
+//! A file's format and compression are told from its content, never its name. Memory holds one record
+//! and one part of a table per thread. An import takes all its files or none.
+//!
+//! ```
+//! use litlabel_ingest::{ArticleOptions, import_articles};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let file = folder.path().join("articles.json");
+//! std::fs::write(&file, r#"{"articles": [{"pmid": "17", "title": "Moss grows."}]}"#)?;
+//! let workspace = litlabel_store::Workspace::create(folder.path())?;
+//! let options = ArticleOptions::default();
+//! let import = import_articles(&workspace, "mine", &[file], &options, &litlabel_core::Silent)?;
+//! assert_eq!(import.outcome.artifact.counts().get("live"), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod articles;
+mod error;
+mod input;
+mod mesh;
+mod text;
+mod xml;
+
+pub use articles::{ArticleOptions, import_articles};
+pub use error::IngestError;
+pub use input::{Encoding, Import};
+pub use mesh::import_mesh;

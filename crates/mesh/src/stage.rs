@@ -1,0 +1,91 @@
+//! The diff as a stage of a workspace, and the labels that come of it.
+
+use std::collections::HashMap;
+
+use litlabel_core::{ChangeKind, Descriptor, Host, Label, LabelHost, NewDescriptor, Release, Ui};
+use litlabel_store::{Artifact, Counts, Fingerprint, Key, Kind, Outcome, StoreError, Summary, Table, Workspace};
+
+use crate::compare;
+
+/// Raised when the same releases would give another diff.
+const DIFF_VERSION: u32 = 1;
+
+/// The release that `release` is compared with by default: the latest one before it.
+pub fn previous_release(workspace: &Workspace, release: Release) -> Result<Release, StoreError> {
+    let releases = workspace.list(Kind::Mesh)?.into_iter().filter_map(|artifact| match artifact.key() {
+        Key::Mesh(other) if *other < release => Some(*other),
+        _ => None,
+    });
+    Ok(releases.max().unwrap_or(Release(release.0 - 1)))
+}
+
+/// Stores the diff from `old` to `new`, as `new`'s. Its count `old_supplementary` is 0 where the older
+/// release has no supp file, so that promoted records may have been missed.
+pub fn diff_releases(workspace: &Workspace, old: Release, new: Release) -> Result<Outcome, StoreError> {
+    let after = with_descriptors(workspace, new)?;
+    let before = with_descriptors(workspace, old)?;
+    let fingerprint = Fingerprint::of(&(DIFF_VERSION, old, before.fingerprint(), after.fingerprint()));
+    workspace.ensure(Key::Diff(new), &fingerprint, |draft| {
+        let shard = draft.shard::<StoreError>(&fingerprint, "", |shard| {
+            let (old, new) = rayon::join(|| before.rows(), || after.rows());
+            let supplementary = before.rows()?;
+            let diff = compare(&old?, &supplementary, &new?);
+            shard.count("old_supplementary", supplementary.len());
+            for (name, kind) in [
+                ("new", ChangeKind::New),
+                ("deleted", ChangeKind::Deleted),
+                ("renamed", ChangeKind::Renamed),
+                ("moved", ChangeKind::Moved),
+            ] {
+                shard.count(name, diff.changes.iter().filter(|change| change.kind == kind).count());
+            }
+            shard.count("links", diff.hosts.len());
+            shard.count("unresolved_links", diff.hosts.iter().filter(|link| link.host_ui.is_none()).count());
+            shard.write(&diff.changes)?;
+            shard.write(&diff.new_descriptors)?;
+            shard.write(&diff.hosts)
+        })?;
+        let summary = Summary::new(fingerprint.clone()).with("old", old).counting(Counts::total([&shard]));
+        draft.publish(vec![shard], summary)
+    })
+}
+
+/// A release of which only the supp or qual file was imported is not there yet.
+fn with_descriptors(workspace: &Workspace, release: Release) -> Result<Artifact, StoreError> {
+    let artifact = workspace.get(&Key::Mesh(release))?;
+    if artifact.parts(Descriptor::NAME).next().is_none() {
+        return Err(StoreError::NoDescriptors(release));
+    }
+    Ok(artifact)
+}
+
+/// The new descriptors of a release whose diff is stored, in the order of their UIs.
+pub fn new_labels(workspace: &Workspace, release: Release) -> Result<Vec<Label>, StoreError> {
+    let diff = workspace.get(&Key::Diff(release))?;
+    let mut links = HashMap::<Ui, Vec<Host>>::new();
+    links.extend(diff.rows::<NewDescriptor>()?.into_iter().map(|descriptor| (descriptor.ui, Vec::new())));
+    for link in diff.rows::<Host>()? {
+        links.entry(link.ui.clone()).or_default().push(link);
+    }
+    let descriptors = workspace.get(&Key::Mesh(release))?.rows::<Descriptor>()?.into_iter();
+    let mut labels: Vec<_> = descriptors.filter_map(|d| links.remove(&d.ui).map(|links| label(d, links))).collect();
+    labels.sort_by(|a, b| a.id.cmp(&b.id));
+    Ok(labels)
+}
+
+fn label(descriptor: Descriptor, links: Vec<Host>) -> Label {
+    let mut label = Label {
+        id: descriptor.ui.to_string(),
+        name: descriptor.name,
+        definition: descriptor.scope_note,
+        terms: descriptor.terms,
+        abbreviations: descriptor.abbreviations,
+        ..Label::default()
+    };
+    for link in links {
+        let host = link.host_ui.zip(link.host_name).map(|(ui, name)| LabelHost { ui, name });
+        label.hosts.extend(host.filter(|host| !label.hosts.contains(host)));
+        label.records.extend(link.supplementary_ui.filter(|record| !label.records.contains(record)));
+    }
+    label
+}

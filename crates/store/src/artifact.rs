@@ -1,0 +1,159 @@
+//! Reading a published artifact. No row is returned from a part whose checksum is wrong.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use arrow::record_batch::RecordBatch;
+use serde::de::DeserializeOwned;
+
+use crate::{
+    Counts, Fingerprint, Key, Part, Shard, StoreError, Summary, Table,
+    files::read_json,
+    manifest::Manifest,
+    parquet_io::{fields_of, read_columns},
+};
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+
+/// The tables that one stage published together.
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    pub(crate) folder: PathBuf,
+    pub(crate) manifest: Manifest,
+}
+
+/// What a stage returns.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Its result.
+    pub artifact: Artifact,
+    /// Whether the result was already there.
+    pub unchanged: bool,
+}
+
+impl Artifact {
+    pub(crate) fn load(folder: PathBuf) -> Result<Option<Self>, StoreError> {
+        let path = folder.join(MANIFEST);
+        let Some(manifest) = read_json::<Manifest>(&path)? else { return Ok(None) };
+        let mut parts = manifest.shards.iter().flat_map(|shard| &shard.parts);
+        if let Some(part) = parts.find(|part| Path::new(&part.file).file_name() != Some(part.file.as_ref())) {
+            return Err(StoreError::damaged(&path, format!("`{}` is not a file's name", part.file)));
+        }
+        Ok(Some(Self { folder, manifest }))
+    }
+
+    /// Its name.
+    pub fn key(&self) -> &Key {
+        &self.manifest.key
+    }
+
+    /// What it was made from, and what came of it.
+    pub fn summary(&self) -> &Summary {
+        &self.manifest.summary
+    }
+
+    /// The fingerprint of its inputs, which the stages after it include in theirs.
+    pub fn fingerprint(&self) -> &Fingerprint {
+        &self.summary().fingerprint
+    }
+
+    /// How much was read, kept and rejected.
+    pub fn counts(&self) -> &Counts {
+        &self.summary().counts
+    }
+
+    /// A recorded setting.
+    pub fn parameter(&self, name: &str) -> Option<&str> {
+        self.summary().parameters.get(name).map(String::as_str)
+    }
+
+    /// Its shards, in order.
+    pub fn shards(&self) -> &[Shard] {
+        &self.manifest.shards
+    }
+
+    /// The parts of one table, in order.
+    pub fn parts<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a Part> {
+        self.shards().iter().flat_map(move |shard| shard.parts_of(table))
+    }
+
+    /// Where a part is.
+    pub fn path(&self, part: &Part) -> PathBuf {
+        self.folder.join(&part.file)
+    }
+
+    /// A whole table. Large ones are read part by part instead.
+    pub fn rows<T: Table>(&self) -> Result<Vec<T>, StoreError> {
+        self.columns(T::NAME)
+    }
+
+    /// Those columns of a whole table that `Row` has fields for.
+    pub fn columns<Row: DeserializeOwned>(&self, table: &str) -> Result<Vec<Row>, StoreError> {
+        let mut rows = Vec::new();
+        for part in self.parts(table) {
+            rows.append(&mut self.read(part)?);
+        }
+        Ok(rows)
+    }
+
+    /// Those columns of a part that `Row` has fields for.
+    pub fn read<Row: DeserializeOwned>(&self, part: &Part) -> Result<Vec<Row>, StoreError> {
+        read_rows(&self.folder, part)
+    }
+
+    /// A part's file, for readers of Parquet other than this crate's.
+    pub fn bytes(&self, part: &Part) -> Result<Vec<u8>, StoreError> {
+        verified_bytes(&self.folder, part)
+    }
+
+    pub(crate) fn batches(&self, part: &Part, columns: &[&str]) -> Result<Vec<RecordBatch>, StoreError> {
+        read_columns(self.bytes(part)?, columns).map_err(|problem| StoreError::damaged(&self.path(part), problem))
+    }
+
+    /// Checks that every part exists and has its size, without reading any.
+    pub fn check_present(&self) -> Result<(), StoreError> {
+        self.shards().iter().try_for_each(|shard| shard.check_present(&self.folder))
+    }
+}
+
+impl Shard {
+    /// Its parts of one table, in order.
+    pub fn parts_of<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a Part> {
+        self.parts.iter().filter(move |part| part.table == table)
+    }
+
+    pub(crate) fn check_present(&self, folder: &Path) -> Result<(), StoreError> {
+        self.parts.iter().try_for_each(|part| {
+            let path = folder.join(&part.file);
+            match fs::metadata(&path) {
+                Ok(found) if found.len() == part.bytes => Ok(()),
+                Ok(found) => Err(StoreError::damaged(&path, format!("it has {} of {} bytes", found.len(), part.bytes))),
+                Err(cause) => Err(StoreError::damaged(&path, cause)),
+            }
+        })
+    }
+}
+
+pub(crate) fn read_rows<Row: DeserializeOwned>(folder: &Path, part: &Part) -> Result<Vec<Row>, StoreError> {
+    let path = folder.join(&part.file);
+    let fields = fields_of::<Row>();
+    let columns: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
+    let batches = read_columns(verified_bytes(folder, part)?, &columns);
+    let mut rows = Vec::new();
+    for batch in batches.map_err(|problem| StoreError::damaged(&path, problem))? {
+        let batch = serde_arrow::from_record_batch::<Vec<Row>>(&batch);
+        rows.append(&mut batch.map_err(|problem| StoreError::damaged(&path, problem))?);
+    }
+    Ok(rows)
+}
+
+fn verified_bytes(folder: &Path, part: &Part) -> Result<Vec<u8>, StoreError> {
+    let path = folder.join(&part.file);
+    let bytes = fs::read(&path).map_err(|cause| StoreError::damaged(&path, cause))?;
+    if blake3::hash(&bytes).to_hex().as_str() != part.checksum {
+        return Err(StoreError::damaged(&path, "its checksum is not the one in its manifest"));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,48 @@
+//! The workspace: where every stage finds its input and leaves its result.
+//!
+//! A stage's result is an [`Artifact`]: a folder of Parquet parts and one manifest that lists them,
+//! in [`Shard`]s. A stage fills a [`Draft`] and publishes it by renaming the manifest into place, so
+//! all its tables change at once or not at all.
+//!
+//! ```
+//! use litlabel_core::Document;
+//! use litlabel_store::{Fingerprint, Key, Summary, Workspace};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let workspace = Workspace::create(folder.path())?;
+//! let fingerprint = Fingerprint::of(&"the inputs");
+//! let draft = workspace.draft(Key::Corpus("mine".into()))?;
+//! let shard = draft.shard(&fingerprint, "a note", |shard| shard.write([&Document::new("17")]))?;
+//! let corpus = draft.publish(vec![shard], Summary::new(fingerprint))?;
+//! assert_eq!(corpus.rows::<Document>()?[0].doc_id.as_str(), "17");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod artifact;
+mod corpus;
+mod draft;
+mod embeddings;
+mod error;
+mod files;
+mod key;
+mod manifest;
+mod parquet_io;
+mod run;
+mod tables;
+mod vector_cache;
+mod workspace;
+
+pub use artifact::{Artifact, Outcome};
+pub use corpus::{Corpus, CorpusPart, HeadingLinks};
+pub use draft::{Draft, PartWriter, ShardWriter};
+pub use embeddings::{EmbeddedSentences, Embeddings};
+pub use error::StoreError;
+pub use key::{Key, Kind};
+pub use manifest::{Counts, FORMAT_VERSION, Fingerprint, Part, Shard, Summary};
+pub use parquet_io::ParquetWriter;
+pub use run::{Prediction, Run};
+pub use tables::{Candidate, HeadingLink, HeadingUse, Score, Superseded, Table, TableInfo, Threshold, catalog};
+pub use workspace::Workspace;
+
+#[cfg(test)]
+mod tests;

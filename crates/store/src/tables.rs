@@ -1,0 +1,184 @@
+//! Every table of a workspace. A row type's fields are its columns.
+
+use arrow::datatypes::FieldRef;
+use litlabel_core::{Change, Deletion, Descriptor, DocId, Document, Host, NewDescriptor, Qualifier, Supplementary, Ui};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{
+    Kind,
+    parquet_io::{fields_of, key_fields},
+    vector_cache::vector_fields,
+};
+
+/// A row type.
+pub trait Table: Serialize + DeserializeOwned {
+    /// The table's name in manifests and file names.
+    const NAME: &'static str;
+    /// The most rows in one part.
+    const PART_ROWS: usize;
+}
+
+/// A table's place and columns, for readers that are not written in its row type.
+#[derive(Clone, Debug)]
+pub struct TableInfo {
+    /// Its name.
+    pub name: &'static str,
+    /// The artifacts that hold it.
+    pub kind: Kind,
+    /// Its columns.
+    pub fields: Vec<FieldRef>,
+}
+
+macro_rules! tables {
+    ($($row:ty: $name:literal in $kind:ident, $rows:expr;)*) => {
+        $(impl Table for $row {
+            const NAME: &'static str = $name;
+            const PART_ROWS: usize = $rows;
+        })*
+
+        fn typed_tables() -> Vec<TableInfo> {
+            vec![$(TableInfo {
+                name: $name,
+                kind: Kind::$kind,
+                fields: [key_fields(Kind::$kind), fields_of::<$row>()].concat(),
+            }),*]
+        }
+    };
+}
+
+/// Holds a whole PubMed baseline file, and is the unit of work of the stages after import.
+const ARTICLES: usize = 1 << 15;
+const SMALL_ROWS: usize = 1 << 19;
+
+tables! {
+    Descriptor: "descriptors" in Mesh, ARTICLES;
+    Supplementary: "supplementary" in Mesh, ARTICLES;
+    Qualifier: "qualifiers" in Mesh, ARTICLES;
+    Change: "changes" in Diff, SMALL_ROWS;
+    NewDescriptor: "new_descriptors" in Diff, SMALL_ROWS;
+    Host: "hosts" in Diff, SMALL_ROWS;
+    Document: "documents" in Corpus, ARTICLES;
+    Deletion: "deletions" in Corpus, SMALL_ROWS;
+    Superseded: "superseded" in Corpus, SMALL_ROWS;
+    HeadingUse: "heading_uses" in Corpus, SMALL_ROWS;
+    HeadingLink: "heading_links" in Headings, SMALL_ROWS;
+    Candidate: "candidates" in Candidates, SMALL_ROWS;
+    Sentence: "sentences" in Sentences, SMALL_ROWS;
+    Phrase: "phrases" in Phrases, SMALL_ROWS;
+    Score: "scores" in Run, SMALL_ROWS;
+    Threshold: "thresholds" in Run, SMALL_ROWS;
+}
+
+/// All tables. A vector's width is the model's, and is given here as 0.
+pub fn catalog() -> Vec<TableInfo> {
+    let mut tables = typed_tables();
+    for table in tables.iter_mut().filter(|table| matches!(table.kind, Kind::Sentences | Kind::Phrases)) {
+        table.fields.extend(vector_fields(0));
+    }
+    tables
+}
+
+/// A row of `documents` that a revision, a higher version or a deletion has replaced.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Superseded {
+    /// See [`Document::source`].
+    pub source: String,
+    /// See [`Document::record`].
+    pub record: u32,
+}
+
+/// A name that an imported file gives without a UI.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeadingUse {
+    /// The name as given.
+    pub name: String,
+    /// Whether it stands among the substances and supplementary records, not the headings.
+    pub supplementary: bool,
+    /// How often the file gives it.
+    pub uses: u64,
+}
+
+/// What a name in a corpus stands for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeadingLink {
+    /// The name as given.
+    pub name: String,
+    /// Whether it stands among the substances and supplementary records, not the headings.
+    pub supplementary: bool,
+    /// Its record; none if no imported release knows the name.
+    pub ui: Option<Ui>,
+    /// How often the corpus's files give it.
+    pub uses: u64,
+}
+
+/// An article to judge for a label. Its shard names the part of the corpus that holds it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Candidate {
+    /// See [`Document::record`].
+    pub record: u32,
+    /// The label's id.
+    pub label: String,
+}
+
+/// A sentence, without the vector columns that follow it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Sentence {
+    pub source: String,
+    pub record: u32,
+    pub doc_id: DocId,
+    pub ordinal: u32,
+    pub text: String,
+}
+
+/// A label's name or definition, without the vector columns that follow it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Phrase {
+    pub text: String,
+}
+
+/// How well an article fits a label.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    /// The article's corpus.
+    pub corpus: String,
+    /// The label's id.
+    pub label: String,
+    /// The article.
+    pub doc_id: DocId,
+    /// Higher is better; the scale is the method's.
+    pub score: f32,
+    /// The sentence that speaks most for the label.
+    pub evidence: Option<String>,
+    /// The entry term that occurs in it, if the method looks for terms.
+    pub term: Option<String>,
+}
+
+/// Where a label's scores are cut. An article is predicted if its score is above the threshold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Threshold {
+    /// The corpus that was scored.
+    pub corpus: String,
+    /// The label's id.
+    pub label: String,
+    /// The label's name.
+    pub name: String,
+    /// The method that gave the scores.
+    pub method: String,
+    /// The rule that gave the threshold.
+    pub rule: String,
+    /// None where the rule gives none; nothing is predicted then.
+    pub threshold: Option<f32>,
+    /// Why the rule could not be applied as usual.
+    pub note: Option<String>,
+    /// How many articles were scored.
+    pub candidates: u64,
+    /// How many of them are above the threshold.
+    pub predicted: u64,
+}
+
+impl Threshold {
+    /// Whether an article with this score is predicted.
+    pub fn accepts(&self, score: f32) -> bool {
+        self.threshold.is_some_and(|threshold| score > threshold)
+    }
+}

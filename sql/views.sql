@@ -1,0 +1,65 @@
+-- The public views, over the stored tables. Their names and columns are kept from release to release.
+
+CREATE VIEW descriptors AS FROM stored.descriptors;
+
+CREATE VIEW supplementary_records AS FROM stored.supplementary;
+
+CREATE VIEW qualifiers AS FROM stored.qualifiers;
+
+CREATE VIEW changes AS FROM stored.changes;
+
+CREATE VIEW new_descriptors AS FROM stored.new_descriptors;
+
+CREATE VIEW hosts AS
+SELECT
+    *,
+    CASE WHEN start_year = end_year THEN start_year::VARCHAR ELSE start_year || '-' || end_year END AS years
+FROM stored.hosts;
+
+-- One row per name that a corpus gives without a UI. `ui` is null where no imported release knows it.
+CREATE VIEW heading_names AS FROM stored.heading_links;
+
+CREATE VIEW documents AS
+WITH live AS (
+    FROM stored.documents ANTI JOIN stored.superseded USING (corpus, source, record)
+),
+-- Only the articles of corpora that give names take this way round.
+mentions AS (
+    SELECT corpus, source, record, false AS supplementary,
+        unnest(headings) AS name, generate_subscripts(headings, 1) AS place
+    FROM stored.documents SEMI JOIN stored.heading_links USING (corpus)
+    UNION ALL
+    SELECT corpus, source, record, true, unnest(supplementary), generate_subscripts(supplementary, 1)
+    FROM stored.documents SEMI JOIN stored.heading_links USING (corpus)
+),
+resolved AS (
+    SELECT corpus, source, record,
+        list(coalesce(ui, name) ORDER BY place) FILTER (NOT supplementary) AS headings,
+        list(coalesce(ui, name) ORDER BY place) FILTER (supplementary) AS supplementary
+    FROM mentions LEFT JOIN stored.heading_links USING (corpus, supplementary, name)
+    GROUP BY corpus, source, record
+)
+SELECT
+    corpus, doc_id, title, abstract, year,
+    coalesce(own_labels, resolved.headings, live.headings) AS labels,
+    split, heading_names, qualifiers, major,
+    coalesce(resolved.supplementary, live.supplementary) AS supplementary,
+    supplementary_names, keywords, journal, version, indexed_year, indexing_method
+FROM live LEFT JOIN resolved USING (corpus, source, record);
+
+CREATE VIEW sentences AS
+SELECT model, corpus, doc_id, ordinal, text, vector
+FROM stored.sentences ANTI JOIN stored.superseded USING (corpus, source, record);
+
+-- The vectors of labels' names and definitions, which sentences are compared with.
+CREATE VIEW phrases AS SELECT model, text, vector FROM stored.phrases;
+
+CREATE VIEW thresholds AS FROM stored.thresholds;
+
+CREATE VIEW predictions AS
+SELECT
+    run, corpus, label, name, doc_id, method, score, threshold,
+    coalesce(score > threshold, false) AS predicted,
+    evidence, term,
+    NULL::BOOLEAN AS verdict
+FROM stored.scores JOIN stored.thresholds USING (run, corpus, label);
