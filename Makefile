@@ -38,7 +38,7 @@ demo: build
 	"$(LITLABEL)" demo
 
 test: duckdb
-	$(CARGO) test --release $(FLAGS) $(TESTS) -- $(ONLY) $$([ ! -d "$$LITLABEL_DATA" ] || echo --include-ignored)
+	$(CARGO) test --release --no-fail-fast $(FLAGS) $(TESTS) -- $(ONLY) $$([ ! -d "$$LITLABEL_DATA" ] || echo --include-ignored)
 
 lint: duckdb
 	$(CARGO) fmt --all --check

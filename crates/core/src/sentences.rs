@@ -76,7 +76,8 @@ const OPENERS: &[&str] = &[
 ];
 
 /// Words after which a lone capital is an initial (`by J. Smith`), not a name's end (`vitamin K.`).
-const BEFORE_INITIALS: &[&str] = &["against", "and", "by", "for", "from", "in", "of", "or", "the", "to", "with"];
+const BEFORE_INITIALS: &[&str] =
+    &["against", "and", "by", "for", "from", "in", "of", "on", "or", "that", "the", "to", "with"];
 
 /// A bracket that closes within this many bytes holds an aside; a longer one is likely a typo.
 const LONGEST_ASIDE: usize = 160;

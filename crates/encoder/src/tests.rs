@@ -51,7 +51,7 @@ impl Tiny {
 
     fn save(&self, rename: impl Fn(&str) -> Option<String>) {
         let renamed = self.tensors.iter().filter_map(|(name, tensor)| Some((rename(name)?, tensor.clone()))).collect();
-        candle_core::safetensors::save::<String>(&renamed, self.path().join("model.safetensors")).unwrap();
+        candle_core::safetensors::save::<String, _>(&renamed, self.path().join("model.safetensors")).unwrap();
     }
 
     fn open(&self) -> BertEncoder {

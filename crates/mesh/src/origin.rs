@@ -60,18 +60,14 @@ impl<'a> Tracer<'a> {
 
     pub fn trace(&self, descriptor: &Descriptor) -> (Origin, Vec<Host>) {
         let is_split = |link: &Host| link.host_ui.as_ref().is_some_and(|ui| self.split.contains(ui));
-        // The concepts of a descriptor that was split are shared out, not promoted.
-        let (mut split, concept): (Vec<_>, Vec<_>) = self.by_concept(descriptor).into_iter().partition(is_split);
-        split.extend(self.by_deletion(descriptor).into_iter().filter(is_split));
-        split.iter_mut().for_each(|link| link.source = HostSource::Split);
         let entries = latest(descriptor.previous_indexing.iter().map(|entry| mention(entry)).collect());
         let previous = entries.iter().flat_map(|entry| self.links(descriptor, HostSource::PreviousIndexing, entry));
 
         let evidence = [
-            (Origin::PromotedConcept, concept),
+            (Origin::PromotedConcept, self.by_concept(descriptor)),
             (Origin::PromotedSupplementary, self.by_supplementary(descriptor)),
             (Origin::EntryCombination, self.by_combination(descriptor)),
-            (Origin::Split, split),
+            (Origin::Split, self.by_deletion(descriptor).into_iter().filter(is_split).collect()),
             (Origin::PreviouslyIndexed, previous.filter(|link| !is_split(link)).collect()),
         ];
         let origin = evidence.iter().find(|(_, links)| !links.is_empty()).map_or(Origin::BrandNew, |found| found.0);

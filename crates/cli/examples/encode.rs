@@ -1,0 +1,39 @@
+//! litlabel's side of `bench/embedding.py`: `encode MODEL ARTICLES COUNT`.
+//!
+//! It prints the file's first sentences and their vectors as JSON. Then, for each line of input, it
+//! embeds them again, without the cache, and prints the seconds.
+
+use std::time::Instant;
+
+use anyhow::Context;
+use litlabel_core::{Document, Encoder, Silent, is_informative};
+use litlabel_encoder::{BertEncoder, ModelOptions};
+use litlabel_fetch::Hub;
+use litlabel_ingest::{ArticleOptions, import_articles};
+use litlabel_store::{Corpus, Workspace};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> anyhow::Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let [name, articles, count] = arguments.as_slice() else { anyhow::bail!("usage: encode MODEL ARTICLES COUNT") };
+    let folder = tempfile::tempdir()?;
+    let workspace = Workspace::create(folder.path())?;
+    import_articles(&workspace, "bench", &[articles.into()], &ArticleOptions::default(), &Silent)?;
+    let corpus = Corpus::open(&workspace, "bench")?;
+    let documents = corpus.documents(corpus.parts().first().context("the file has no article")?)?;
+    let sentences = documents.iter().flat_map(Document::sentences).map(|(_, text)| text);
+    let sentences: Vec<_> = sentences.filter(|text| is_informative(text)).take(count.parse()?).collect();
+
+    let model = BertEncoder::open(name, &Hub::default().model_folder(name, &Silent)?, &ModelOptions::default())?;
+    let tokens = sentences.iter().map(|text| model.token_ids(text).map(|ids| ids.len())).sum::<Result<usize, _>>()?;
+    let vectors = model.encode(&sentences, &|_| ())?.values;
+    println!("{}", serde_json::json!({"sentences": sentences, "tokens": tokens, "vectors": vectors}));
+    for _ in std::io::stdin().lines() {
+        let start = Instant::now();
+        std::hint::black_box(model.encode(&sentences, &|_| ())?);
+        println!("{}", start.elapsed().as_secs_f64());
+    }
+    Ok(())
+}

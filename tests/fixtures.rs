@@ -1,0 +1,78 @@
+//! Small model-written inputs, with invented identifiers.
+
+use std::io::Write;
+
+use serde_json::json;
+
+use crate::harness::Lab;
+
+/// `extra` is more of the record's XML.
+pub fn descriptor(ui: &str, name: &str, extra: &str) -> String {
+    format!(
+        "<DescriptorRecord><DescriptorUI>{ui}</DescriptorUI><DescriptorName><String>{name}</String></DescriptorName>{extra}</DescriptorRecord>"
+    )
+}
+
+pub fn previously(entry: &str) -> String {
+    format!("<PreviousIndexingList><PreviousIndexing>{entry}</PreviousIndexing></PreviousIndexingList>")
+}
+
+pub fn release(records: &[String]) -> String {
+    format!("<?xml version=\"1.0\"?>\n<DescriptorRecordSet>\n{}\n</DescriptorRecordSet>\n", records.join("\n"))
+}
+
+/// Each article is an id, a title and its headings' names.
+pub fn bioasq(articles: &[(&str, &str, &[&str])]) -> String {
+    let records: Vec<_> =
+        articles.iter().map(|(id, title, names)| json!({"pmid": id, "title": title, "meshMajor": names})).collect();
+    json!({"articles": records}).to_string()
+}
+
+/// A PubMed citation. Headings are UIs, each perhaps with `/qualifier`; a `C` number is a substance.
+pub fn citation(pmid: u32, title: &str, year: i32, headings: &[&str]) -> String {
+    let (mut listed, mut substances) = (String::new(), String::new());
+    for heading in headings {
+        let (ui, qualifier) = heading.split_once('/').unwrap_or((heading, ""));
+        if ui.starts_with('C') {
+            substances += &format!("<Chemical><NameOfSubstance UI=\"{ui}\">substance</NameOfSubstance></Chemical>");
+        } else {
+            listed += &format!(
+                "<MeshHeading><DescriptorName UI=\"{ui}\">heading</DescriptorName><QualifierName>{qualifier}</QualifierName></MeshHeading>"
+            );
+        }
+    }
+    format!(
+        "<PubmedArticle><MedlineCitation><PMID Version=\"1\">{pmid}</PMID><Article><Journal><JournalIssue><PubDate>\
+         <Year>{year}</Year></PubDate></JournalIssue></Journal><ArticleTitle>{title}</ArticleTitle></Article>\
+         <ChemicalList>{substances}</ChemicalList><MeshHeadingList>{listed}</MeshHeadingList></MedlineCitation></PubmedArticle>"
+    )
+}
+
+pub fn pubmed(records: &[String]) -> String {
+    format!("<PubmedArticleSet>\n{}\n</PubmedArticleSet>\n", records.join("\n"))
+}
+
+pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(content.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// Two releases. The later adds Peat Moss (D900003), which used to be indexed as Mosses (D900001).
+pub fn import_mosses(lab: &Lab) {
+    let old = [descriptor("D900001", "Mosses", ""), descriptor("D900002", "Rats", "")];
+    let new = descriptor("D900003", "Peat Moss", &previously("Mosses (1966-2018)"));
+    lab.write("old.xml", release(&old));
+    lab.write("new.xml", release(&[&old[..], &[new]].concat()));
+    lab.run("import mesh --release 2018 old.xml");
+    lab.run("import mesh --release 2019 new.xml");
+}

@@ -1,0 +1,116 @@
+//! A scratch folder in which the program is run.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+    sync::LazyLock,
+};
+
+use serde_json::Value;
+
+pub const MINILM: &str = "sentence-transformers/all-MiniLM-L6-v2";
+
+/// The default model's folder. Tests that embed touch this first, so that it is downloaded by one.
+pub static MODEL: LazyLock<PathBuf> = LazyLock::new(|| download(MINILM));
+
+pub fn download(model: &str) -> PathBuf {
+    litlabel_fetch::Hub::default().model_folder(model, &litlabel_core::Silent).unwrap()
+}
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+pub struct Lab {
+    folder: tempfile::TempDir,
+    /// The workspace, within the folder.
+    pub workspace: &'static str,
+}
+
+impl Lab {
+    pub fn new() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), workspace: "w" }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Cargo's library path is removed: the program must find DuckDB as it would for a user.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_litlabel"));
+        command.current_dir(self.path("")).env_remove("LD_LIBRARY_PATH").args(arguments).args(["-w", self.workspace]);
+        command
+    }
+
+    /// Runs a line that is split at spaces, and returns both streams.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        succeeds(&mut self.command(&line.split(' ').collect::<Vec<_>>()))
+    }
+
+    #[track_caller]
+    pub fn fails(&self, line: &str) -> String {
+        fails(&mut self.command(&line.split(' ').collect::<Vec<_>>()))
+    }
+
+    #[track_caller]
+    pub fn sql(&self, query: &str) -> Vec<Value> {
+        serde_json::from_str(&succeeds(&mut self.command(&["sql", query, "--format", "json"]))).unwrap()
+    }
+
+    /// The rows as text, with `|` between the columns.
+    #[track_caller]
+    pub fn rows(&self, query: &str) -> Vec<String> {
+        let csv = succeeds(&mut self.command(&["sql", query, "--format", "csv"]));
+        let records = csv::Reader::from_reader(csv.as_bytes()).into_records();
+        records.map(|record| record.unwrap().iter().collect::<Vec<_>>().join("|")).collect()
+    }
+
+    /// Every file and folder of the workspace, with each file's content.
+    pub fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let (mut found, mut pending) = (BTreeMap::new(), vec![self.path(self.workspace)]);
+        while let Some(path) = pending.pop() {
+            pending.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
+            found.insert(path.clone(), fs::read(path).unwrap_or_default());
+        }
+        found
+    }
+}
+
+fn both_streams(output: &Output) -> String {
+    String::from_utf8([&output.stdout[..], &output.stderr].concat()).unwrap()
+}
+
+#[track_caller]
+pub fn succeeds(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}\n{}", both_streams(&output));
+    both_streams(&output)
+}
+
+/// An orderly failure: not a panic and not a signal.
+#[track_caller]
+pub fn fails(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?}\n{}", both_streams(&output));
+    both_streams(&output)
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "`{phrase}` is not in:\n{text}");
+    }
+}

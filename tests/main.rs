@@ -1,0 +1,14 @@
+//! Drives the real program. This is one binary, so that the dependencies are linked once.
+//!
+//! Tests that embed use the default model, which is downloaded once. Those in `real_data` are ignored
+//! unless `make test` finds the data that they need.
+
+mod backfill;
+mod fixtures;
+mod harness;
+mod hub;
+mod import;
+mod real_data;
+mod server;
+mod setup;
+mod sql;
