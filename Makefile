@@ -1,4 +1,4 @@
-# make demo | build | test [CRATE=mesh] [ONLY=name] | lint | bench
+# make demo | build | year YEAR=2026 | test [CRATE=mesh] [ONLY=name] | lint | bench
 
 CARGO ?= cargo
 TARGET := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)
@@ -28,7 +28,7 @@ FLAGS := --locked --features $(FEATURES)
 TESTS := $(if $(CRATE),$(if $(filter cli,$(CRATE)),-p litlabel,-p litlabel -p litlabel-$(CRATE) --lib),--workspace)
 VENV := $(TARGET)/venv
 
-.PHONY: build demo test lint bench duckdb
+.PHONY: build demo test lint bench duckdb year
 
 build: duckdb
 	$(CARGO) build --release $(FLAGS) -p litlabel
@@ -36,6 +36,9 @@ build: duckdb
 
 demo: build
 	"$(LITLABEL)" demo
+
+year: build
+	$(MAKE) --no-print-directory -f pipelines/$@.mk LITLABEL="$(LITLABEL)"
 
 test: duckdb
 	$(CARGO) test --release --no-fail-fast $(FLAGS) $(TESTS) -- $(ONLY) $$([ ! -d "$$LITLABEL_DATA" ] || echo --include-ignored)

@@ -47,6 +47,31 @@ SELECT
     supplementary_names, keywords, journal, version, indexed_year, indexing_method
 FROM live LEFT JOIN resolved USING (corpus, source, record);
 
+-- A user's own vocabularies.
+CREATE VIEW labels AS FROM stored.labels;
+
+-- How many articles of each year carry a new descriptor, or one of its hosts. Years without any have no row.
+CREATE VIEW frequencies AS
+WITH headings AS (
+    SELECT release, ui, 'descriptor' AS role, ui AS heading_ui, name AS heading FROM new_descriptors
+    UNION
+    SELECT release, ui, 'host', host_ui, host_name FROM hosts WHERE host_ui IS NOT NULL
+),
+uses AS (
+    SELECT corpus, year, unnest(list_distinct(labels)) AS heading_ui FROM documents
+),
+counts AS (
+    SELECT corpus, year, heading_ui, count(*) AS articles FROM uses SEMI JOIN headings USING (heading_ui) GROUP BY ALL
+)
+SELECT corpus, release, ui, role, heading_ui, heading, year, articles FROM headings JOIN counts USING (heading_ui);
+
+CREATE VIEW datasets AS FROM stored.datasets;
+
+CREATE VIEW dataset_sets AS FROM stored.dataset_sets;
+
+CREATE VIEW examples AS
+SELECT dataset, label, ratio, split, doc_id, role, gold, corpus FROM stored.examples JOIN stored.datasets USING (dataset);
+
 CREATE VIEW sentences AS
 SELECT model, corpus, doc_id, ordinal, text, vector
 FROM stored.sentences ANTI JOIN stored.superseded USING (corpus, source, record);

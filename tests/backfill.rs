@@ -104,7 +104,7 @@ fn too_little_to_threshold_gives_a_reason_and_every_candidate_is_still_exported(
     import_mosses(&lab);
     lab.write("a.json", bioasq(&[("1", "Peat moss in bogs.", &["Mosses"]), ("2", "Short.", &["Mosses"])]));
     lab.run("import articles a.json");
-    assert_mentions(&lab.run("backfill 2019 --method zsl"), &["1 descriptor: one candidate"]);
+    assert_mentions(&lab.run("backfill 2019 --method zsl"), &["1 label: one candidate"]);
     assert_eq!(
         lab.rows("SELECT doc_id, score > 0, predicted FROM predictions ORDER BY doc_id"),
         ["1|true|false", "2|false|false"]

@@ -68,11 +68,19 @@ pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
 }
 
 /// Two releases. The later adds Peat Moss (D900003), which used to be indexed as Mosses (D900001).
-pub fn import_mosses(lab: &Lab) {
+pub fn moss_releases() -> [String; 2] {
     let old = [descriptor("D900001", "Mosses", ""), descriptor("D900002", "Rats", "")];
     let new = descriptor("D900003", "Peat Moss", &previously("Mosses (1966-2018)"));
-    lab.write("old.xml", release(&old));
-    lab.write("new.xml", release(&[&old[..], &[new]].concat()));
-    lab.run("import mesh --release 2018 old.xml");
-    lab.run("import mesh --release 2019 new.xml");
+    [release(&old), release(&[&old[..], &[new]].concat())]
+}
+
+pub fn import_mosses(lab: &Lab) {
+    import_releases(lab, moss_releases());
+}
+
+pub fn import_releases(lab: &Lab, releases: [String; 2]) {
+    for (year, content) in [2018, 2019].into_iter().zip(releases) {
+        lab.write("release.xml", content);
+        lab.run(&format!("import mesh --release {year} release.xml"));
+    }
 }

@@ -50,7 +50,12 @@ impl Lab {
     /// Cargo's library path is removed: the program must find DuckDB as it would for a user.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_litlabel"));
-        command.current_dir(self.path("")).env_remove("LD_LIBRARY_PATH").args(arguments).args(["-w", self.workspace]);
+        command
+            .current_dir(self.path(""))
+            .env_remove("LD_LIBRARY_PATH")
+            .env("NO_PROXY", "127.0.0.1")
+            .args(arguments)
+            .args(["-w", self.workspace]);
         command
     }
 

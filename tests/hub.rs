@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use crate::{
     fixtures::bioasq,
     harness::{Lab, MODEL, assert_mentions, fails, succeeds},
-    server::{Server, header, reply},
+    server::{Server, reply},
 };
 
 /// Serves the default model as `lab/private`, to those with the token.
@@ -13,7 +13,7 @@ fn hub() -> Server {
     let folder = MODEL.clone();
     Server::start(move |request| {
         let commit = ("X-Repo-Commit", "0123456789012345678901234567890123456789");
-        if header(request, "Authorization").as_deref() != Some("Bearer secret") {
+        if request.header("Authorization") != Some("Bearer secret") {
             return reply(401, "", &[]);
         }
         let name = request.url().strip_prefix("/lab/private/resolve/main/").unwrap_or("none");

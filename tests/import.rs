@@ -117,7 +117,7 @@ fn a_truncated_or_wrong_file_is_named_and_changes_nothing() {
     lab.write("cut.xml", &articles[..articles.find(">2500<").unwrap() + 60]);
     lab.write("cut.zip", &zip(&[("a.xml", &articles)])[..500]);
     lab.write("whole.xml", &articles);
-    lab.write("mesh.xml", &lab.read("new.xml")[..lab.read("new.xml").len() - 60]);
+    lab.write("mesh.xml", &lab.read("release.xml")[..lab.read("release.xml").len() - 60]);
     lab.write("login.xml", "<!DOCTYPE html><html><body>Sign in</body></html>");
     for (command, phrases) in [
         ("import articles whole.xml cut.gz", &["cut.gz", "ends early", " record ", "at byte"][..]),

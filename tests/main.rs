@@ -4,10 +4,15 @@
 //! unless `make test` finds the data that they need.
 
 mod backfill;
+mod dataset;
+mod eutils;
+mod fetch;
 mod fixtures;
 mod harness;
 mod hub;
 mod import;
+mod pipelines;
+mod readers;
 mod real_data;
 mod server;
 mod setup;

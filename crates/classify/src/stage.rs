@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use litlabel_core::{Document, Label, Progress, Unit};
 use litlabel_store::{
-    Artifact, Candidate, Corpus, CorpusPart, Counts, Draft, EmbeddedSentences, Embeddings, Fingerprint, Key, Outcome,
-    Score, Shard, ShardWriter, StoreError, Summary, Table, Threshold, Workspace,
+    Artifact, Corpus, CorpusPart, Counts, Draft, EmbeddedSentences, Embeddings, Fingerprint, Key, Outcome, Score,
+    Shard, ShardWriter, StoreError, Summary, Table, Threshold, Workspace,
 };
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -54,7 +54,7 @@ pub fn classify(
             let key = Fingerprint::of(&(&settings, part.id(), &candidates.parts));
             shards.push(draft.shard(&key, part.id(), |shard| {
                 unreported = 0;
-                let pool = Pool::read(job, part, candidates)?;
+                let pool = Pool::read(job, part)?;
                 pool.score(job, &scorer, embeddings.as_deref_mut(), shard, progress)
             })?);
             progress.advance(unreported);
@@ -84,18 +84,12 @@ struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    fn read(job: &Job<'_>, part: &'a CorpusPart, candidates: &Shard) -> Result<Self, StoreError> {
+    fn read(job: &Job<'_>, part: &'a CorpusPart) -> Result<Self, StoreError> {
         let index: HashMap<_, _> = job.labels.iter().map(|label| label.id.as_str()).zip(0..).collect();
-        let mut labels = HashMap::<u32, Vec<usize>>::new();
-        for part in candidates.parts_of(Candidate::NAME) {
-            for candidate in job.candidates.read::<Candidate>(part)? {
-                labels.entry(candidate.record).or_default().extend(index.get(candidate.label.as_str()));
-            }
-        }
-        let documents = if labels.is_empty() { Vec::new() } else { job.corpus.documents(part)? };
-        let pairs =
-            documents.into_iter().filter_map(|document| labels.remove(&document.record).map(|found| (document, found)));
-        let (documents, labels) = pairs.unzip();
+        let indexes =
+            |ids: Vec<String>| ids.iter().filter_map(|id| index.get(id.as_str()).copied()).collect::<Vec<_>>();
+        let pairs = job.corpus.candidates(part, job.candidates)?.into_iter();
+        let (documents, labels) = pairs.map(|(document, ids)| (document, indexes(ids))).unzip();
         Ok(Self { part, documents, labels })
     }
 

@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use litlabel_store::{StoreError, Workspace};
+
 use crate::{output::notice, progress::Bars};
 
 const DEFAULT_WORKSPACE: &str = "litlabel-workspace";
@@ -14,11 +16,29 @@ pub struct Context {
     /// The workspace, if the user named one.
     pub named_workspace: Option<PathBuf>,
     pub progress: Bars,
+    wait: bool,
 }
 
 impl Context {
-    pub fn new(named_workspace: Option<PathBuf>) -> Self {
-        Self { named_workspace, progress: Bars::default() }
+    pub fn new(named_workspace: Option<PathBuf>, wait: bool) -> Self {
+        Self { named_workspace, progress: Bars::default(), wait }
+    }
+
+    /// The workspace, for writing.
+    pub fn edit(&self) -> Result<Workspace, StoreError> {
+        self.or_wait(Workspace::edit(self.root()))
+    }
+
+    /// The workspace, for writing; started if there is none.
+    pub fn create(&self) -> Result<Workspace, StoreError> {
+        self.or_wait(Workspace::create(self.root()))
+    }
+
+    fn or_wait(&self, opened: Result<Workspace, StoreError>) -> Result<Workspace, StoreError> {
+        match opened {
+            Err(StoreError::Busy(_)) if self.wait => Workspace::edit_when_free(self.root()),
+            other => other,
+        }
     }
 
     pub fn root(&self) -> &Path {

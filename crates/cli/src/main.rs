@@ -5,6 +5,7 @@ mod context;
 mod model;
 mod output;
 mod progress;
+mod rows;
 
 use std::{io, num::NonZeroUsize, path::PathBuf, process::ExitCode};
 
@@ -37,6 +38,10 @@ struct Arguments {
     #[arg(long, global = true, value_name = "N", help_heading = "Global options", value_parser = threads)]
     threads: Option<NonZeroUsize>,
 
+    /// Wait while another command writes to the workspace, instead of failing
+    #[arg(long, global = true, help_heading = "Global options")]
+    wait: bool,
+
     #[command(subcommand)]
     command: Command,
 }
@@ -66,7 +71,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         }
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }
-    arguments.command.run(&Context::new(arguments.workspace))
+    arguments.command.run(&Context::new(arguments.workspace, arguments.wait))
 }
 
 /// A reader such as `head` has seen enough.

@@ -44,14 +44,15 @@ pub fn as_text(cell: &str) -> Cow<'_, str> {
 }
 
 /// Writes to standard output, or to a file that appears only once it is complete.
-pub fn write_to(
+pub fn write_to<T>(
     path: Option<&Path>,
-    write: impl FnOnce(&mut (dyn Write + Send)) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
+    write: impl FnOnce(&mut (dyn Write + Send)) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
     let buffered = |out: &mut (dyn Write + Send)| {
         let mut out = BufWriter::new(out);
-        write(&mut out)?;
-        Ok(out.flush()?)
+        let result = write(&mut out)?;
+        out.flush()?;
+        Ok(result)
     };
     let Some(path) = path.filter(|&path| path != "-") else { return buffered(&mut io::stdout()) };
     let to_file = || {
@@ -62,9 +63,9 @@ pub fn write_to(
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().context("it has no folder")?;
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        buffered(file.as_file_mut())?;
+        let result = buffered(file.as_file_mut())?;
         file.as_file().sync_all()?;
-        Ok(file.persist(&path).map(drop).map_err(|failure| failure.error)?)
+        Ok(file.persist(&path).map(|_| result).map_err(|failure| failure.error)?)
     };
     to_file().with_context(|| format!("cannot write {}", path.display()))
 }

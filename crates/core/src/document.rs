@@ -24,6 +24,9 @@ pub struct Document {
     /// The abstract, as plain text with a line break between its sections and nowhere else.
     #[serde(rename = "abstract")]
     pub abstract_text: Option<String>,
+    /// Equal for duplicates: a hash of the abstract, or of the title where there is none, without
+    /// spaces, punctuation and letter case. None for an article without text.
+    pub text_hash: Option<u64>,
     /// The journal or book.
     pub journal: Option<String>,
     /// The year of publication.
@@ -127,6 +130,7 @@ impl FromStr for Split {
         [Self::Train, Self::Dev, Self::Test]
             .into_iter()
             .find(|split| split.to_string().eq_ignore_ascii_case(text))
+            .or_else(|| ["val", "valid", "validation"].contains(&&*text.to_lowercase()).then_some(Self::Dev))
             .ok_or("a split is train, dev or test")
     }
 }

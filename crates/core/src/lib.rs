@@ -9,6 +9,7 @@
 mod diff;
 mod document;
 mod encoder;
+mod example;
 mod ids;
 mod label;
 mod progress;
@@ -18,8 +19,9 @@ mod vocabulary;
 pub use diff::{Change, ChangeKind, Host, HostSource, NewDescriptor, Origin};
 pub use document::{Deletion, Document, Heading, Split};
 pub use encoder::{EncodeError, Encoder, Vectors, dot, normalize};
+pub use example::{Example, Ratio, Role, SetKind};
 pub use ids::{DocId, Release, Ui};
-pub use label::{Label, LabelHost};
+pub use label::{Label, LabelHost, OwnLabel};
 pub use progress::{Progress, Silent, Unit};
 pub use sentences::{SPLITTER_VERSION, is_informative, split_sentences};
 pub use vocabulary::{Descriptor, EntryCombination, MappedHeading, Qualifier, Supplementary};

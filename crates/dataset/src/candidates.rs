@@ -4,47 +4,39 @@ use litlabel_core::{Label, Progress, Unit};
 use litlabel_store::{
     Candidate, Corpus, CorpusPart, Counts, Fingerprint, HeadingLinks, Key, Outcome, Summary, Workspace,
 };
-use polars::prelude::*;
 
 use crate::{
     DatasetError,
-    frames::{keys, live_articles, one_per_element},
+    frames::live_articles,
+    links::{Rules, Tie},
 };
 
 /// Stores, under `name`, the articles that carry one of a label's hosts, or the supplementary record
-/// that it was promoted from, and not yet the label. In a corpus without headings every article is a
-/// candidate. There is one shard per part of the corpus; the counts are `pairs` and `articles`.
+/// that it was promoted from, and not yet the label. Without `links`, or in a corpus without headings,
+/// every article is a candidate. There is one shard per part of the corpus; the counts are `pairs`
+/// and `articles`.
 pub fn select_candidates(
     workspace: &Workspace,
     corpus: &Corpus,
-    links: &HeadingLinks,
+    links: Option<&HeadingLinks>,
     name: &str,
     labels: &[Label],
     progress: &dyn Progress,
 ) -> Result<Outcome, DatasetError> {
-    let numbered = || labels.iter().zip(0..);
-    let hosts = numbered().flat_map(|(label, n)| label.hosts.iter().map(move |host| (host.ui.as_str(), n)));
-    let records = numbered().flat_map(|(label, n)| label.records.iter().map(move |record| (record.as_str(), n)));
-    let rules = Rules {
-        hosts: keys(hosts, &links.headings)?,
-        records: keys(records, &links.supplementary)?,
-        own: keys(numbered().map(|(label, n)| (label.id.as_str(), n)), &links.headings)?,
-        everything: (corpus.indexed() == 0).then_some(labels.len() as u32),
-    };
+    let rules = links.filter(|_| corpus.indexed() > 0).map(|links| Rules::new(labels, links)).transpose()?;
     let ids: Vec<_> = labels.iter().map(|label| &label.id).collect();
-    let settings = Fingerprint::of(&(ids, rules.describe()?));
+    let settings = Fingerprint::of(&(ids, rules.as_ref().map(Rules::rows).transpose()?));
     let shard_keys: Vec<_> =
         corpus.parts().iter().map(|part| Fingerprint::of(&(&settings, part.fingerprint()))).collect();
     let fingerprint = Fingerprint::of(&shard_keys);
 
     let key = Key::Candidates { corpus: corpus.name().into(), labels: name.into() };
     workspace.ensure(key, &fingerprint, |draft| {
-        let rows = corpus.parts().iter().map(|part| part.part.rows).sum();
-        progress.start("Selecting candidates", rows, Unit::Items("articles"));
+        progress.start("Selecting candidates", corpus.records(), Unit::Items("articles"));
         let mut shards = Vec::new();
         for (part, key) in corpus.parts().iter().zip(&shard_keys) {
             shards.push(draft.shard::<DatasetError>(key, part.id(), |shard| {
-                let pairs = rules.apply(corpus, part)?;
+                let pairs = pairs(corpus, part, rules.as_ref(), labels.len() as u32)?;
                 shard.count("pairs", pairs.len());
                 shard.count("articles", pairs.chunk_by(|a, b| a.0 == b.0).count());
                 let mut table = shard.table()?;
@@ -60,47 +52,16 @@ pub fn select_candidates(
     })
 }
 
-/// Frames of `key` and `label`, a label being its index.
-struct Rules {
-    hosts: DataFrame,
-    records: DataFrame,
-    own: DataFrame,
-    /// The number of labels, where every article is a candidate for each.
-    everything: Option<u32>,
-}
-
-impl Rules {
-    fn describe(&self) -> Result<Fingerprint, DatasetError> {
-        let mut rows = Vec::new();
-        for (number, frame) in [&self.hosts, &self.records, &self.own].into_iter().enumerate() {
-            rows.extend(frame["key"].str()?.iter().zip(frame["label"].u32()?.iter()).map(|row| (number, row)));
-        }
-        rows.sort_unstable();
-        Ok(Fingerprint::of(&(rows, self.everything)))
-    }
-
-    /// Pairs of record and label, in order.
-    fn apply(&self, corpus: &Corpus, part: &CorpusPart) -> Result<Vec<(u32, u32)>, DatasetError> {
-        let articles = live_articles(corpus, part, &["headings", "supplementary"])?;
-        if let Some(labels) = self.everything {
-            let records = articles.select([col("record")]).collect()?;
-            let records = records["record"].u32()?.into_no_null_iter();
-            let mut pairs: Vec<_> = records.flat_map(|record| (0..labels).map(move |label| (record, label))).collect();
-            pairs.sort_unstable();
-            return Ok(pairs);
-        }
-        let pair = || [col("record"), col("label")];
-        let carrying = |column, rule: &DataFrame| {
-            one_per_element(&articles, column).inner_join(rule.clone().lazy(), col("key"), col("key")).select(pair())
-        };
-        let sources = [carrying("headings", &self.hosts), carrying("supplementary", &self.records)];
-        let found = concat(sources, UnionArgs::default())?
-            .join(carrying("headings", &self.own), pair(), pair(), JoinArgs::new(JoinType::Anti))
-            .collect()?;
-        let mut pairs: Vec<_> =
-            found["record"].u32()?.into_no_null_iter().zip(found["label"].u32()?.into_no_null_iter()).collect();
-        pairs.sort_unstable();
-        pairs.dedup();
-        Ok(pairs)
-    }
+/// Pairs of record and label, in order.
+fn pairs(
+    corpus: &Corpus,
+    part: &CorpusPart,
+    rules: Option<&Rules>,
+    labels: u32,
+) -> Result<Vec<(u32, u32)>, DatasetError> {
+    let Some(rules) = rules else {
+        return Ok(part.live_records().flat_map(|record| (0..labels).map(move |label| (record, label))).collect());
+    };
+    let links = rules.apply(&live_articles(corpus, part, rules.columns())?)?;
+    Ok(links.into_iter().filter(|link| link.tie != Tie::Label).map(|link| (link.record, link.label)).collect())
 }

@@ -8,6 +8,9 @@ use polars::prelude::*;
 
 use crate::DatasetError;
 
+/// An empty or null list gives no row.
+pub(crate) const EXPLODE: ExplodeOptions = ExplodeOptions { empty_as_null: false, keep_nulls: false };
+
 /// `record` and the named columns of a part's live articles.
 pub(crate) fn live_articles(corpus: &Corpus, part: &CorpusPart, columns: &[&str]) -> Result<LazyFrame, DatasetError> {
     let columns = ["record"].iter().chain(columns).map(|name| name.to_string()).collect();
@@ -22,7 +25,7 @@ pub(crate) fn live_articles(corpus: &Corpus, part: &CorpusPart, columns: &[&str]
 /// One row of `record` and `key` for each element of a list column.
 pub(crate) fn one_per_element(articles: &LazyFrame, column: &str) -> LazyFrame {
     let lists = articles.clone().select([col("record"), col(column).alias("key")]);
-    lists.explode(cols(["key"]), ExplodeOptions { empty_as_null: false, keep_nulls: false })
+    lists.explode(cols(["key"]), EXPLODE)
 }
 
 /// `key` and `label`: each way in which a corpus writes one of `pairs`' UIs, with that pair's label.

@@ -1,19 +1,26 @@
 //! Chooses articles for labels, in polars, from identifiers and headings alone: no text is read.
+//! [`select_candidates`] finds all of a label's candidates, and [`build_dataset`] samples its sets.
 //!
 //! ```no_run
 //! # use litlabel_store::{Corpus, HeadingLinks, Workspace};
 //! # fn run(workspace: &Workspace, labels: &[litlabel_core::Label]) -> Result<(), litlabel_dataset::DatasetError> {
 //! let corpus = Corpus::open(workspace, "default")?;
 //! let links = HeadingLinks::default();
-//! let found = litlabel_dataset::select_candidates(workspace, &corpus, &links, "2019", labels, &litlabel_core::Silent)?;
+//! let found = litlabel_dataset::select_candidates(workspace, &corpus, Some(&links), "2019", labels, &litlabel_core::Silent)?;
 //! println!("{} pairs", found.artifact.counts().get("pairs"));
 //! # Ok(())
 //! # }
 //! ```
 
+mod build;
 mod candidates;
+mod card;
 mod frames;
+mod links;
+mod sample;
+mod sets;
 
+pub use build::{Recipe, build_dataset};
 pub use candidates::select_candidates;
 
 /// A failure to choose articles.

@@ -1,13 +1,28 @@
-//! Downloads. [`Hub`] finds a model on the Hugging Face hub, through the cache that Python's
-//! libraries use too.
+//! Downloads of data and models.
+//!
+//! A [`Fetcher`] keeps a folder of downloads, and each of its methods returns the paths of one source's
+//! files, fetching only those that are not there. A file appears in the folder whole and checked, or
+//! not at all. [`Hub`] finds models through the cache that Python's libraries use too.
 //!
 //! ```no_run
-//! let hub = litlabel_fetch::Hub::default();
-//! let folder = hub.model_folder("sentence-transformers/all-MiniLM-L6-v2", &litlabel_core::Silent)?;
-//! assert!(folder.join("config.json").exists());
-//! # Ok::<(), litlabel_fetch::HubError>(())
+//! use litlabel_core::{Release, Silent};
+//! use litlabel_fetch::{Fetcher, MESH_URL, Settings};
+//!
+//! let fetcher = Fetcher::new("downloads".as_ref(), Settings::default(), &Silent)?;
+//! let file = fetcher.mesh(&MESH_URL.parse()?, Release(2019), "desc")?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod download;
+mod error;
+mod eutils;
+mod http;
 mod hub;
+mod sources;
 
+pub use download::Fetcher;
+pub use error::FetchError;
+pub use eutils::{EUTILS_URL, Eutils, Found, Search, release_searches};
+pub use http::{Address, Credentials, Settings};
 pub use hub::{Hub, HubError};
+pub use sources::{HOC_URL, LITCOVID_URL, MESH_URL, PUBMED_URL, PubmedFiles, SETN_URL};

@@ -4,6 +4,8 @@ use std::io;
 
 use litlabel_store::StoreError;
 
+use crate::input::MAX_RECORD_BYTES;
+
 /// A failed import. The workspace is as it was.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message says what its variant is")]
@@ -42,6 +44,10 @@ impl Fault {
         Self::with_help("the text is not UTF-8", ENCODING)
     }
 
+    pub fn too_long() -> Self {
+        Self::new(format!("the limit of {} MB for one record is passed", MAX_RECORD_BYTES >> 20))
+    }
+
     /// Says where, as in `in citation 12`.
     pub fn at(self, place: impl std::fmt::Display) -> Self {
         match self {
@@ -77,5 +83,17 @@ impl From<&io::Error> for Fault {
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         Self::from(&error)
+    }
+}
+
+impl From<std::str::Utf8Error> for Fault {
+    fn from(_: std::str::Utf8Error) -> Self {
+        Self::not_utf8()
+    }
+}
+
+impl From<serde_json::Error> for Fault {
+    fn from(error: serde_json::Error) -> Self {
+        Self::new(format!("the JSON is wrong ({error})"))
     }
 }

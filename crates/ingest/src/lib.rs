@@ -1,4 +1,4 @@
-//! Streams users' files into a workspace: [`import_mesh`] and [`import_articles`].
+//! Streams users' files into a workspace: [`import_mesh`], [`import_articles`] and [`import_labels`].
 //!
 //! A file's format and compression are told from its content, never its name. Memory holds one record
 //! and one part of a table per thread. An import takes all its files or none.
@@ -19,11 +19,15 @@
 mod articles;
 mod error;
 mod input;
+mod labels;
+mod lines;
 mod mesh;
+mod table;
 mod text;
 mod xml;
 
-pub use articles::{ArticleOptions, import_articles};
+pub use articles::{ArticleColumns, ArticleOptions, Format, import_articles};
 pub use error::IngestError;
 pub use input::{Encoding, Import};
+pub use labels::{LabelColumns, import_labels};
 pub use mesh::import_mesh;

@@ -118,7 +118,7 @@ impl<R: BufRead> Records<R> {
         self.reader.get_mut().set_limit(MAX_RECORD_BYTES);
         let read = self.read_tree(skip);
         if read.is_err() && self.reader.get_ref().limit() == 0 {
-            return Err(Fault::new(format!("the limit of {} MB for one record is passed", MAX_RECORD_BYTES >> 20)));
+            return Err(Fault::too_long());
         }
         read
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use litlabel_core::{ChangeKind, Descriptor, Host, Label, LabelHost, NewDescriptor, Release, Ui};
+use litlabel_core::{ChangeKind, Descriptor, Host, HostSource, Label, LabelHost, NewDescriptor, Release, Ui};
 use litlabel_store::{Artifact, Counts, Fingerprint, Key, Kind, Outcome, StoreError, Summary, Table, Workspace};
 
 use crate::compare;
@@ -63,29 +63,42 @@ fn with_descriptors(workspace: &Workspace, release: Release) -> Result<Artifact,
 pub fn new_labels(workspace: &Workspace, release: Release) -> Result<Vec<Label>, StoreError> {
     let diff = workspace.get(&Key::Diff(release))?;
     let mut links = HashMap::<Ui, Vec<Host>>::new();
-    links.extend(diff.rows::<NewDescriptor>()?.into_iter().map(|descriptor| (descriptor.ui, Vec::new())));
     for link in diff.rows::<Host>()? {
         links.entry(link.ui.clone()).or_default().push(link);
     }
-    let descriptors = workspace.get(&Key::Mesh(release))?.rows::<Descriptor>()?.into_iter();
-    let mut labels: Vec<_> = descriptors.filter_map(|d| links.remove(&d.ui).map(|links| label(d, links))).collect();
-    labels.sort_by(|a, b| a.id.cmp(&b.id));
-    Ok(labels)
+    let descriptors = workspace.get(&Key::Mesh(release))?.rows::<Descriptor>()?;
+    let descriptors: HashMap<_, _> = descriptors.iter().map(|descriptor| (&descriptor.ui, descriptor)).collect();
+    let labels = diff.rows::<NewDescriptor>()?.into_iter().filter_map(|new| {
+        let mut label = label(descriptors.get(&new.ui)?, links.remove(&new.ui).unwrap_or_default());
+        label.has_ground_truth = new.has_ground_truth;
+        for host in &mut label.hosts {
+            host.name = descriptors.get(&host.ui).map_or(&host.name, |current| &current.name).clone();
+        }
+        Some(label)
+    });
+    Ok(labels.collect())
 }
 
-fn label(descriptor: Descriptor, links: Vec<Host>) -> Label {
+/// A descriptor as a label with these links.
+pub(crate) fn label(descriptor: &Descriptor, links: Vec<Host>) -> Label {
     let mut label = Label {
         id: descriptor.ui.to_string(),
-        name: descriptor.name,
-        definition: descriptor.scope_note,
-        terms: descriptor.terms,
-        abbreviations: descriptor.abbreviations,
+        name: descriptor.name.clone(),
+        definition: descriptor.scope_note.clone(),
+        terms: descriptor.terms.clone(),
+        abbreviations: descriptor.abbreviations.clone(),
         ..Label::default()
     };
     for link in links {
-        let host = link.host_ui.zip(link.host_name).map(|(ui, name)| LabelHost { ui, name });
-        label.hosts.extend(host.filter(|host| !label.hosts.contains(host)));
         label.records.extend(link.supplementary_ui.filter(|record| !label.records.contains(record)));
+        let Some((ui, name)) = link.host_ui.zip(link.host_name) else { continue };
+        let place = label.hosts.iter().position(|host| host.ui == ui).unwrap_or_else(|| {
+            label.hosts.push(LabelHost { ui, name, ..LabelHost::default() });
+            label.hosts.len() - 1
+        });
+        label.hosts[place]
+            .replaced_qualifiers
+            .extend(link.qualifier.filter(|_| link.source == HostSource::EntryCombination));
     }
     label
 }

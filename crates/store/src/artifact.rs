@@ -74,6 +74,11 @@ impl Artifact {
         &self.manifest.shards
     }
 
+    /// The names of the files that a release, a corpus or a vocabulary was imported from.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.shards().iter().map(|shard| shard.input.as_str()).filter(|input| !input.is_empty())
+    }
+
     /// The parts of one table, in order.
     pub fn parts<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a Part> {
         self.shards().iter().flat_map(move |shard| shard.parts_of(table))

@@ -1,10 +1,10 @@
 //! A corpus as the stages after import see it: live articles, one part at a time.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use litlabel_core::{Document, Ui};
 
-use crate::{Artifact, Fingerprint, HeadingLink, Key, Part, StoreError, Superseded, Table, Workspace};
+use crate::{Artifact, Candidate, Fingerprint, HeadingLink, Key, Part, StoreError, Superseded, Table, Workspace};
 
 /// An imported corpus.
 #[derive(Clone, Debug)]
@@ -19,6 +19,10 @@ pub struct Corpus {
 pub struct CorpusPart {
     /// The Parquet file.
     pub part: Part,
+    /// See [`Document::source`].
+    pub source: String,
+    /// The numbers of its records.
+    pub records: Range<u32>,
     /// The records in it that are not live, in order.
     pub superseded: Vec<u32>,
 }
@@ -34,8 +38,12 @@ impl CorpusPart {
         Fingerprint::of(&(self.id(), &self.superseded))
     }
 
-    /// Whether a record of this part is live.
-    pub fn is_live(&self, record: u32) -> bool {
+    /// Its live records, in order.
+    pub fn live_records(&self) -> impl Iterator<Item = u32> {
+        self.records.clone().filter(|&record| self.is_live(record))
+    }
+
+    fn is_live(&self, record: u32) -> bool {
         self.superseded.binary_search(&record).is_err()
     }
 }
@@ -57,9 +65,15 @@ impl Corpus {
             // A file's articles are numbered from 0 without gaps, across its parts.
             let mut end = 0;
             for part in shard.parts_of(Document::NAME) {
-                end += part.rows;
-                let own = records.partition_point(|&record| u64::from(record) < end);
-                parts.push(CorpusPart { part: part.clone(), superseded: records.drain(..own).collect() });
+                let start = end;
+                end += part.rows as u32;
+                let superseded = records.drain(..records.partition_point(|&record| record < end)).collect();
+                parts.push(CorpusPart {
+                    part: part.clone(),
+                    source: shard.key.as_str().into(),
+                    records: start..end,
+                    superseded,
+                });
             }
         }
         Ok(Self { name: name.into(), artifact, parts })
@@ -80,6 +94,11 @@ impl Corpus {
         &self.parts
     }
 
+    /// The number of records in all parts, live or not.
+    pub fn records(&self) -> u64 {
+        self.parts.iter().map(|part| part.part.rows).sum()
+    }
+
     /// The number of live articles.
     pub fn live(&self) -> u64 {
         self.artifact.counts().get("live")
@@ -95,6 +114,27 @@ impl Corpus {
         let mut documents = self.artifact.read::<Document>(&part.part)?;
         documents.retain(|document| part.is_live(document.record));
         Ok(documents)
+    }
+
+    /// Those of a part's articles that are among `candidates`, each with the ids of its labels.
+    pub fn candidates(
+        &self,
+        part: &CorpusPart,
+        candidates: &Artifact,
+    ) -> Result<Vec<(Document, Vec<String>)>, StoreError> {
+        let mut labels = HashMap::<u32, Vec<String>>::new();
+        let shards = candidates.shards().iter().filter(|shard| shard.input == part.id());
+        for part in shards.flat_map(|shard| shard.parts_of(Candidate::NAME)) {
+            candidates
+                .read::<Candidate>(part)?
+                .into_iter()
+                .for_each(|row| labels.entry(row.record).or_default().push(row.label));
+        }
+        let documents = if labels.is_empty() { Vec::new() } else { self.documents(part)? };
+        Ok(documents
+            .into_iter()
+            .filter_map(|document| labels.remove(&document.record).map(|found| (document, found)))
+            .collect())
     }
 }
 

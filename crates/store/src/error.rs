@@ -19,7 +19,7 @@ pub enum StoreError {
     #[error("there is no workspace at {0}\n  help: name one with `-w DIR`; `litlabel import` starts a new one")]
     NoWorkspace(PathBuf),
 
-    #[error("another litlabel command is writing to {0}\n  help: let it finish, then run this one again")]
+    #[error("another litlabel command is writing to {0}\n  help: let it finish, or add `--wait`")]
     Busy(PathBuf),
 
     #[error("the workspace at {0} was opened for reading only")]

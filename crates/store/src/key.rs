@@ -20,6 +20,10 @@ pub enum Key {
     Corpus(String),
     /// The UIs of the headings that a corpus gives by name.
     Headings(String),
+    /// A user's own labels.
+    Vocabulary(String),
+    /// Training and test sets.
+    Dataset(String),
     /// The articles to judge for each of some labels.
     Candidates { corpus: String, labels: String },
     /// Sentences with their vectors.
@@ -38,6 +42,8 @@ pub enum Kind {
     Diff,
     Corpus,
     Headings,
+    Vocabulary,
+    Dataset,
     Candidates,
     Sentences,
     Phrases,
@@ -51,6 +57,8 @@ impl Kind {
             Self::Diff => "diffs",
             Self::Corpus => "corpora",
             Self::Headings => "headings",
+            Self::Vocabulary => "vocabularies",
+            Self::Dataset => "datasets",
             Self::Candidates => "candidates",
             Self::Sentences => "sentences",
             Self::Phrases => "phrases",
@@ -63,6 +71,8 @@ impl Kind {
         match self {
             Self::Mesh | Self::Diff => &["release"],
             Self::Corpus | Self::Headings => &["corpus"],
+            Self::Vocabulary => &["vocabulary"],
+            Self::Dataset => &["dataset"],
             Self::Candidates => &["corpus", "labels"],
             Self::Sentences => &["model", "corpus"],
             Self::Phrases => &["model"],
@@ -79,6 +89,8 @@ impl Key {
             Self::Diff(_) => Kind::Diff,
             Self::Corpus(_) => Kind::Corpus,
             Self::Headings(_) => Kind::Headings,
+            Self::Vocabulary(_) => Kind::Vocabulary,
+            Self::Dataset(_) => Kind::Dataset,
             Self::Candidates { .. } => Kind::Candidates,
             Self::Sentences { .. } => Kind::Sentences,
             Self::Phrases(_) => Kind::Phrases,
@@ -90,7 +102,12 @@ impl Key {
     pub(crate) fn names(&self) -> Vec<String> {
         match self {
             Self::Mesh(release) | Self::Diff(release) => vec![release.to_string()],
-            Self::Corpus(name) | Self::Headings(name) | Self::Phrases(name) | Self::Run(name) => vec![name.clone()],
+            Self::Corpus(name)
+            | Self::Headings(name)
+            | Self::Vocabulary(name)
+            | Self::Dataset(name)
+            | Self::Phrases(name)
+            | Self::Run(name) => vec![name.clone()],
             Self::Candidates { corpus, labels } => vec![corpus.clone(), labels.clone()],
             Self::Sentences { model, corpus } => vec![model.clone(), corpus.clone()],
         }
@@ -116,6 +133,8 @@ impl Key {
             Self::Corpus(_) | Self::Headings(_) => {
                 "choose one with `--corpus NAME`, or import articles with `litlabel import articles FILE`".into()
             }
+            Self::Vocabulary(_) => "import one with `litlabel import labels FILE --name NAME`".into(),
+            Self::Dataset(_) => "make one with `litlabel dataset YEAR`".into(),
             Self::Sentences { .. } => "run `litlabel embed`".into(),
             Self::Candidates { .. } | Self::Phrases(_) => "run `litlabel backfill YEAR`".into(),
             Self::Run(_) => "choose one with `--run NAME`, or make one with `litlabel backfill YEAR`".into(),
@@ -130,6 +149,8 @@ impl fmt::Display for Key {
             Self::Diff(release) => write!(f, "diff for {release}"),
             Self::Corpus(name) => write!(f, "corpus `{name}`"),
             Self::Headings(name) => write!(f, "resolved headings of corpus `{name}`"),
+            Self::Vocabulary(name) => write!(f, "labels `{name}`"),
+            Self::Dataset(name) => write!(f, "dataset `{name}`"),
             Self::Candidates { corpus, labels } => write!(f, "candidates for {labels} in corpus `{corpus}`"),
             Self::Sentences { model, corpus } => write!(f, "sentences of corpus `{corpus}` under {model}"),
             Self::Phrases(model) => write!(f, "label vectors under {model}"),

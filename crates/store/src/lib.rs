@@ -20,6 +20,7 @@
 
 mod artifact;
 mod corpus;
+mod dataset;
 mod draft;
 mod embeddings;
 mod error;
@@ -34,14 +35,18 @@ mod workspace;
 
 pub use artifact::{Artifact, Outcome};
 pub use corpus::{Corpus, CorpusPart, HeadingLinks};
+pub use dataset::{Dataset, FlatExample};
 pub use draft::{Draft, PartWriter, ShardWriter};
 pub use embeddings::{EmbeddedSentences, Embeddings};
 pub use error::StoreError;
 pub use key::{Key, Kind};
 pub use manifest::{Counts, FORMAT_VERSION, Fingerprint, Part, Shard, Summary};
-pub use parquet_io::ParquetWriter;
+pub use parquet_io::{ParquetWriter, column_names, read_parquet};
 pub use run::{Prediction, Run};
-pub use tables::{Candidate, HeadingLink, HeadingUse, Score, Superseded, Table, TableInfo, Threshold, catalog};
+pub use tables::{
+    Candidate, DatasetCard, DatasetSet, HeadingLink, HeadingUse, Score, Superseded, Table, TableInfo, Threshold,
+    catalog,
+};
 pub use workspace::Workspace;
 
 #[cfg(test)]

@@ -111,6 +111,11 @@ impl Counts {
         self.0.get(name).copied().unwrap_or(0)
     }
 
+    /// The rest of the name of each tally that starts with `prefix`.
+    pub fn named<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.keys().filter_map(move |name| name.strip_prefix(prefix))
+    }
+
     /// The sums of the shards' tallies.
     pub fn total<'a>(shards: impl IntoIterator<Item = &'a Shard>) -> Self {
         let mut total = Self::default();

@@ -1,15 +1,19 @@
 //! Between typed rows, Arrow batches and Parquet.
 
-use std::{io::Write, marker::PhantomData, sync::Arc};
+use std::{fs::File, io::Write, marker::PhantomData, sync::Arc};
 
 use arrow::{
     array::{ArrayRef, Int32Array, StringArray},
     datatypes::{DataType, Field, FieldRef, Schema},
+    error::ArrowError,
     record_batch::RecordBatch,
 };
 use bytes::Bytes;
 use parquet::{
-    arrow::{ArrowWriter, ProjectionMask, arrow_reader::ParquetRecordBatchReaderBuilder},
+    arrow::{
+        ArrowWriter, ProjectionMask,
+        arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder},
+    },
     basic::{Compression, ZstdLevel},
     errors::ParquetError,
     file::properties::{EnabledStatistics, WriterProperties},
@@ -31,6 +35,11 @@ pub(crate) fn fields_of<Row: DeserializeOwned>() -> Vec<FieldRef> {
         _ => field,
     };
     fields.into_iter().map(plain).map(Arc::new).collect()
+}
+
+/// The columns of a row type, in order.
+pub fn column_names<Row: DeserializeOwned>() -> Vec<String> {
+    fields_of::<Row>().iter().map(|field| field.name().clone()).collect()
 }
 
 /// The fields that open every part of an artifact of this kind.
@@ -70,6 +79,12 @@ pub(crate) fn read_columns(file: Vec<u8>, columns: &[&str]) -> Result<Vec<Record
     let roots = columns.iter().filter_map(|name| builder.schema().index_of(name).ok());
     let mask = ProjectionMask::roots(builder.parquet_schema(), roots);
     Ok(builder.with_projection(mask).with_batch_size(4096).build()?.collect::<Result<_, _>>()?)
+}
+
+/// Streams a Parquet file that another program wrote, in Parquet's own few types.
+pub fn read_parquet(file: File) -> Result<impl Iterator<Item = Result<RecordBatch, ArrowError>>, ArrowError> {
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    Ok(ParquetRecordBatchReaderBuilder::try_new_with_options(file, options)?.build()?)
 }
 
 /// Writes rows as one Parquet file outside the workspace, for exports.

@@ -1,7 +1,10 @@
 //! Every table of a workspace. A row type's fields are its columns.
 
 use arrow::datatypes::FieldRef;
-use litlabel_core::{Change, Deletion, Descriptor, DocId, Document, Host, NewDescriptor, Qualifier, Supplementary, Ui};
+use litlabel_core::{
+    Change, Deletion, Descriptor, DocId, Document, Example, Host, NewDescriptor, OwnLabel, Qualifier, Release, SetKind,
+    Supplementary, Ui,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
@@ -62,6 +65,10 @@ tables! {
     Superseded: "superseded" in Corpus, SMALL_ROWS;
     HeadingUse: "heading_uses" in Corpus, SMALL_ROWS;
     HeadingLink: "heading_links" in Headings, SMALL_ROWS;
+    OwnLabel: "labels" in Vocabulary, ARTICLES;
+    Example: "examples" in Dataset, SMALL_ROWS;
+    DatasetSet: "dataset_sets" in Dataset, SMALL_ROWS;
+    DatasetCard: "datasets" in Dataset, SMALL_ROWS;
     Candidate: "candidates" in Candidates, SMALL_ROWS;
     Sentence: "sentences" in Sentences, SMALL_ROWS;
     Phrase: "phrases" in Phrases, SMALL_ROWS;
@@ -109,6 +116,40 @@ pub struct HeadingLink {
     pub ui: Option<Ui>,
     /// How often the corpus's files give it.
     pub uses: u64,
+}
+
+/// The size of one of a label's sets. Every label has all its rows, also for sets that are empty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DatasetSet {
+    /// The label's id.
+    pub label: String,
+    /// The label's name.
+    pub name: String,
+    /// The ratio of `own` to `others`.
+    pub ratio: String,
+    /// The kind of set.
+    pub split: SetKind,
+    /// The candidates of a training set, or the positives of a test set.
+    pub own: u64,
+    /// The background, or the negatives.
+    pub others: u64,
+    /// How many are known to deserve the label.
+    pub gold_positives: u64,
+    /// Why the set is smaller than was asked for.
+    pub reason: Option<String>,
+}
+
+/// A dataset's description.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DatasetCard {
+    /// The corpus that it was drawn from.
+    pub corpus: String,
+    /// The release whose new descriptors are its labels.
+    pub release: Release,
+    /// The seed of the draw.
+    pub seed: u64,
+    /// Its sources and counts, in Markdown.
+    pub card: String,
 }
 
 /// An article to judge for a label. Its shard names the part of the corpus that holds it.

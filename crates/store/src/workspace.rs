@@ -43,7 +43,12 @@ impl Workspace {
 
     /// Opens an existing workspace for writing. Refused while another writer has it.
     pub fn edit(root: &Path) -> Result<Self, StoreError> {
-        Self::lock(existing(root)?)
+        Self::lock(existing(root)?, File::try_lock)
+    }
+
+    /// Opens an existing workspace for writing, once no other writer has it.
+    pub fn edit_when_free(root: &Path) -> Result<Self, StoreError> {
+        Self::lock(existing(root)?, |file| file.lock().map_err(TryLockError::Error))
     }
 
     /// Opens a workspace for writing, and starts it if there is none.
@@ -55,11 +60,11 @@ impl Workspace {
         Self::edit(root)
     }
 
-    fn lock(root: PathBuf) -> Result<Self, StoreError> {
+    fn lock(root: PathBuf, take: impl Fn(&File) -> Result<(), TryLockError>) -> Result<Self, StoreError> {
         lock_file(&root.join(READ_LOCK))?;
         let path = root.join(WRITE_LOCK);
         let lock = lock_file(&path)?;
-        match lock.try_lock() {
+        match take(&lock) {
             Ok(()) => Ok(Self { root, writable: true, _lock: Some(lock) }),
             Err(TryLockError::WouldBlock) => Err(StoreError::Busy(root)),
             Err(TryLockError::Error(cause)) => Err(StoreError::io("lock", &path)(cause)),

@@ -3,12 +3,9 @@
 use std::collections::BTreeMap;
 
 use litlabel_classify::{Job, Method, classify};
-use litlabel_core::Release;
-use litlabel_dataset::select_candidates;
-use litlabel_mesh::{link_headings, new_labels, previous_release};
-use litlabel_store::{Corpus, Embeddings, HeadingLinks, Run, Workspace};
+use litlabel_store::{Corpus, Embeddings, Run, Workspace};
 
-use super::{DEFAULT_NAME, diff, import::report_unresolved, name, unchanged};
+use super::{DEFAULT_NAME, name, targets::Targets, unchanged};
 use crate::{
     context::Context,
     model::{ModelArguments, report_embedding},
@@ -20,15 +17,12 @@ use crate::{
 Examples:
   litlabel backfill 2019
   litlabel backfill 2019 --method zsl --run zsl
+  litlabel backfill --labels
   litlabel backfill 2026 --since 2020 --corpus cardiology --model ./my-model")]
+#[command(group = clap::ArgGroup::new("sought").args(["release", "labels"]).required(true))]
 pub struct Backfill {
-    /// The release whose new descriptors are looked for
-    #[arg(value_name = "YEAR")]
-    pub release: Release,
-
-    /// The release to compare it with [default: the latest imported one before it]
-    #[arg(long, value_name = "YEAR")]
-    pub since: Option<Release>,
+    #[command(flatten)]
+    pub targets: Targets,
 
     /// The articles to look in
     #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
@@ -49,45 +43,16 @@ pub struct Backfill {
 
 impl Backfill {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        self.run_in(context, &Workspace::edit(context.root())?)
+        self.run_in(context, &context.edit()?)
     }
 
     pub fn run_in(&self, context: &Context, workspace: &Workspace) -> anyhow::Result<()> {
         let corpus = Corpus::open(workspace, &self.corpus)?;
-        let since = self.since.map_or_else(|| previous_release(workspace, self.release), Ok)?;
-        diff::compare(context, workspace, since, self.release)?;
-        let labels = new_labels(workspace, self.release)?;
-
-        let links = link_headings(workspace, &self.corpus)?;
-        report_unresolved(context, &links);
-        let links = HeadingLinks::read(&links.artifact)?;
-        let candidates =
-            select_candidates(workspace, &corpus, &links, &self.release.to_string(), &labels, &context.progress)?;
-        let counts = candidates.artifact.counts();
-        context.say(format_args!(
-            "Candidates: {} of descriptor and article, in {} of {}{}",
-            counted(counts.get("pairs"), "pair"),
-            indicatif::HumanCount(counts.get("articles")),
-            counted(corpus.live(), "article"),
-            unchanged(&candidates),
-        ));
-        if corpus.indexed() > 0 && corpus.indexed() < corpus.live() {
-            context.warn(format_args!(
-                "{} without headings cannot be chosen by host\n  \
-                 help: in a corpus where no article has headings, every article is a candidate",
-                counted(corpus.live() - corpus.indexed(), "article")
-            ));
-        }
-
+        let (labels, candidates) = self.targets.candidates(context, workspace, &corpus)?;
         let model = self.method.needs_model().then(|| self.model.open(context)).transpose()?;
         let mut embeddings = model.as_ref().map(|model| Embeddings::new(workspace, &self.corpus, model));
-        let job = Job {
-            run: &self.run,
-            corpus: &corpus,
-            labels: &labels,
-            candidates: &candidates.artifact,
-            method: self.method,
-        };
+        let job =
+            Job { run: &self.run, corpus: &corpus, labels: &labels, candidates: &candidates, method: self.method };
         let outcome = classify(workspace, &job, embeddings.as_mut(), &context.progress)?;
         if let Some(embeddings) = embeddings.filter(|_| !outcome.unchanged) {
             report_embedding(context, embeddings.counts());
@@ -103,11 +68,11 @@ fn report_run(context: &Context, name: &str, run: &Run, unchanged: &str) {
         "Run `{name}`: {} predicted, for {} of {}{unchanged}",
         counted(rows.iter().map(|row| row.predicted).sum(), "pair"),
         rows.iter().filter(|row| row.predicted > 0).count(),
-        counted(rows.len() as u64, "descriptor"),
+        counted(rows.len() as u64, "label"),
     ));
     let mut notes = BTreeMap::<_, u64>::new();
     rows.iter().filter_map(|row| row.note.as_deref()).for_each(|note| *notes.entry(note).or_default() += 1);
     for (note, count) in notes {
-        context.say(format_args!("  {}: {note}", counted(count, "descriptor")));
+        context.say(format_args!("  {}: {note}", counted(count, "label")));
     }
 }

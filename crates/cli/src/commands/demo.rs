@@ -8,7 +8,7 @@ use litlabel_core::Release;
 use litlabel_ingest::ArticleOptions;
 use litlabel_store::{Kind, Run, Workspace};
 
-use super::{DEFAULT_NAME, backfill::Backfill, import};
+use super::{DEFAULT_NAME, backfill::Backfill, import, targets::Targets};
 use crate::{context::Context, model::ModelArguments, output::table};
 
 const DEFAULT_WORKSPACE: &str = "litlabel-demo";
@@ -37,9 +37,9 @@ impl Demo {
         let root = context.named_workspace.clone().unwrap_or(DEFAULT_WORKSPACE.into());
         let workspace = Workspace::create(&root)?;
         let imported = [workspace.list(Kind::Mesh)?, workspace.list(Kind::Corpus)?].concat();
-        let mut inputs = imported.iter().flat_map(|artifact| artifact.shards()).map(|shard| &shard.input);
+        let mut inputs = imported.iter().flat_map(|artifact| artifact.files());
         ensure!(
-            inputs.all(|input| input.is_empty() || input.starts_with(PREFIX)),
+            inputs.all(|input| input.starts_with(PREFIX)),
             "{} holds your own data, which the demo would replace\n  help: name another folder with `-w`",
             root.display()
         );
@@ -54,12 +54,12 @@ impl Demo {
         for (release, files) in
             [(old, &[sample!("desc2018.xml"), sample!("supp2018.xml")][..]), (new, &[sample!("desc2019.xml")])]
         {
-            import::Mesh { release, files: unpack(files)?, encoding: None }.run(context, &workspace)?;
+            import::add_mesh(context, &workspace, release, &unpack(files)?, None)?;
         }
         let articles = unpack(&[sample!("articles.json")])?;
         import::add_articles(context, &workspace, DEFAULT_NAME, &articles, &ArticleOptions::default())?;
         let (corpus, run) = (DEFAULT_NAME.into(), DEFAULT_NAME.into());
-        Backfill { release: new, since: None, corpus, method: Method::Auto, run, model: self.model }
+        Backfill { targets: Targets::release(new), corpus, method: Method::Auto, run, model: self.model }
             .run_in(context, &workspace)?;
 
         context.say(format_args!("\n{}", results(&Run::open(&workspace, DEFAULT_NAME)?)?));

@@ -26,7 +26,7 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let workspace = Workspace::edit(context.root())?;
+        let workspace = context.edit()?;
         let diff = compare(context, &workspace, self.old, self.new)?;
         let new = diff.rows::<NewDescriptor>()?;
         let rows = Origin::ALL.map(|origin| {

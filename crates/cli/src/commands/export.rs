@@ -1,25 +1,27 @@
 //! `litlabel export`.
 
 use std::{
-    io::{self, IsTerminal, Write},
-    path::PathBuf,
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
 };
 
 use anyhow::ensure;
 use clap::ValueEnum;
-use litlabel_store::{ParquetWriter, Prediction, Run, StoreError, Workspace};
+use litlabel_store::{Dataset, Run, Workspace};
 
 use super::{DEFAULT_NAME, name};
 use crate::{
     context::Context,
-    output::{as_text, counted, notice, write_to},
+    output::{counted, notice, write_to},
+    rows::{Format, RowWriter},
 };
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   litlabel export --out candidates.csv
-  litlabel export --run zsl --predicted-only --format jsonl")]
+  litlabel export --run zsl --predicted-only --format jsonl
+  litlabel export --dataset 2019 --out mesh2019.parquet")]
 pub struct Export {
     /// The run to export
     #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
@@ -28,6 +30,10 @@ pub struct Export {
     /// Only this corpus's articles
     #[arg(long, value_name = "NAME")]
     corpus: Option<String>,
+
+    /// Export a dataset's examples with their text instead, and its card beside them
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["run", "corpus", "predicted_only"])]
+    dataset: Option<String>,
 
     /// [default: the extension of --out, else csv]
     #[arg(long, ignore_case = true)]
@@ -42,13 +48,6 @@ pub struct Export {
     predicted_only: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    Csv,
-    Jsonl,
-    Parquet,
-}
-
 impl Export {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let by_extension = || Format::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
@@ -56,81 +55,40 @@ impl Export {
         let to_terminal = self.out.is_none() && io::stdout().is_terminal();
         ensure!(!(format == Format::Parquet && to_terminal), "Parquet is not text\n  help: name a file with `--out`");
         let workspace = Workspace::open(context.root())?;
-        let run = Run::open(&workspace, &self.run)?;
-        if let (Some(wanted), Some(scored)) = (&self.corpus, run.artifact().parameter("corpus")) {
-            ensure!(wanted == scored, "run `{}` has no corpus `{wanted}`\n  it scored `{scored}`", self.run);
-        }
-
-        let mut written = 0;
-        let groups = run.predictions(self.corpus.as_deref()).map(|rows| {
-            let mut rows = rows?;
-            rows.retain(|row| row.predicted || !self.predicted_only);
-            written += rows.len() as u64;
-            Ok(rows)
-        });
-        write_to(self.out.as_deref(), |out| match format {
-            Format::Csv => write_csv(out, groups),
-            Format::Jsonl => write_jsonl(out, groups),
-            Format::Parquet => write_parquet(out, groups),
-        })?;
+        let written = match &self.dataset {
+            Some(name) => dataset(&Dataset::open(&workspace, name)?, format, self.out.as_deref())?,
+            None => self.predictions(&Run::open(&workspace, &self.run)?, format)?,
+        };
         if let Some(path) = &self.out {
             notice(format_args!("Wrote {} to {}", counted(written, "row"), path.display()));
         }
         Ok(())
     }
-}
 
-trait Groups: Iterator<Item = Result<Vec<Prediction>, StoreError>> {}
-impl<T: Iterator<Item = Result<Vec<Prediction>, StoreError>>> Groups for T {}
-
-fn write_csv(out: impl Write, groups: impl Groups) -> anyhow::Result<()> {
-    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-    csv.write_record([
-        "label",
-        "doc_id",
-        "score",
-        "predicted",
-        "evidence",
-        "term",
-        "name",
-        "threshold",
-        "method",
-        "corpus",
-    ])?;
-    for rows in groups {
-        for row in &rows? {
-            let [evidence, term] = [&row.evidence, &row.term].map(|text| text.as_deref().map(as_text));
-            let [label, doc_id, name, corpus] = [&row.label, row.doc_id.as_str(), &row.name, &row.corpus].map(as_text);
-            csv.serialize((
-                label,
-                doc_id,
-                row.score,
-                row.predicted,
-                evidence,
-                term,
-                name,
-                row.threshold,
-                &row.method,
-                corpus,
-            ))?;
+    fn predictions(&self, run: &Run, format: Format) -> anyhow::Result<u64> {
+        if let (Some(wanted), Some(scored)) = (&self.corpus, run.artifact().parameter("corpus")) {
+            ensure!(wanted == scored, "run `{}` has no corpus `{wanted}`\n  it scored `{scored}`", self.run);
         }
+        write_to(self.out.as_deref(), |out| {
+            let mut writer = RowWriter::new(format, out)?;
+            for rows in run.predictions(self.corpus.as_deref()) {
+                let mut rows = rows?;
+                rows.retain(|row| row.predicted || !self.predicted_only);
+                writer.write(&rows)?;
+            }
+            writer.finish()
+        })
     }
-    Ok(csv.flush()?)
 }
 
-fn write_jsonl(mut out: impl Write, groups: impl Groups) -> anyhow::Result<()> {
-    for rows in groups {
-        for row in &rows? {
-            writeln!(out, "{}", serde_json::to_string(row)?)?;
-        }
+fn dataset(dataset: &Dataset, format: Format, path: Option<&Path>) -> anyhow::Result<u64> {
+    let written = write_to(path, |out| {
+        let mut writer = RowWriter::new(format, out)?;
+        dataset.flatten(|rows| writer.write(&rows))?;
+        writer.finish()
+    })?;
+    if let Some(path) = path.filter(|path| path.is_file() && !path.starts_with("/dev")) {
+        write_to(Some(&path.with_extension("card.md")), |out| Ok(out.write_all(dataset.card.card.as_bytes())?))?;
     }
-    Ok(())
-}
-
-fn write_parquet(out: impl Write + Send, groups: impl Groups) -> anyhow::Result<()> {
-    let mut parquet = ParquetWriter::new(out)?;
-    for rows in groups {
-        parquet.write(&rows?)?;
-    }
-    Ok(parquet.finish()?)
+    Ok(written)
 }

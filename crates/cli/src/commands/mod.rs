@@ -1,12 +1,15 @@
 //! One module per command: its arguments, its examples, and the stages that it runs.
 
 mod backfill;
+mod dataset;
 mod demo;
 mod diff;
 mod embed;
 mod export;
+mod fetch;
 mod import;
 mod sql;
+mod targets;
 
 use crate::context::Context;
 
@@ -17,16 +20,20 @@ const DEFAULT_NAME: &str = "default";
 pub enum Command {
     /// Run the whole job on a small built-in sample
     Demo(demo::Demo),
-    /// Bring MeSH or articles into the workspace
+    /// Download MeSH, PubMed or a labelled corpus, and print the files' paths
+    Fetch(fetch::Fetch),
+    /// Bring MeSH, articles or your own labels into the workspace
     #[command(subcommand)]
     Import(import::Import),
     /// Compare two MeSH releases, and link each new descriptor to its hosts
     Diff(diff::Diff),
+    /// Draw training and test sets for each new descriptor of a release
+    Dataset(dataset::Dataset),
     /// Find the articles that deserve each new descriptor of a release
     Backfill(backfill::Backfill),
     /// Store all sentences of a corpus with their vectors
     Embed(embed::Embed),
-    /// Write a run's predictions to a file
+    /// Write a run's predictions, or a dataset, to a file
     Export(export::Export),
     /// Query the workspace in DuckDB's SQL
     Sql(sql::Sql),
@@ -36,6 +43,8 @@ impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         match self {
             Self::Demo(command) => command.run(context),
+            Self::Fetch(command) => command.run(context),
+            Self::Dataset(command) => command.run(context),
             Self::Import(command) => command.run(context),
             Self::Diff(command) => command.run(context),
             Self::Backfill(command) => command.run(context),

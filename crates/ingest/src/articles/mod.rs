@@ -1,9 +1,14 @@
 //! `import articles`: a corpus is a list of imported files, in which the later one wins.
 
 mod bioasq;
+mod format;
+mod hoc;
 mod liveness;
 mod pubmed;
+mod rows;
+mod setn;
 mod sink;
+mod tagged;
 
 use std::{collections::HashSet, path::PathBuf};
 
@@ -15,12 +20,15 @@ use crate::{
     error::Fault,
     input::{Member, read_each},
 };
+pub use format::Format;
+pub(crate) use hoc::is_hoc_member;
+pub use rows::ArticleColumns;
 use sink::Sink;
 
 /// Raised when the same file would give other rows.
 const READER_VERSION: u32 = 1;
 
-const EXPECTED: &str = "give PubMed XML or BioASQ JSON; MeSH goes to `litlabel import mesh`";
+const EXPECTED: &str = "`litlabel import articles --help` lists the formats; MeSH goes to `litlabel import mesh`";
 
 /// How to read files of articles.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +37,10 @@ pub struct ArticleOptions {
     pub split: Option<Split>,
     /// Their encoding, if it is not UTF-8.
     pub encoding: Option<Encoding>,
+    /// Their format, if it is not to be told from their content.
+    pub format: Option<Format>,
+    /// The columns of tables, where their names are not the usual ones.
+    pub columns: ArticleColumns,
 }
 
 /// Adds files to a corpus. A file that it already holds is not read again, but counts as the later one.
@@ -41,13 +53,15 @@ pub fn import_articles(
 ) -> Result<Import, IngestError> {
     let draft = workspace.draft(Key::Corpus(corpus.into()))?;
     let given = read_each(files, progress, |input, progress| {
-        let key =
-            Fingerprint::of(&(READER_VERSION, &input.checksum, options.split, options.encoding.map(Encoding::name)));
+        let settings = (options.split, options.encoding.map(Encoding::name), options.format, &options.columns);
+        let key = Fingerprint::of(&(READER_VERSION, &input.checksum, settings));
         let mut reused = true;
         let shard = draft.shard::<Fault>(&key, &input.name(), |shard| {
             reused = false;
             let mut sink = Sink::new(shard, &key, options.split)?;
-            input.for_each_member(options.encoding, progress, |member| read(member, &mut sink))?;
+            let mut hoc = hoc::Collector::default();
+            input.for_each_member(options.encoding, progress, |member| read(member, options, &mut hoc, &mut sink))?;
+            hoc.finish(&mut sink)?;
             sink.finish()
         })?;
         progress.advance(if reused { input.bytes } else { 0 });
@@ -68,12 +82,20 @@ pub fn import_articles(
     Ok(Import { outcome: draft.publish_if_changed(shards, summary)?, read })
 }
 
-fn read(member: Member<'_>, sink: &mut Sink<'_>) -> Result<(), Fault> {
-    match member.head.chars().next() {
-        Some('<') => pubmed::read(member.text, sink),
-        Some('{' | '[') => bioasq::read(member.text, sink),
-        Some(_) => Err(Fault::with_help("it starts like neither XML nor JSON", EXPECTED)),
-        None => Err(Fault::cut_off("it is empty")),
+fn read(
+    member: Member<'_>,
+    options: &ArticleOptions,
+    hoc: &mut hoc::Collector,
+    sink: &mut Sink<'_>,
+) -> Result<(), Fault> {
+    match options.format.map_or_else(|| Format::of(&member), Ok)? {
+        Format::Pubmed => pubmed::read(member.text, sink),
+        Format::Bioasq => bioasq::read(member.text, sink),
+        Format::Medline => tagged::read_medline(member.text, sink),
+        Format::Ris => tagged::read_ris(member.text, sink),
+        Format::Setn => setn::read(member.text, sink),
+        Format::Hoc => hoc.add(member),
+        table => rows::read(member, table, &options.columns, sink),
     }
 }
 

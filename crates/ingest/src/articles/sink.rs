@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use litlabel_core::{Deletion, DocId, Document, Split, Ui};
 use litlabel_store::{Fingerprint, HeadingUse, PartWriter, ShardWriter};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Fault;
 
@@ -24,11 +25,17 @@ impl<'s> Sink<'s> {
         Ok(Self { shard, source: key.as_str(), split, documents, deletions, records: 0, names: Default::default() })
     }
 
+    /// An article without an id gets one from its text, which is the same in any file and any order.
     pub fn add(&mut self, mut document: Document) -> Result<(), Fault> {
         document.source = self.source.into();
         document.record = self.records;
         document.split = self.split.or(document.split);
         self.records += 1;
+        document.text_hash = text_hash(&document);
+        if document.doc_id.as_str().is_empty() {
+            let text = [&document.title, &document.abstract_text].map(|text| text.as_deref().unwrap_or_default());
+            document.doc_id = format!("text-{:016x}", xxh3_64(text.join("\n").as_bytes())).into();
+        }
 
         let headings = document.headings.as_deref().unwrap_or_default();
         for (keys, names) in [headings, &document.supplementary].into_iter().zip(&mut self.names) {
@@ -40,7 +47,13 @@ impl<'s> Sink<'s> {
         self.shard.count("with_abstract", document.abstract_text.is_some().into());
         self.shard.count("indexed", document.headings.is_some().into());
         self.shard.count("headings", headings.len());
+        self.shard.count("labelled", document.own_labels.is_some().into());
         Ok(self.documents.push(&document)?)
+    }
+
+    /// Notes something that the user should hear of, under the name of a count.
+    pub fn note(&self, count: &str) {
+        self.shard.count(count, 1);
     }
 
     pub fn delete(&mut self, doc_id: DocId, version: u32) -> Result<(), Fault> {
@@ -57,4 +70,11 @@ impl<'s> Sink<'s> {
         }
         Ok(table.finish()?)
     }
+}
+
+/// See [`Document::text_hash`].
+fn text_hash(document: &Document) -> Option<u64> {
+    let text = document.abstract_text.as_ref().or(document.title.as_ref())?;
+    let kept = text.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+    Some(xxh3_64(&kept.map(|byte| byte.to_ascii_lowercase()).collect::<Vec<_>>()))
 }

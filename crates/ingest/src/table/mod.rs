@@ -1,0 +1,149 @@
+//! Rows with named cells, from CSV, TSV, JSON and Parquet alike. What the columns mean is the caller's.
+
+mod delimited;
+mod json;
+mod lists;
+mod parquet;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub(crate) use json::{Frame, for_each_object};
+pub(crate) use lists::ListSyntax;
+
+use crate::{Format, error::Fault, input::Member, text::clean};
+
+/// One row. Rows of JSON need not have the same columns.
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub columns: Arc<[String]>,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Cell {
+    /// No value at all, which CSV cannot say.
+    Null,
+    Text(String),
+    List(Vec<String>),
+}
+
+/// What pandas, R, databases and publishers write for a value that is missing.
+const PLACEHOLDERS: [&str; 8] =
+    ["NA", "N/A", "#N/A", "NaN", "NULL", "\\N", "No abstract available", "[No abstract available]"];
+
+impl Cell {
+    /// The value on one line; none if it is blank or a placeholder. A list's items are sections.
+    pub fn text(&self) -> Option<String> {
+        let is_placeholder = |text: &str| {
+            // `Na` is sodium.
+            text != "Na" && PLACEHOLDERS.iter().any(|known| known.eq_ignore_ascii_case(text.trim_end_matches('.')))
+        };
+        match self {
+            Self::Null => None,
+            Self::Text(text) => clean(text).filter(|text| !is_placeholder(text)),
+            Self::List(items) => Some(items.join("\n")).filter(|text| !text.is_empty()),
+        }
+    }
+
+    fn from_json(value: &Value) -> Self {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        match value {
+            Value::Null => Self::Null,
+            Value::Array(items) => {
+                Self::List(items.iter().filter(|item| !item.is_null()).filter_map(|item| clean(&text(item))).collect())
+            }
+            scalar => Self::Text(text(scalar)),
+        }
+    }
+}
+
+/// A column's name without case, spaces and punctuation: `PubMed_ID` is `pubmedid`.
+pub(crate) fn plain_name(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The names under which one kind of column is looked for, the best first.
+#[derive(Clone, Debug)]
+pub(crate) struct Column {
+    names: Vec<String>,
+    /// Whether the user named it, so that it must be there.
+    pub named: bool,
+}
+
+impl Column {
+    pub fn new<'a>(given: impl IntoIterator<Item = &'a String>, usual: &[&str]) -> Self {
+        let given: Vec<_> = given.into_iter().cloned().collect();
+        let named = !given.is_empty();
+        Self { names: if named { given } else { usual.iter().map(|name| name.to_string()).collect() }, named }
+    }
+
+    pub fn is(&self, column: &str) -> bool {
+        self.names.iter().any(|name| plain_name(name) == plain_name(column))
+    }
+
+    /// Its places among `columns`, the best first.
+    pub fn find(&self, columns: &[String]) -> Vec<usize> {
+        let plain: Vec<_> = columns.iter().map(|name| plain_name(name)).collect();
+        let places = |name: String| (0..plain.len()).filter(|&place| plain[place] == name).collect::<Vec<_>>();
+        self.names.iter().map(|name| plain_name(name)).flat_map(places).collect()
+    }
+
+    /// Fails if the user named a column that is not among these, or if its name stands twice.
+    pub fn check(&self, columns: &[String]) -> Result<(), Fault> {
+        for name in &self.names {
+            match columns.iter().filter(|column| plain_name(column) == plain_name(name)).count() {
+                0 if self.named => {
+                    return Err(Fault::new(format!("no column is named `{name}` among {}", listed(columns))));
+                }
+                0 => {}
+                1 if self.named => {}
+                1 => return Ok(()),
+                _ => return Err(Fault::with_help(format!("two columns are named `{name}`"), "rename or remove one")),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Names for a message, cut short if they are a row of data.
+pub(crate) fn listed(columns: &[String]) -> String {
+    let short = |name: &String| format!("`{}`", name.chars().take(30).collect::<String>().escape_debug());
+    columns.iter().take(20).map(short).collect::<Vec<_>>().join(", ")
+}
+
+/// Calls `read` on each row that is not empty. `known` finds the header in a text that has a title
+/// above it: it is the row with the most of those columns.
+pub(crate) fn for_each_row(
+    member: Member<'_>,
+    format: Format,
+    known: &[&Column],
+    read: &mut dyn FnMut(Row) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    // A table that was copied from Markdown ends in a fence.
+    let mut read =
+        |row: Row| if row.cells.iter().filter_map(Cell::text).any(|text| text != "```") { read(row) } else { Ok(()) };
+    match format {
+        Format::Parquet => parquet::read(member.text, &mut read),
+        Format::Csv | Format::Tsv => delimited::read(member.text, format == Format::Tsv, known, &mut read),
+        Format::Jsonl => {
+            let frame = if member.head.starts_with('[') { Frame::Wrapped } else { Frame::Bare };
+            for_each_object(member.text, frame, |json| {
+                let object: serde_json::Map<_, _> = serde_json::from_str(json)?;
+                read(Row {
+                    columns: object.keys().cloned().collect(),
+                    cells: object.values().map(Cell::from_json).collect(),
+                })
+            })
+        }
+        _ => Err(Fault::with_help("it is not a table", "give CSV, TSV, JSON Lines or Parquet")),
+    }
+}
+
+/// A copy that can be read more than once, in memory unless it is large.
+fn spool(mut text: impl std::io::Read) -> Result<tempfile::SpooledTempFile, Fault> {
+    let mut copy = tempfile::spooled_tempfile(64 << 20);
+    std::io::copy(&mut text, &mut copy)?;
+    Ok(copy)
+}
