@@ -81,10 +81,16 @@ CREATE VIEW phrases AS SELECT model, text, vector FROM stored.phrases;
 
 CREATE VIEW thresholds AS FROM stored.thresholds;
 
+CREATE VIEW verdicts AS FROM stored.verdicts;
+
 CREATE VIEW predictions AS
 SELECT
     run, corpus, label, name, doc_id, method, score, threshold,
-    coalesce(score > threshold, false) AS predicted,
-    evidence, term,
-    NULL::BOOLEAN AS verdict
-FROM stored.scores JOIN stored.thresholds USING (run, corpus, label);
+    coalesce(verdict, score > threshold, false) AS predicted,
+    evidence, term, candidate, verdict
+FROM stored.scores JOIN stored.thresholds USING (run, corpus, label) LEFT JOIN stored.verdicts USING (corpus, label, doc_id);
+
+CREATE VIEW metrics AS FROM stored.metrics;
+
+-- What each evaluated prediction was judged against.
+CREATE VIEW gold AS FROM stored.gold;

@@ -1,7 +1,7 @@
 //! Judges candidates for labels without labelled data.
 //!
-//! [`classify`] scores each candidate by a [`Method`], then gives each label a threshold. Scores and
-//! thresholds are separate tables of the run.
+//! [`classify`] scores each candidate by a [`Method`], then cuts each label's scores by a [`Rule`]. Scores
+//! and thresholds are separate tables of the run, so another rule needs no new scoring.
 //!
 //! ```
 //! let scores = [0.10, 0.12, 0.14, 0.70, 0.72, 0.74];
@@ -9,16 +9,26 @@
 //! assert!((threshold - 0.42).abs() < 1e-3);
 //! ```
 
+mod auto;
+mod cuts;
+mod job;
+mod linear;
 mod matcher;
 mod method;
+mod reader;
 mod scorer;
 mod stage;
+mod tfidf;
 mod threshold;
+mod weak;
+mod windows;
 mod words;
 
+pub use auto::fit_fallback_weights;
+pub use job::{Job, Oracle, Practice, SampleError, Samples, Settings};
 pub use method::Method;
-pub use stage::{Job, classify};
-pub use threshold::mixture_threshold;
+pub use stage::classify;
+pub use threshold::{Rule, mixture_threshold};
 
 /// A failure to classify.
 #[derive(Debug, thiserror::Error)]
@@ -27,8 +37,14 @@ pub enum ClassifyError {
     #[error(transparent)]
     Store(#[from] litlabel_store::StoreError),
 
-    #[error("the method {0} needs a model")]
-    NoModel(Method),
+    #[error(transparent)]
+    Encode(#[from] litlabel_core::EncodeError),
+
+    #[error(transparent)]
+    Sample(#[from] SampleError),
+
+    #[error("this method needs a model")]
+    NoModel,
 
     #[error("the labels have too many terms to search for\n  {0}")]
     Terms(#[from] aho_corasick::BuildError),

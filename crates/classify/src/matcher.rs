@@ -8,17 +8,17 @@ use litlabel_core::{Document, Label};
 use crate::words::{base_forms, spaced};
 
 /// All labels' terms. A label is known by its index.
-pub(crate) struct Matcher<'a> {
+pub(crate) struct Matcher {
     /// Matched in any case, number and spelling.
-    words: Patterns<'a>,
+    words: Patterns,
     /// Matched in their own case only: `AIDS` is not in `hearing aids`.
-    abbreviations: Patterns<'a>,
+    abbreviations: Patterns,
 }
 
-struct Patterns<'a> {
+struct Patterns {
     automaton: AhoCorasick,
     /// For each pattern, the labels that have it, each with the term that it stands for.
-    owners: Vec<BTreeMap<usize, &'a str>>,
+    owners: Vec<BTreeMap<usize, String>>,
 }
 
 /// One label's terms in one article.
@@ -30,11 +30,13 @@ pub(crate) struct Occurrence<'a> {
     pub term: &'a str,
     /// How many sentences have one.
     pub sentences: u32,
+    /// Which: see [`place`].
+    pub places: u64,
 }
 
-impl<'a> Matcher<'a> {
-    pub fn new(labels: &'a [Label]) -> Result<Self, BuildError> {
-        let [mut words, mut abbreviations] = [(); 2].map(|()| BTreeMap::<String, BTreeMap<usize, &str>>::new());
+impl Matcher {
+    pub fn new(labels: &[Label]) -> Result<Self, BuildError> {
+        let [mut words, mut abbreviations] = [(); 2].map(|()| BTreeMap::<String, BTreeMap<usize, String>>::new());
         for (index, label) in labels.iter().enumerate() {
             for term in label.terms.iter().filter(|term| term.contains(char::is_alphanumeric)) {
                 let (patterns, forms) = if is_abbreviation(label, term) {
@@ -44,7 +46,7 @@ impl<'a> Matcher<'a> {
                     (&mut words, [term, &uninverted(term)].map(|form| base_forms(&spaced(form))))
                 };
                 for form in forms {
-                    patterns.entry(form).or_default().entry(index).or_insert(term);
+                    patterns.entry(form).or_default().entry(index).or_insert(term.clone());
                 }
             }
         }
@@ -52,8 +54,8 @@ impl<'a> Matcher<'a> {
     }
 
     /// The labels whose terms occur in an article.
-    pub fn find(&self, document: &Document) -> HashMap<usize, Occurrence<'a>> {
-        let mut found = HashMap::<usize, Occurrence<'a>>::new();
+    pub fn find(&self, document: &Document) -> HashMap<usize, Occurrence<'_>> {
+        let mut found = HashMap::<usize, Occurrence<'_>>::new();
         for (ordinal, sentence) in document.sentences() {
             let spaced = spaced(sentence);
             let mut terms: Vec<_> = self.words.find(&base_forms(&spaced)).collect();
@@ -64,27 +66,34 @@ impl<'a> Matcher<'a> {
             terms.sort_unstable_by_key(|&(label, term)| (label, std::cmp::Reverse(term.len()), term));
             terms.dedup_by_key(|(label, _)| *label);
             for (label, term) in terms {
-                found.entry(label).or_insert(Occurrence { ordinal, term, sentences: 0 }).sentences += 1;
+                let occurrence = found.entry(label).or_insert(Occurrence { ordinal, term, sentences: 0, places: 0 });
+                occurrence.sentences += 1;
+                occurrence.places |= place(ordinal);
             }
         }
         found
     }
 }
 
-impl<'a> Patterns<'a> {
-    fn new(patterns: BTreeMap<String, BTreeMap<usize, &'a str>>) -> Result<Self, BuildError> {
+impl Patterns {
+    fn new(patterns: BTreeMap<String, BTreeMap<usize, String>>) -> Result<Self, BuildError> {
         Ok(Self { automaton: AhoCorasick::new(patterns.keys())?, owners: patterns.into_values().collect() })
     }
 
-    fn find(&self, text: &str) -> impl Iterator<Item = (usize, &'a str)> {
+    fn find(&self, text: &str) -> impl Iterator<Item = (usize, &str)> {
         let owners = self.automaton.find_overlapping_iter(text).flat_map(|found| &self.owners[found.pattern()]);
-        owners.map(|(&label, &term)| (label, term))
+        owners.map(|(&label, term)| (label, term.as_str()))
     }
+}
+
+/// A sentence's bit in a set of sentences. Those after the 63rd share one.
+pub(crate) fn place(ordinal: u32) -> u64 {
+    1 << ordinal.min(63)
 }
 
 /// A single word that MeSH marks as an abbreviation, or a short one in capitals. A longer phrase is
 /// unambiguous in any case.
-fn is_abbreviation(label: &Label, term: &str) -> bool {
+pub(crate) fn is_abbreviation(label: &Label, term: &str) -> bool {
     let capitals = term.len() <= 6 && term.len() > 1 && !term.trim_end_matches('s').contains(char::is_lowercase);
     !term.contains(' ') && (capitals || label.abbreviations.iter().any(|marked| marked == term))
 }
@@ -125,7 +134,10 @@ mod tests {
         let labels = [Label { terms: vec!["Moss".into(), "Peat Moss".into()], ..Label::default() }];
         let text = "Ferns grew. So did peat mosses. The moss died. Peat. Moss was gone.";
         let document = Document { abstract_text: Some(text.into()), ..Document::default() };
-        let found = Matcher::new(&labels).unwrap().find(&document);
-        assert_eq!(found[&0], Occurrence { ordinal: 2, term: "Peat Moss", sentences: 3 });
+        let matcher = Matcher::new(&labels).unwrap();
+        assert_eq!(
+            matcher.find(&document)[&0],
+            Occurrence { ordinal: 2, term: "Peat Moss", sentences: 3, places: 0b101100 }
+        );
     }
 }

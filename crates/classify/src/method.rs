@@ -2,41 +2,75 @@
 
 use std::{fmt, str::FromStr};
 
+use crate::Rule;
+
 /// A way to score an article for a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    /// Terms and similarity together.
+    /// Many signals, weighed as old descriptors teach. Its scores are probabilities.
     Auto,
     /// Any entry term occurs.
     Match,
     /// The highest cosine between a sentence and the label's name.
     Zsl,
+    /// The same over windows of a few words.
+    Lws,
+    /// An SVM on tf-idf, trained on ZSL's labels.
+    WslTfidf,
+    /// An SVM on the articles' vectors, trained on ZSL's labels.
+    WslEmbedding,
+    /// An SVM on tf-idf, trained on whether the name occurs.
+    WslOccurrence,
+    /// Logistic regressions on tf-idf and on vectors, trained on likely candidates against the background.
+    WslCombined,
 }
 
-impl Method {
-    const ALL: [Self; 3] = [Self::Auto, Self::Match, Self::Zsl];
+const NAMES: [(Method, &str); 8] = [
+    (Method::Auto, "auto"),
+    (Method::Match, "match"),
+    (Method::Zsl, "zsl"),
+    (Method::Lws, "lws"),
+    (Method::WslTfidf, "wsl-tfidf"),
+    (Method::WslEmbedding, "wsl-embedding"),
+    (Method::WslOccurrence, "wsl-occurrence"),
+    (Method::WslCombined, "wsl-combined"),
+];
 
-    /// Whether it embeds sentences.
+impl Method {
+    /// Whether it embeds anything.
     pub fn needs_model(self) -> bool {
-        self != Self::Match
+        !matches!(self, Self::Match | Self::WslOccurrence)
+    }
+
+    /// The rule for its scores where the user names none.
+    pub fn usual_rule(self) -> Rule {
+        match self {
+            Self::Auto => Rule::ExpectedF1,
+            Self::Match => Rule::Fixed(0.5),
+            Self::Zsl | Self::Lws => Rule::Mixture,
+            _ => Rule::Fixed(0.0),
+        }
+    }
+
+    /// Whether an article's score depends on other articles.
+    pub(crate) fn learns(self) -> bool {
+        !matches!(self, Self::Match | Self::Zsl | Self::Lws)
     }
 }
 
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Match => "match",
-            Self::Zsl => "zsl",
-        })
+        f.pad(NAMES.iter().find(|(method, _)| method == self).map_or("", |(_, name)| name))
     }
 }
 
 impl FromStr for Method {
     type Err = String;
 
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let found = Self::ALL.into_iter().find(|method| method.to_string().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| format!("the methods are {}", Self::ALL.map(|method| method.to_string()).join(", ")))
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let found = NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(&text.replace('_', "-")));
+        found
+            .map(|(method, _)| *method)
+            .ok_or_else(|| format!("the methods are {}", NAMES.map(|(_, name)| name).join(", ")))
     }
 }

@@ -1,98 +1,91 @@
-//! One article's scores under each method.
+//! What every method is to the stage, and the two methods that need no more than that.
 
-use litlabel_core::{Document, Label, dot};
-use litlabel_store::{EmbeddedSentences, Embeddings};
+use std::collections::HashMap;
+
+use litlabel_core::{Document, dot};
+use litlabel_store::{EmbeddedSentences, Remark};
 
 use crate::{
-    ClassifyError, Method,
-    matcher::{Matcher, Occurrence, uninverted},
+    ClassifyError,
+    matcher::Occurrence,
+    reader::{Article, Reader},
 };
 
-/// How much of a sentence's similarity to the hosts counts against it in `auto`.
-const HOST_WEIGHT: f32 = 0.5;
-/// What a term adds to `auto`'s score: more than any similarity, so that a term always decides.
-pub(crate) const TERM_BONUS: f32 = 3.0;
-
-pub(crate) struct Scorer<'a> {
-    matcher: Option<Matcher<'a>>,
-    /// Per label, the vector that a sentence's is multiplied with. Empty for `match`.
-    queries: Vec<Vec<f32>>,
-}
-
-/// A score, and what speaks for it.
+/// A score, and the ordinal of the sentence that speaks most for the label.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Judgement<'a> {
+pub(crate) struct Judgement {
     pub score: f32,
     pub evidence: Option<u32>,
-    pub term: Option<&'a str>,
 }
 
-impl<'a> Scorer<'a> {
-    pub fn new(
-        method: Method,
-        labels: &'a [Label],
-        embeddings: Option<&mut Embeddings<'_>>,
-    ) -> Result<Self, ClassifyError> {
-        let matcher = (method != Method::Zsl).then(|| Matcher::new(labels)).transpose()?;
-        let queries = match (method, embeddings) {
-            (Method::Match, _) => Vec::new(),
-            (_, None) => return Err(ClassifyError::NoModel(method)),
-            (Method::Zsl, Some(embeddings)) => {
-                embeddings.phrases(&labels.iter().map(|label| label.name.as_str()).collect::<Vec<_>>())?
-            }
-            (Method::Auto, Some(embeddings)) => contrasts(labels, embeddings)?,
-        };
-        Ok(Self { matcher, queries })
+/// The labels' terms in one article.
+pub(crate) type Found<'a> = HashMap<usize, Occurrence<'a>>;
+
+/// A method that is ready to judge.
+pub(crate) trait Scorer: Sync {
+    fn reads_vectors(&self) -> bool;
+
+    /// Is shown articles before they are judged.
+    fn prepare(
+        &mut self,
+        _documents: &[Document],
+        _labels: &[Vec<usize>],
+        _reader: &mut Reader<'_, '_>,
+    ) -> Result<(), ClassifyError> {
+        Ok(())
     }
 
-    /// One judgement for each of `labels`. An article without a sentence has a similarity of 0.
-    pub fn judge(&self, document: &Document, sentences: &EmbeddedSentences, labels: &[usize]) -> Vec<Judgement<'a>> {
-        let found = self.matcher.as_ref().map(|matcher| matcher.find(document)).unwrap_or_default();
-        let judge = |label: &usize| {
-            let nearest = self.queries.get(*label).map(|query| nearest(sentences, query));
-            match (found.get(label), nearest) {
-                (None, nearest) => nearest.unwrap_or_default(),
-                (Some(occurrence), Some(nearest)) => by_term(occurrence, nearest.score + TERM_BONUS),
-                // Above one half, and nearer to 1 the more sentences have a term.
-                (Some(occurrence), None) => by_term(occurrence, 1.0 - 0.25 / occurrence.sentences as f32),
-            }
-        };
-        labels.iter().map(judge).collect()
+    /// One judgement for each of the article's labels.
+    fn judge(&self, article: &Article<'_>, found: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError>;
+
+    /// The score of an article that is no candidate, but has a term.
+    fn judge_outsider(&self, _document: &Document, _label: usize, _occurrence: &Occurrence<'_>) -> Option<f32> {
+        None
+    }
+
+    /// The labels for which it could not be fitted.
+    fn remarks(&self) -> Vec<Remark> {
+        Vec::new()
     }
 }
 
-fn by_term<'a>(occurrence: &Occurrence<'a>, score: f32) -> Judgement<'a> {
-    Judgement { score, evidence: Some(occurrence.ordinal), term: Some(occurrence.term) }
+pub(crate) struct TermMatch;
+
+impl Scorer for TermMatch {
+    fn reads_vectors(&self) -> bool {
+        false
+    }
+
+    /// A match scores above one half, and nearer to 1 the more sentences have a term.
+    fn judge(&self, article: &Article<'_>, found: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
+        let by_term = |found: &Occurrence<'_>| Judgement {
+            score: 1.0 - 0.25 / found.sentences as f32,
+            evidence: Some(found.ordinal),
+        };
+        Ok(article.labels.iter().map(|label| found.get(label).map(by_term).unwrap_or_default()).collect())
+    }
 }
 
-/// Of equally near sentences, the first.
-fn nearest(sentences: &EmbeddedSentences, query: &[f32]) -> Judgement<'static> {
-    let all = sentences.iter().map(|(ordinal, vector)| Judgement {
-        score: dot(vector, query),
-        evidence: Some(ordinal),
-        term: None,
-    });
+/// Holds the vectors of the labels' names.
+pub(crate) struct ZeroShot(pub Vec<Vec<f32>>);
+
+impl Scorer for ZeroShot {
+    fn reads_vectors(&self) -> bool {
+        true
+    }
+
+    fn judge(&self, article: &Article<'_>, _: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
+        Ok(article.labels.iter().map(|&label| nearest(article.vectors, &self.0[label])).collect())
+    }
+}
+
+/// An article without a sentence scores exactly 0.
+pub(crate) fn nearest(sentences: &EmbeddedSentences, query: &[f32]) -> Judgement {
+    best(sentences.iter().map(|(ordinal, vector)| (ordinal, dot(vector, query))))
+}
+
+/// Of sentences with equal scores, the first.
+pub(crate) fn best(scores: impl Iterator<Item = (u32, f32)>) -> Judgement {
+    let all = scores.map(|(ordinal, score)| Judgement { score, evidence: Some(ordinal) });
     all.reduce(|best, next| if next.score > best.score { next } else { best }).unwrap_or_default()
-}
-
-/// Each label's name and definition, less a share of its hosts' names: what sets it apart from them.
-fn contrasts(labels: &[Label], embeddings: &mut Embeddings<'_>) -> Result<Vec<Vec<f32>>, ClassifyError> {
-    let mut texts = Vec::new();
-    for label in labels {
-        let name = uninverted(&label.name);
-        texts.push(label.definition.as_ref().map_or(name.clone(), |definition| format!("{name}: {definition}")));
-        texts.extend(label.hosts.iter().map(|host| uninverted(&host.name)));
-    }
-    let mut vectors = embeddings.phrases(&texts.iter().map(String::as_str).collect::<Vec<_>>())?.into_iter();
-    let contrast = |label: &Label| {
-        let mut query = vectors.next().unwrap_or_default();
-        for host in vectors.by_ref().take(label.hosts.len()) {
-            query
-                .iter_mut()
-                .zip(host)
-                .for_each(|(value, host)| *value -= HOST_WEIGHT * host / label.hosts.len() as f32);
-        }
-        query
-    };
-    Ok(labels.iter().map(contrast).collect())
 }

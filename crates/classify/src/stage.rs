@@ -1,189 +1,234 @@
-//! Scoring as a stage: one shard per part of the corpus, and a last one for the thresholds.
+//! Scoring as a stage: a shard for the fit, one per part of the corpus, and a last one for the thresholds.
+//! Only the last depends on the rule.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Instant};
 
-use litlabel_core::{Document, Label, Progress, Unit};
+use litlabel_core::{Document, Progress, Unit};
 use litlabel_store::{
-    Artifact, Corpus, CorpusPart, Counts, Draft, EmbeddedSentences, Embeddings, Fingerprint, Key, Outcome, Score,
-    Shard, ShardWriter, StoreError, Summary, Table, Threshold, Workspace,
+    BackgroundScore, Counts, Draft, Embeddings, Fingerprint, Key, Outcome, Pairs, Score, Shard, ShardWriter,
+    StoreError, Summary, Verdicts, Workspace,
 };
 use rayon::prelude::*;
-use serde::Deserialize;
 
 use crate::{
-    ClassifyError, Method, mixture_threshold,
-    scorer::{Scorer, TERM_BONUS},
+    ClassifyError, Job, Method, Rule,
+    auto::{Auto, FALLBACK_WEIGHTS},
+    cuts::thresholds,
+    matcher::Matcher,
+    reader::{Article, Reader},
+    scorer::{Judgement, Scorer, TermMatch, ZeroShot},
+    weak::Weak,
+    windows::Windows,
 };
 
 /// Raised when the same inputs would give other scores or thresholds.
-const METHODS_VERSION: u32 = 1;
+const METHODS_VERSION: u32 = 2;
 
-/// What to classify, and how.
-pub struct Job<'a> {
-    /// The name to store the result under.
-    pub run: &'a str,
-    /// The articles.
-    pub corpus: &'a Corpus,
-    /// The labels.
-    pub labels: &'a [Label],
-    /// The pairs to judge, selected from this corpus for these labels.
-    pub candidates: &'a Artifact,
-    /// The method.
-    pub method: Method,
-}
-
-/// Scores every candidate, embedding those that are not yet, and replaces the run. It holds one part
-/// of the corpus at a time. `embeddings` may be left out if the method needs no model.
+/// Scores every candidate for all labels in one pass, and replaces the run. It holds one part of the
+/// corpus at a time. `embeddings` may be left out if the method needs no model.
 pub fn classify(
     workspace: &Workspace,
     job: &Job<'_>,
-    mut embeddings: Option<&mut Embeddings<'_>>,
+    embeddings: Option<&mut Embeddings<'_>>,
     progress: &dyn Progress,
 ) -> Result<Outcome, ClassifyError> {
+    let (corpus, settings, method) = (job.candidates.corpus(), job.settings, job.settings.method);
     let model =
         embeddings.as_ref().map(|embeddings| (embeddings.encoder().name().to_owned(), embeddings.fingerprint()));
-    let settings = Fingerprint::of(&(METHODS_VERSION, job.method.to_string(), &model, job.corpus.name(), job.labels));
-    let fingerprint = Fingerprint::of(&(&settings, job.candidates.fingerprint()));
+    let verdicts = Verdicts::read(workspace, corpus.name())?;
+    let articles = (job.candidates.fingerprint(), corpus.artifact().fingerprint(), job.samples.fingerprint());
+    let own = match method {
+        Method::Auto => {
+            Fingerprint::of(&(FALLBACK_WEIGHTS, verdicts.fingerprint(), job.whole_corpus, job.links.is_some()))
+        }
+        Method::Lws => Fingerprint::of(&settings.window),
+        _ => Fingerprint::of(&settings.weak_rule),
+    };
+    let fit = Fingerprint::of(&(
+        METHODS_VERSION,
+        method.to_string(),
+        own,
+        &model,
+        corpus.name(),
+        job.labels,
+        method.learns().then_some(&articles),
+    ));
+    let background = Fingerprint::of(&(&fit, "background", job.samples.fingerprint()));
+    let oracle = job.oracle.as_ref().map(|oracle| &oracle.fingerprint);
+    let fingerprint = Fingerprint::of(&(&fit, &articles, settings.rule, settings.min_precision, oracle));
 
     workspace.ensure(Key::Run(job.run.into()), &fingerprint, |draft| {
-        let scorer = Scorer::new(job.method, job.labels, embeddings.as_deref_mut())?;
-        progress.start("Scoring", job.candidates.counts().get("articles"), Unit::Items("articles"));
-        let mut shards = Vec::new();
-        for (part, candidates) in job.corpus.parts().iter().zip(job.candidates.shards()) {
-            let mut unreported = candidates.counts.get("articles");
-            let key = Fingerprint::of(&(&settings, part.id(), &candidates.parts));
-            shards.push(draft.shard(&key, part.id(), |shard| {
+        let mut stage = Stage {
+            job,
+            verdicts: &verdicts,
+            matcher: Matcher::new(job.labels)?,
+            reader: Reader { embeddings, progress },
+            scorer: None,
+        };
+        let mut shards = vec![timed(&draft, &fit, "", |shard| {
+            stage.fit()?;
+            Ok(shard.write(&stage.scorer.iter().flat_map(|scorer| scorer.remarks()).collect::<Vec<_>>())?)
+        })?];
+        progress.start("Scoring", job.candidates.article_count(), Unit::Items("articles"));
+        for (index, part) in corpus.parts().iter().enumerate() {
+            let records = job.candidates.records(index)?;
+            let mut unreported = records.len() as u64;
+            shards.push(timed(&draft, &Fingerprint::of(&(&fit, part.fingerprint(), records)), part.id(), |shard| {
                 unreported = 0;
-                let pool = Pool::read(job, part)?;
-                pool.score(job, &scorer, embeddings.as_deref_mut(), shard, progress)
+                stage.score(index, shard)
             })?);
             progress.advance(unreported);
         }
-        let thresholds = draft.shard::<StoreError>(&fingerprint, "", |shard| {
-            let thresholds = thresholds(job, &draft, &shards)?;
-            shard.count("labels", thresholds.len());
-            shard.count("predicted", thresholds.iter().map(|row| row.predicted as usize).sum());
-            shard.write(&thresholds)
-        })?;
-        shards.push(thresholds);
+        if matches!(settings.rule, Rule::Background(_)) {
+            shards.push(timed(&draft, &background, "", |shard| stage.score_background(shard))?);
+        } else {
+            shards.extend(
+                draft.published().and_then(|run| run.shards().iter().find(|shard| shard.key == background).cloned()),
+            );
+        }
+        shards.push(
+            draft.shard::<StoreError>(&fingerprint, "", |shard| shard.write(&thresholds(job, &draft, &shards)?))?,
+        );
 
-        let mut summary =
-            Summary::new(fingerprint.clone()).with("method", job.method).with("corpus", job.corpus.name());
-        summary.parameters.extend(model.map(|(name, _)| ("model".into(), name)));
+        let mut summary = Summary::new(fingerprint.clone()).with("method", method).with("corpus", corpus.name());
+        let model = model.map(|(name, _)| ("model", name));
+        let scale = (method == Method::Auto).then(|| ("scores", "probabilities".into()));
+        summary
+            .parameters
+            .extend(job.parameters.iter().cloned().chain(model).chain(scale).map(|(name, value)| (name.into(), value)));
         let counts = Counts::total(&shards);
         Ok(draft.publish(shards, summary.counting(counts))?)
     })
 }
 
-/// The candidates in one part of the corpus.
-struct Pool<'a> {
-    part: &'a CorpusPart,
-    documents: Vec<Document>,
-    /// For each document, the indexes of the labels to judge it for.
-    labels: Vec<Vec<usize>>,
+fn timed(
+    draft: &Draft<'_>,
+    key: &Fingerprint,
+    input: &str,
+    make: impl FnOnce(&ShardWriter<'_>) -> Result<(), ClassifyError>,
+) -> Result<Shard, ClassifyError> {
+    draft.shard(key, input, |shard| {
+        let start = Instant::now();
+        make(shard)?;
+        shard.count("milliseconds", start.elapsed().as_millis() as usize);
+        Ok(())
+    })
 }
 
-impl<'a> Pool<'a> {
-    fn read(job: &Job<'_>, part: &'a CorpusPart) -> Result<Self, StoreError> {
-        let index: HashMap<_, _> = job.labels.iter().map(|label| label.id.as_str()).zip(0..).collect();
-        let indexes =
-            |ids: Vec<String>| ids.iter().filter_map(|id| index.get(id.as_str()).copied()).collect::<Vec<_>>();
-        let pairs = job.corpus.candidates(part, job.candidates)?.into_iter();
-        let (documents, labels) = pairs.map(|(document, ids)| (document, indexes(ids))).unzip();
-        Ok(Self { part, documents, labels })
+struct Stage<'a, 'e> {
+    job: &'a Job<'a>,
+    verdicts: &'a Verdicts,
+    matcher: Matcher,
+    reader: Reader<'a, 'e>,
+    /// Fitted when the first shard needs it.
+    scorer: Option<Box<dyn Scorer + 'a>>,
+}
+
+impl Stage<'_, '_> {
+    fn fit(&mut self) -> Result<(), ClassifyError> {
+        let (job, reader) = (self.job, &mut self.reader);
+        if self.scorer.is_none() {
+            self.scorer = Some(match job.settings.method {
+                Method::Auto => Box::new(Auto::fit(job, self.verdicts, reader)?),
+                Method::Match => Box::new(TermMatch),
+                Method::Zsl => Box::new(ZeroShot(reader.names(job.labels)?)),
+                Method::Lws => Box::new(Windows::new(job.settings.window, reader.names(job.labels)?)),
+                _ => Box::new(Weak::fit(job, &self.matcher, reader)?),
+            });
+        }
+        Ok(())
     }
 
-    fn score(
-        &self,
-        job: &Job<'_>,
-        scorer: &Scorer<'_>,
-        embeddings: Option<&mut Embeddings<'_>>,
-        shard: &ShardWriter<'_>,
-        progress: &dyn Progress,
+    /// Judges the pairs in one part.
+    fn judge(
+        &mut self,
+        pairs: &Pairs<'_>,
+        index: usize,
+        mut take: impl FnMut(&Score) -> Result<(), StoreError>,
     ) -> Result<(), ClassifyError> {
-        let mut table = shard.table::<Score>()?;
-        let mut write = |articles: &[(usize, EmbeddedSentences)]| {
-            let scores: Vec<_> =
-                articles.par_iter().flat_map_iter(|(index, found)| self.scores(job, scorer, *index, found)).collect();
-            shard.count("candidates", scores.len());
-            scores.iter().try_for_each(|score| table.push(score))
+        self.fit()?;
+        let Self { job, matcher, reader, scorer: Some(scorer), .. } = self else { return Ok(()) };
+        let (documents, labels) = pairs.articles(index)?;
+        scorer.prepare(&documents, &labels, reader)?;
+        let look = |article: &Article<'_>| {
+            let found = matcher.find(article.document);
+            let judged = article.labels.iter().zip(scorer.judge(article, &found)?);
+            let sentences: Vec<_> = article.document.sentences().collect();
+            let term = |label| found.get(label).map(|occurrence| occurrence.term);
+            Ok(judged
+                .map(|(label, judgement)| row(job, (article.document, &sentences), *label, judgement, term(label)))
+                .collect())
         };
-        let mut unscored = vec![true; self.documents.len()];
-        if let Some(embeddings) = embeddings {
-            embeddings.embed(self.part, &self.documents, progress)?;
-            embeddings.visit(self.part, &self.documents, |articles| {
-                articles.iter().for_each(|(index, _)| unscored[*index] = false);
-                write(&articles)
-            })?;
-        } else {
-            progress.advance(self.documents.len() as u64);
-        }
-        let rest: Vec<_> =
-            (0..unscored.len()).filter(|&index| unscored[index]).map(|index| (index, Default::default())).collect();
-        rest.chunks(1024).try_for_each(&mut write)?;
+        let part = &pairs.corpus().parts()[index];
+        reader.walk(part, (&documents, &labels), scorer.reads_vectors(), look, |scores| {
+            Ok(scores.iter().try_for_each(&mut take)?)
+        })
+    }
+
+    fn score(&mut self, index: usize, shard: &ShardWriter<'_>) -> Result<(), ClassifyError> {
+        let mut table = shard.table::<Score>()?;
+        self.judge(self.job.candidates, index, |score| table.push(score))?;
+        self.outsiders(index)?.iter().try_for_each(|score| table.push(score))?;
         Ok(table.finish()?)
     }
 
-    fn scores(&self, job: &Job<'_>, scorer: &Scorer<'_>, index: usize, vectors: &EmbeddedSentences) -> Vec<Score> {
-        let (document, labels) = (&self.documents[index], &self.labels[index]);
-        let sentences: HashMap<_, _> = document.sentences().collect();
-        let judgements = scorer.judge(document, vectors, labels).into_iter().zip(labels);
-        let scores = judgements.map(|(judgement, &label)| Score {
-            corpus: job.corpus.name().into(),
-            label: job.labels[label].id.clone(),
-            doc_id: document.doc_id.clone(),
-            score: judgement.score,
-            evidence: judgement.evidence.map(|ordinal| sentences[&ordinal].to_owned()),
-            term: judgement.term.map(str::to_owned),
+    /// The articles that have a label's term, but carry neither the label nor a host.
+    fn outsiders(&self, index: usize) -> Result<Vec<Score>, ClassifyError> {
+        let (job, corpus, matcher) = (self.job, self.job.candidates.corpus(), &self.matcher);
+        let searched = job.whole_corpus && job.settings.method == Method::Auto;
+        let (true, Some(links), Some(scorer)) = (searched, job.links, &self.scorer) else { return Ok(Vec::new()) };
+        let candidates: HashMap<_, _> = job.candidates.records(index)?.into_iter().collect();
+        let (labels, documents) = (job.labels, corpus.documents(&corpus.parts()[index])?);
+        let found = documents.par_iter().flat_map_iter(|document| {
+            let mut found = Vec::from_iter(matcher.find(document));
+            found.retain(|(label, _)| {
+                let candidate = candidates.get(&document.record).is_some_and(|labels| labels.contains(label));
+                !candidate && links.headings_of(document).all(|heading| heading != labels[*label].id)
+            });
+            found.sort_unstable_by_key(|(label, _)| *label);
+            found.into_iter().filter_map(move |(label, occurrence)| {
+                Some((document, label, occurrence, scorer.judge_outsider(document, label, &occurrence)?))
+            })
         });
-        scores.collect()
+        let scores = found.collect::<Vec<_>>().into_iter().map(|(document, label, occurrence, score)| {
+            let (sentences, judgement) =
+                (Vec::from_iter(document.sentences()), Judgement { score, evidence: Some(occurrence.ordinal) });
+            Score { candidate: false, ..row(job, (document, &sentences), label, judgement, Some(occurrence.term)) }
+        });
+        Ok(scores.collect())
     }
-}
 
-fn thresholds(job: &Job<'_>, draft: &Draft<'_>, shards: &[Shard]) -> Result<Vec<Threshold>, StoreError> {
-    #[derive(Deserialize)]
-    struct Row {
-        label: String,
-        score: f32,
-    }
-    let mut scores = HashMap::<String, Vec<f32>>::new();
-    for part in shards.iter().flat_map(|shard| shard.parts_of(Score::NAME)) {
-        draft.read::<Row>(part)?.into_iter().for_each(|row| scores.entry(row.label).or_default().push(row.score));
-    }
-    let thresholds = job.labels.par_iter().map(|label| {
-        let scores = scores.get(&label.id).map_or(&[][..], Vec::as_slice);
-        let (rule, threshold, note) = cut(job.method, scores);
-        let mut row = Threshold {
-            corpus: job.corpus.name().into(),
-            label: label.id.clone(),
-            name: label.name.clone(),
-            method: job.method.to_string(),
-            rule: rule.into(),
-            threshold,
-            note: note.map(str::to_owned),
-            candidates: scores.len() as u64,
-            predicted: 0,
-        };
-        row.predicted = scores.iter().filter(|&&score| row.accepts(score)).count() as u64;
-        row
-    });
-    Ok(thresholds.collect())
-}
-
-/// The rule's name, the threshold, and why the usual rule failed.
-fn cut(method: Method, scores: &[f32]) -> (&'static str, Option<f32>, Option<&'static str>) {
-    let terms_only = TERM_BONUS / 2.0;
-    let similarities = scores.iter().map(|&score| if score > terms_only { score - TERM_BONUS } else { score });
-    // Exactly 0 is the score of an article without a sentence, which says nothing about the others.
-    let mixture = || mixture_threshold(&similarities.clone().filter(|&score| score != 0.0).collect::<Vec<_>>());
-    match method {
-        Method::Match => ("fixed", Some(0.5), scores.is_empty().then_some("no candidates")),
-        Method::Zsl => {
-            mixture().map_or_else(|reason| ("mixture", None, Some(reason)), |at| ("mixture", Some(at), None))
+    fn score_background(&mut self, shard: &ShardWriter<'_>) -> Result<(), ClassifyError> {
+        let (corpus, sample) = self.job.samples.training(true)?;
+        let (pairs, mut table) = (Pairs::listed(corpus, sample.background), shard.table()?);
+        self.fit()?;
+        self.reader.progress.start("Scoring the background", pairs.article_count(), Unit::Items("articles"));
+        for index in 0..corpus.parts().len() {
+            self.judge(&pairs, index, |row| {
+                table.push(&BackgroundScore { label: row.label.clone(), score: row.score })
+            })?;
         }
-        Method::Auto => match mixture() {
-            Ok(threshold) => ("mixture", Some(threshold.max(0.0)), None),
-            Err(reason) => ("fixed", Some(terms_only), Some(reason)),
-        },
+        Ok(table.finish()?)
+    }
+}
+
+fn row(
+    job: &Job<'_>,
+    (document, sentences): (&Document, &[(u32, &str)]),
+    label: usize,
+    judgement: Judgement,
+    term: Option<&str>,
+) -> Score {
+    Score {
+        corpus: job.candidates.corpus().name().into(),
+        label: job.labels[label].id.clone(),
+        doc_id: document.doc_id.clone(),
+        score: judgement.score,
+        evidence: sentences
+            .iter()
+            .find(|(ordinal, _)| Some(*ordinal) == judgement.evidence)
+            .map(|(_, text)| text.to_string()),
+        term: term.map(str::to_owned),
+        candidate: true,
     }
 }

@@ -16,12 +16,19 @@ pub struct Context {
     /// The workspace, if the user named one.
     pub named_workspace: Option<PathBuf>,
     pub progress: Bars,
+    /// See [`crate::invocation::words`].
+    pub words: Vec<String>,
     wait: bool,
 }
 
 impl Context {
-    pub fn new(named_workspace: Option<PathBuf>, wait: bool) -> Self {
-        Self { named_workspace, progress: Bars::default(), wait }
+    pub fn new(named_workspace: Option<PathBuf>, wait: bool, words: Vec<String>) -> Self {
+        Self { named_workspace, progress: Bars::default(), words, wait }
+    }
+
+    /// The same surroundings, for another command.
+    pub fn running(&self, words: Vec<String>) -> Self {
+        Self::new(self.named_workspace.clone(), self.wait, words)
     }
 
     /// The workspace, for writing.

@@ -2,14 +2,18 @@
 
 mod commands;
 mod context;
+mod gold;
+mod invocation;
 mod model;
 mod output;
 mod progress;
 mod rows;
+mod samples;
+mod scoring;
 
 use std::{io, num::NonZeroUsize, path::PathBuf, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::{commands::Command, context::Context};
 
@@ -51,7 +55,9 @@ fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match run(arguments, invocation::words(&matches)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -62,7 +68,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: Arguments) -> anyhow::Result<()> {
+fn run(arguments: Arguments, words: Vec<String>) -> anyhow::Result<()> {
     if let Some(threads) = arguments.threads {
         #[allow(unsafe_code, reason = "polars takes its number of threads from the environment alone")]
         // SAFETY: no other thread exists yet, so none can be reading the environment.
@@ -71,7 +77,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         }
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }
-    arguments.command.run(&Context::new(arguments.workspace, arguments.wait))
+    arguments.command.run(&Context::new(arguments.workspace, arguments.wait, words))
 }
 
 /// A reader such as `head` has seen enough.

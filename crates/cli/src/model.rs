@@ -8,18 +8,32 @@ use litlabel_store::Counts;
 
 use crate::{context::Context, output::counted};
 
-const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+/// Short names, with the pooling that each implies.
+const PRESETS: [(&str, &str, Option<Pooling>); 7] = [
+    ("minilm", "sentence-transformers/all-MiniLM-L6-v2", None),
+    ("minilm-l12", "sentence-transformers/all-MiniLM-L12-v2", None),
+    ("e5-small", "intfloat/e5-small-v2", None),
+    ("bert", "google-bert/bert-base-cased", None),
+    ("biobert", "dmis-lab/biobert-v1.1", Some(Pooling::Setn)),
+    ("pubmedbert", "NeuML/pubmedbert-base-embeddings", None),
+    ("bioformer", "bioformers/bioformer-8L", None),
+];
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Model options")]
 pub struct ModelArguments {
-    /// A BERT-family model: its name on the Hugging Face hub, or its folder
-    #[arg(long, value_name = "ID_OR_FOLDER", default_value = DEFAULT_MODEL)]
+    /// A BERT-family model: its name on the Hugging Face hub, its folder, or one of minilm, minilm-l12,
+    /// e5-small, bert, biobert, pubmedbert and bioformer
+    #[arg(long, value_name = "ID_OR_FOLDER", default_value = "minilm")]
     model: String,
 
-    /// mean, cls or max [default: what the model's files say, else mean]
+    /// mean, cls, max or setn (the zero-shot paper's recipe) [default: what the model's files say, else mean]
     #[arg(long)]
     pooling: Option<Pooling>,
+
+    /// Whether text is put in lower case first [default: what the model's files say]
+    #[arg(long, value_name = "true|false")]
+    lowercase: Option<bool>,
 
     /// The arithmetic of the forward pass
     #[arg(long, default_value = "f32", value_parser = ["f32"])]
@@ -31,6 +45,8 @@ impl ModelArguments {
     pub fn open(&self, context: &Context) -> anyhow::Result<BertEncoder> {
         // A shell's completion adds the slash, which should not make it another model.
         let name = Some(self.model.trim_end_matches('/')).filter(|name| !name.is_empty()).unwrap_or(&self.model);
+        let preset = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name) && !Path::new(name).is_dir());
+        let (name, pooling) = preset.map_or((name, None), |&(_, id, pooling)| (id, pooling));
         let folder = if Path::new(name).is_dir() {
             name.into()
         } else {
@@ -38,7 +54,11 @@ impl ModelArguments {
             Hub { offline: ["1", "true", "yes", "on"].contains(&offline.as_str()) }
                 .model_folder(name, &context.progress)?
         };
-        Ok(BertEncoder::open(name, &folder, &ModelOptions { pooling: self.pooling })?)
+        Ok(BertEncoder::open(
+            name,
+            &folder,
+            &ModelOptions { pooling: self.pooling.or(pooling), lowercase: self.lowercase },
+        )?)
     }
 }
 

@@ -13,6 +13,16 @@ pub trait Encoder: Sync {
 
     /// One vector per text. `done` is told how many texts each finished batch held.
     fn encode(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vectors, EncodeError>;
+
+    /// A label's vector, if the model's recipe makes it in another way than a sentence's.
+    fn encode_label(&self, _name: &str) -> Result<Option<Vec<f32>>, EncodeError> {
+        Ok(None)
+    }
+
+    /// An article's vector, if the model's recipe has another one than the mean of its sentences'.
+    fn encode_article(&self, _text: &str) -> Result<Option<Vec<f32>>, EncodeError> {
+        Ok(None)
+    }
 }
 
 /// The vectors of some texts, one after another.

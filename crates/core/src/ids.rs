@@ -48,6 +48,14 @@ text_id! {
     DocId
 }
 
+impl DocId {
+    /// Its place in a seeded shuffle of all ids. A random sample is the lowest ranks, so it depends on
+    /// neither the order of files nor the threads, and a smaller sample lies inside a larger one.
+    pub fn rank(&self, seed: u64) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(self.0.as_bytes(), seed)
+    }
+}
+
 impl Ui {
     /// Whether `text` is a descriptor's or a supplementary record's UI rather than a name.
     pub fn is_well_formed(text: &str) -> bool {

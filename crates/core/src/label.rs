@@ -32,6 +32,8 @@ pub struct LabelHost {
     pub ui: Ui,
     /// Its name, as in the label's release if it is still there.
     pub name: String,
+    /// Its synonyms, the name among them.
+    pub terms: Vec<String>,
     /// The qualifiers with which it is now to be indexed as the label.
     pub replaced_qualifiers: Vec<String>,
 }
@@ -53,7 +55,12 @@ pub struct OwnLabel {
 
 impl From<OwnLabel> for Label {
     fn from(own: OwnLabel) -> Self {
-        let host = |name: String| LabelHost { ui: name.as_str().into(), name, ..LabelHost::default() };
+        let host = |name: String| LabelHost {
+            ui: name.as_str().into(),
+            terms: vec![name.clone()],
+            name,
+            ..LabelHost::default()
+        };
         Self {
             id: own.name.clone(),
             terms: [own.name.clone()].into_iter().chain(own.synonyms).collect(),

@@ -83,7 +83,8 @@ fn draw(
     progress: &dyn Progress,
 ) -> Result<(Vec<Vec<Set>>, [usize; 2]), DatasetError> {
     let Recipe { seed, skip_automated, release, candidates, positives, .. } = *recipe;
-    let draw = Draw { corpus, rules, seed, skip_automated, years: release.0..i32::MAX, barred_texts: &HashSet::new() };
+    let draw =
+        Draw { corpus, rules, seed, skip_automated, years: Some(release.0..i32::MAX), barred_texts: &HashSet::new() };
     let negatives = positives * TEST_RATIO.others;
     let mut pools = vec![Pools::with_room(positives, negatives, negatives); labels.len()];
     let since = draw.fill(&mut pools, progress)?;
@@ -92,7 +93,7 @@ fn draw(
     let tested = tests.iter().flatten().flat_map(Set::members).map(|(article, ..)| article.text_hash).collect();
     let background = recipe.ratios.iter().map(|ratio| candidates / ratio.own * ratio.others).max().unwrap_or(0);
     let mut pools = vec![Pools::with_room(candidates, candidates, background); labels.len()];
-    let before = Draw { years: i32::MIN..release.0, barred_texts: &tested, ..draw }.fill(&mut pools, progress)?;
+    let before = Draw { years: Some(i32::MIN..release.0), barred_texts: &tested, ..draw }.fill(&mut pools, progress)?;
 
     let sets = labels.iter().zip(pools).zip(tests).map(|((label, pools), tests)| {
         training_sets(label, pools, &recipe.ratios, candidates).into_iter().chain(tests).collect()

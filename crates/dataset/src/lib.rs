@@ -16,12 +16,14 @@ mod build;
 mod candidates;
 mod card;
 mod frames;
+mod learning;
 mod links;
 mod sample;
 mod sets;
 
 pub use build::{Recipe, build_dataset};
 pub use candidates::select_candidates;
+pub use learning::{draw_training, heading_uses, hide_descriptors};
 
 /// A failure to choose articles.
 #[derive(Debug, thiserror::Error)]

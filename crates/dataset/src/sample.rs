@@ -1,8 +1,5 @@
 //! Draws each label's pools from one period of a corpus, holding one part at a time.
-//!
-//! An article's rank is a seeded hash of its id, and a sample is the lowest ranks. So it depends on
-//! neither the order of files nor the threads, a smaller sample lies inside a larger one, and labels
-//! share most of their background.
+//! All labels rank articles alike, so they share most of their background.
 
 use std::{
     collections::{BinaryHeap, HashMap, HashSet},
@@ -12,7 +9,6 @@ use std::{
 use litlabel_core::{DocId, Progress};
 use litlabel_store::{Corpus, CorpusPart};
 use polars::prelude::*;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
     DatasetError,
@@ -34,11 +30,14 @@ pub(crate) struct Article {
 pub(crate) struct Lowest {
     kept: BinaryHeap<Rc<Article>>,
     room: usize,
+    /// Exact for all but the background, which is offered only while it could be taken.
+    pub offered: usize,
 }
 
 impl Lowest {
     /// Whether it was taken.
     fn offer(&mut self, article: &Rc<Article>) -> bool {
+        self.offered += 1;
         if self.kept.len() < self.room {
             self.kept.push(article.clone());
             return true;
@@ -67,19 +66,19 @@ pub(crate) struct Pools {
 impl Pools {
     pub fn with_room(own: usize, hosted: usize, background: usize) -> Self {
         let [labelled, moved, hosted, background] =
-            [own, own, hosted, background].map(|room| Lowest { kept: BinaryHeap::new(), room });
+            [own, own, hosted, background].map(|room| Lowest { kept: BinaryHeap::new(), room, offered: 0 });
         Self { labelled, moved, hosted, background }
     }
 }
 
-/// Which articles may be drawn. Only indexed ones with a text and a year ever are.
+/// Which articles may be drawn. They always have a text, and headings if any in the corpus has.
 pub(crate) struct Draw<'a> {
     pub corpus: &'a Corpus,
     pub rules: &'a Rules,
     pub seed: u64,
     pub skip_automated: bool,
-    /// The years of indexing or, where that is unknown, of publication.
-    pub years: std::ops::Range<i32>,
+    /// The years of indexing or, where that is unknown, of publication. Without them, any article.
+    pub years: Option<std::ops::Range<i32>>,
     pub barred_texts: &'a HashSet<u64>,
 }
 
@@ -118,9 +117,13 @@ impl Draw<'_> {
         let columns =
             [&["doc_id", "text_hash", "year", "indexed_year", "indexing_method"], self.rules.columns()].concat();
         let year = || col("indexed_year").fill_null(col("year"));
-        let mut wanted = (col("headings").is_not_null().and(col("text_hash").is_not_null()))
-            .and(year().gt_eq(lit(self.years.start)))
-            .and(year().lt(lit(self.years.end)));
+        let mut wanted = col("text_hash").is_not_null();
+        if self.years.is_some() || self.corpus.indexed() > 0 {
+            wanted = wanted.and(col("headings").is_not_null());
+        }
+        if let Some(years) = &self.years {
+            wanted = wanted.and(year().gt_eq(lit(years.start))).and(year().lt(lit(years.end)));
+        }
         if self.skip_automated {
             wanted = wanted.and(col("indexing_method").neq_missing(lit("Automated")));
         }
@@ -133,8 +136,8 @@ impl Draw<'_> {
         let rows =
             ids.zip(frame["record"].u32()?.into_no_null_iter()).zip(frame["text_hash"].u64()?.into_no_null_iter());
         let articles = rows.filter(|(_, hash)| !self.barred_texts.contains(hash)).map(|((id, record), text_hash)| {
-            let rank = xxh3_64_with_seed(id.as_bytes(), self.seed);
-            Rc::new(Article { rank, doc_id: id.into(), source: source.clone(), record, text_hash })
+            let doc_id = DocId::from(id);
+            Rc::new(Article { rank: doc_id.rank(self.seed), doc_id, source: source.clone(), record, text_hash })
         });
         let mut articles: Vec<_> = articles.collect();
         articles.sort_unstable();

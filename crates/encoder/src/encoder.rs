@@ -82,7 +82,7 @@ impl BertEncoder {
         let spare = || self.scratch.lock().expect("no thread panicked");
         let pooled = batches(&ids).into_par_iter().with_max_len(1).map(|batch| {
             let mut scratch = spare().pop().unwrap_or_default();
-            let mut hidden = network.forward(batch, &mut scratch);
+            let mut hidden = network.forward(batch, self.settings.dimensions.num_hidden_layers, &mut scratch);
             let mut vectors = Vec::new();
             for ids in batch {
                 vectors.extend(self.pool(hidden.split_off(..ids.len() * self.width()).unwrap_or_default()));
@@ -94,6 +94,23 @@ impl BertEncoder {
         Ok(Vectors { values: pooled.collect::<Vec<_>>().concat(), truncated })
     }
 
+    /// See [`Pooling::Setn`]. The word is read in the context of the whole name.
+    fn first_word(&self, name: &str) -> Result<Vec<f32>, ModelError> {
+        let (tokens, network) = &*self.load()?;
+        let ids = [tokens.encode(name)?.0];
+        let word = name.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
+        let pieces = tokens.encode(word)?.0.len().saturating_sub(2);
+        let (layers, mut sum) = (self.settings.dimensions.num_hidden_layers, vec![0.0; self.width()]);
+        for layers in layers.saturating_sub(3)..=layers {
+            for token in
+                network.forward(&ids, layers, &mut Scratch::default()).chunks_exact(self.width()).skip(1).take(pieces)
+            {
+                sum.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
+            }
+        }
+        Ok(sum)
+    }
+
     fn pool(&self, tokens: &[f32]) -> Vec<f32> {
         let width = self.width();
         let mut vector = tokens[..width].to_vec();
@@ -103,7 +120,7 @@ impl BertEncoder {
             Pooling::Max => {
                 others.for_each(|token| vector.iter_mut().zip(token).for_each(|(max, x)| *max = max.max(*x)))
             }
-            Pooling::Mean => {
+            Pooling::Mean | Pooling::Setn => {
                 others.for_each(|token| vector.iter_mut().zip(token).for_each(|(sum, x)| *sum += x));
                 vector.iter_mut().for_each(|sum| *sum /= (tokens.len() / width) as f32);
             }
@@ -144,5 +161,17 @@ impl Encoder for BertEncoder {
 
     fn encode(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vectors, EncodeError> {
         self.run(texts, done).map_err(|error| EncodeError(error.into()))
+    }
+
+    fn encode_label(&self, name: &str) -> Result<Option<Vec<f32>>, EncodeError> {
+        (self.settings.pooling == Pooling::Setn)
+            .then(|| self.first_word(name))
+            .transpose()
+            .map_err(|error| EncodeError(error.into()))
+    }
+
+    fn encode_article(&self, text: &str) -> Result<Option<Vec<f32>>, EncodeError> {
+        let start = || text.chars().take(1000).collect::<String>();
+        (self.settings.pooling == Pooling::Setn).then(|| Ok(self.encode(&[&start()], &|_| ())?.values)).transpose()
     }
 }

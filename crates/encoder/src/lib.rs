@@ -17,6 +17,7 @@
 mod encoder;
 mod error;
 mod kernels;
+mod legacy;
 mod network;
 mod settings;
 mod tokens;

@@ -89,15 +89,16 @@ impl Network {
         Ok(Self { arch, sizes: sizes.clone(), words, positions, embedding_norm, layers })
     }
 
-    /// The last layer's vector for every token of every text, in order.
-    pub fn forward<'s>(&self, texts: &[Vec<u32>], scratch: &'s mut Scratch) -> &'s [f32] {
-        self.arch.dispatch(Forward { network: self, texts, scratch })
+    /// The vector after so many layers for every token of every text, in order.
+    pub fn forward<'s>(&self, texts: &[Vec<u32>], layers: usize, scratch: &'s mut Scratch) -> &'s [f32] {
+        self.arch.dispatch(Forward { network: self, texts, layers, scratch })
     }
 }
 
 struct Forward<'a, 's> {
     network: &'a Network,
     texts: &'a [Vec<u32>],
+    layers: usize,
     scratch: &'s mut Scratch,
 }
 
@@ -106,7 +107,7 @@ impl<'s> WithSimd for Forward<'_, 's> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let Self { network, texts, scratch } = self;
+        let Self { network, texts, layers, scratch } = self;
         let Dimensions { hidden_size: width, intermediate_size: inner, layer_norm_eps: epsilon, .. } = network.sizes;
         let tokens: usize = texts.iter().map(Vec::len).sum();
         let hidden = scratch.hidden.sized(tokens * width);
@@ -121,7 +122,7 @@ impl<'s> WithSimd for Forward<'_, 's> {
         }
         layer_norm(simd, hidden, &network.embedding_norm.weight, &network.embedding_norm.bias, epsilon);
 
-        for layer in &network.layers {
+        for layer in &network.layers[..layers] {
             layer.projections.apply(simd, hidden, tokens, Finish::Store, wide);
             let mut start = 0;
             for ids in texts {

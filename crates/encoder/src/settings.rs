@@ -12,6 +12,8 @@ use crate::ModelError;
 pub struct ModelOptions {
     /// Without this or sentence-transformers' files, the mean.
     pub pooling: Option<Pooling>,
+    /// Whether text is lower-cased. Without this or a word in the files, a vocabulary with capitals is cased.
+    pub lowercase: Option<bool>,
 }
 
 /// How the last layer's token vectors become one.
@@ -23,6 +25,9 @@ pub enum Pooling {
     Cls,
     /// The largest value of each dimension.
     Max,
+    /// The recipe of Mylonas, Karlos and Tsoumakas (2020). Text is lower-cased, and a sentence is the mean. A
+    /// label is the sum of the last four layers over its first word. An article is its first 1,000 characters.
+    Setn,
 }
 
 impl FromStr for Pooling {
@@ -33,7 +38,8 @@ impl FromStr for Pooling {
             "mean" | "mean_tokens" => Ok(Self::Mean),
             "cls" | "cls_token" => Ok(Self::Cls),
             "max" | "max_tokens" => Ok(Self::Max),
-            _ => Err("the supported poolings are mean, cls and max"),
+            "setn" => Ok(Self::Setn),
+            _ => Err("the supported poolings are mean, cls, max and setn"),
         }
     }
 }
@@ -62,8 +68,11 @@ pub(crate) struct Settings {
     pub normalize: bool,
     /// Texts are cut to this many tokens, the special ones included.
     pub max_tokens: usize,
-    /// Whether sentence-transformers lower-cases the text before the tokenizer sees it.
+    /// Whether the text is lower-cased before the tokenizer sees it.
     pub lowercase: bool,
+    /// Whether the tokenizer's own lower-casing is turned off.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_case: bool,
 }
 
 impl Settings {
@@ -75,7 +84,10 @@ impl Settings {
         let positions = dimensions.max_position_embeddings;
         let mut settings = Self {
             max_tokens: stated.map_or(positions, |stated| stated.clamp(2, positions as u64) as usize),
-            lowercase: sentence["do_lower_case"] == true,
+            lowercase: options
+                .lowercase
+                .unwrap_or(sentence["do_lower_case"] == true || options.pooling == Some(Pooling::Setn)),
+            keep_case: options.lowercase == Some(false),
             pooling: options.pooling.unwrap_or(Pooling::Mean),
             normalize: false,
             dimensions,

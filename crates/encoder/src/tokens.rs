@@ -40,6 +40,9 @@ impl Tokens {
             } else {
                 Tokenizer::from_file(&path)?
             };
+            if settings.keep_case {
+                tokenizer.with_normalizer(Some(BertNormalizer::new(true, true, None, false)))?;
+            }
             // A tokenizer file's own length is often shorter than the model's.
             tokenizer.with_padding(None).with_truncation(None)?;
             Ok(tokenizer)

@@ -7,7 +7,7 @@ use std::{
 
 use candle_core::{DType, Device, Tensor};
 
-use crate::ModelError;
+use crate::{ModelError, legacy};
 
 pub(crate) struct Weights {
     path: PathBuf,
@@ -26,7 +26,10 @@ impl Weights {
         let tensors = if path.ends_with("model.safetensors") {
             candle_core::safetensors::load(&path, &Device::Cpu).map(Vec::from_iter)
         } else {
-            candle_core::pickle::read_all(&path)
+            match std::fs::read(&path) {
+                Ok(bytes) if bytes.starts_with(legacy::MAGIC) => legacy::read(&bytes),
+                _ => candle_core::pickle::read_all(&path),
+            }
         };
         let modern = |name: &str| {
             let name = name.strip_prefix("bert.").unwrap_or(name);

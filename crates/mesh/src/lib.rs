@@ -17,6 +17,7 @@
 
 mod compare;
 mod headings;
+mod leaves;
 mod notes;
 mod origin;
 mod stage;
@@ -24,6 +25,7 @@ mod vocabulary;
 
 pub use compare::{Diff, compare};
 pub use headings::link_headings;
+pub use leaves::leaf_labels;
 pub use stage::{diff_releases, new_labels, previous_release};
 
 #[cfg(test)]

@@ -51,7 +51,7 @@ pub fn diff_releases(workspace: &Workspace, old: Release, new: Release) -> Resul
 }
 
 /// A release of which only the supp or qual file was imported is not there yet.
-fn with_descriptors(workspace: &Workspace, release: Release) -> Result<Artifact, StoreError> {
+pub(crate) fn with_descriptors(workspace: &Workspace, release: Release) -> Result<Artifact, StoreError> {
     let artifact = workspace.get(&Key::Mesh(release))?;
     if artifact.parts(Descriptor::NAME).next().is_none() {
         return Err(StoreError::NoDescriptors(release));
@@ -72,7 +72,9 @@ pub fn new_labels(workspace: &Workspace, release: Release) -> Result<Vec<Label>,
         let mut label = label(descriptors.get(&new.ui)?, links.remove(&new.ui).unwrap_or_default());
         label.has_ground_truth = new.has_ground_truth;
         for host in &mut label.hosts {
-            host.name = descriptors.get(&host.ui).map_or(&host.name, |current| &current.name).clone();
+            if let Some(current) = descriptors.get(&host.ui) {
+                (host.name, host.terms) = (current.name.clone(), current.terms.clone());
+            }
         }
         Some(label)
     });
@@ -93,7 +95,7 @@ pub(crate) fn label(descriptor: &Descriptor, links: Vec<Host>) -> Label {
         label.records.extend(link.supplementary_ui.filter(|record| !label.records.contains(record)));
         let Some((ui, name)) = link.host_ui.zip(link.host_name) else { continue };
         let place = label.hosts.iter().position(|host| host.ui == ui).unwrap_or_else(|| {
-            label.hosts.push(LabelHost { ui, name, ..LabelHost::default() });
+            label.hosts.push(LabelHost { ui, terms: vec![name.clone()], name, ..LabelHost::default() });
             label.hosts.len() - 1
         });
         label.hosts[place]

@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use litlabel_core::{Document, Ui};
 
-use crate::{Artifact, Candidate, Fingerprint, HeadingLink, Key, Part, StoreError, Superseded, Table, Workspace};
+use crate::{Artifact, Fingerprint, HeadingLink, Key, Pair, Part, StoreError, Superseded, Table, Workspace};
 
 /// An imported corpus.
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub struct Corpus {
 /// Consecutive records of one imported file: the unit of work, whatever the number of workers.
 #[derive(Clone, Debug)]
 pub struct CorpusPart {
+    /// The name of its corpus.
+    pub corpus: String,
     /// The Parquet file.
     pub part: Part,
     /// See [`Document::source`].
@@ -69,6 +71,7 @@ impl Corpus {
                 end += part.rows as u32;
                 let superseded = records.drain(..records.partition_point(|&record| record < end)).collect();
                 parts.push(CorpusPart {
+                    corpus: name.into(),
                     part: part.clone(),
                     source: shard.key.as_str().into(),
                     records: start..end,
@@ -94,6 +97,12 @@ impl Corpus {
         &self.parts
     }
 
+    /// The pair of a record and a label, if the record is live.
+    pub fn pair(&self, source: &str, record: u32, label: usize) -> Option<Pair> {
+        let part = self.parts.iter().position(|part| part.records.contains(&record) && part.source == source)?;
+        self.parts[part].is_live(record).then_some(Pair { part, record, label })
+    }
+
     /// The number of records in all parts, live or not.
     pub fn records(&self) -> u64 {
         self.parts.iter().map(|part| part.part.rows).sum()
@@ -114,27 +123,6 @@ impl Corpus {
         let mut documents = self.artifact.read::<Document>(&part.part)?;
         documents.retain(|document| part.is_live(document.record));
         Ok(documents)
-    }
-
-    /// Those of a part's articles that are among `candidates`, each with the ids of its labels.
-    pub fn candidates(
-        &self,
-        part: &CorpusPart,
-        candidates: &Artifact,
-    ) -> Result<Vec<(Document, Vec<String>)>, StoreError> {
-        let mut labels = HashMap::<u32, Vec<String>>::new();
-        let shards = candidates.shards().iter().filter(|shard| shard.input == part.id());
-        for part in shards.flat_map(|shard| shard.parts_of(Candidate::NAME)) {
-            candidates
-                .read::<Candidate>(part)?
-                .into_iter()
-                .for_each(|row| labels.entry(row.record).or_default().push(row.label));
-        }
-        let documents = if labels.is_empty() { Vec::new() } else { self.documents(part)? };
-        Ok(documents
-            .into_iter()
-            .filter_map(|document| labels.remove(&document.record).map(|found| (document, found)))
-            .collect())
     }
 }
 

@@ -23,11 +23,10 @@ use crate::{
 /// About 8,000 sentences: 12 MB of small vectors, and a minute of one core.
 const ARTICLES_PER_PART: usize = 1024;
 
-/// The embedded sentences of one corpus under one model.
+/// A workspace's embedded sentences under one model.
 pub struct Embeddings<'a> {
     workspace: &'a Workspace,
     encoder: &'a dyn Encoder,
-    key: Key,
     cache: Option<VectorCache>,
     counts: Counts,
 }
@@ -47,13 +46,25 @@ impl EmbeddedSentences {
         let width = self.values.len().checked_div(self.ordinals.len()).unwrap_or(1);
         self.ordinals.iter().copied().zip(self.values.chunks_exact(width))
     }
+
+    /// The direction of their mean; empty if there is no sentence.
+    pub fn mean(&self) -> Vec<f32> {
+        let mut vectors = self.iter().map(|(_, vector)| vector);
+        let mut sum = vectors.next().unwrap_or_default().to_vec();
+        vectors.for_each(|vector| sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value));
+        normalize(&mut sum);
+        sum
+    }
 }
 
 impl<'a> Embeddings<'a> {
     /// Nothing is read until it is needed.
-    pub fn new(workspace: &'a Workspace, corpus: &str, encoder: &'a dyn Encoder) -> Self {
-        let key = Key::Sentences { model: encoder.name().into(), corpus: corpus.into() };
-        Self { workspace, encoder, key, cache: None, counts: Counts::default() }
+    pub fn new(workspace: &'a Workspace, encoder: &'a dyn Encoder) -> Self {
+        Self { workspace, encoder, cache: None, counts: Counts::default() }
+    }
+
+    fn key(&self, part: &CorpusPart) -> Key {
+        Key::Sentences { model: self.encoder.name().into(), corpus: part.corpus.clone() }
     }
 
     /// The model.
@@ -103,7 +114,7 @@ impl<'a> Embeddings<'a> {
                 progress.advance((articles(before + count) - articles(before)) as u64);
             };
             let values = self.vectors(&texts, &done)?;
-            self.append(self.key.clone(), part.id(), &rows, &texts, values)?;
+            self.append(self.key(part), part.id(), &rows, &texts, values)?;
         }
         Ok(())
     }
@@ -162,6 +173,15 @@ impl<'a> Embeddings<'a> {
         Ok(vectors)
     }
 
+    /// The unit vectors of texts that are too many to store, one after another.
+    pub fn uncached(&mut self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vec<f32>, StoreError> {
+        let mut vectors = self.encoder.encode(texts, done)?;
+        self.counts.add("embedded", texts.len() as u64);
+        self.counts.add("truncated", vectors.truncated as u64);
+        vectors.values.chunks_exact_mut(self.encoder.width()).for_each(normalize);
+        Ok(vectors.values)
+    }
+
     fn vectors(&mut self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vec<f32>, StoreError> {
         let cache = match &mut self.cache {
             Some(cache) => cache,
@@ -181,7 +201,7 @@ impl<'a> Embeddings<'a> {
     }
 
     fn stored_parts(&self, part: &CorpusPart) -> Result<(Option<Artifact>, Vec<Part>), StoreError> {
-        let (artifact, shards) = self.current(&self.key)?;
+        let (artifact, shards) = self.current(&self.key(part))?;
         let shards = shards.into_iter().filter(|shard| shard.input == part.id());
         Ok((artifact, shards.flat_map(|shard| shard.parts).collect()))
     }

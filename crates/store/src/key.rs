@@ -32,6 +32,8 @@ pub enum Key {
     Phrases(String),
     /// Scores and thresholds.
     Run(String),
+    /// What curators decided about a corpus's articles.
+    Verdicts(String),
 }
 
 /// A [`Key`] without its names.
@@ -48,6 +50,7 @@ pub enum Kind {
     Sentences,
     Phrases,
     Run,
+    Verdicts,
 }
 
 impl Kind {
@@ -63,6 +66,7 @@ impl Kind {
             Self::Sentences => "sentences",
             Self::Phrases => "phrases",
             Self::Run => "runs",
+            Self::Verdicts => "verdicts",
         }
     }
 
@@ -70,7 +74,7 @@ impl Kind {
     pub(crate) fn columns(self) -> &'static [&'static str] {
         match self {
             Self::Mesh | Self::Diff => &["release"],
-            Self::Corpus | Self::Headings => &["corpus"],
+            Self::Corpus | Self::Headings | Self::Verdicts => &["corpus"],
             Self::Vocabulary => &["vocabulary"],
             Self::Dataset => &["dataset"],
             Self::Candidates => &["corpus", "labels"],
@@ -95,6 +99,7 @@ impl Key {
             Self::Sentences { .. } => Kind::Sentences,
             Self::Phrases(_) => Kind::Phrases,
             Self::Run(_) => Kind::Run,
+            Self::Verdicts(_) => Kind::Verdicts,
         }
     }
 
@@ -107,6 +112,7 @@ impl Key {
             | Self::Vocabulary(name)
             | Self::Dataset(name)
             | Self::Phrases(name)
+            | Self::Verdicts(name)
             | Self::Run(name) => vec![name.clone()],
             Self::Candidates { corpus, labels } => vec![corpus.clone(), labels.clone()],
             Self::Sentences { model, corpus } => vec![model.clone(), corpus.clone()],
@@ -135,6 +141,7 @@ impl Key {
             }
             Self::Vocabulary(_) => "import one with `litlabel import labels FILE --name NAME`".into(),
             Self::Dataset(_) => "make one with `litlabel dataset YEAR`".into(),
+            Self::Verdicts(_) => "begin with `litlabel review export`".into(),
             Self::Sentences { .. } => "run `litlabel embed`".into(),
             Self::Candidates { .. } | Self::Phrases(_) => "run `litlabel backfill YEAR`".into(),
             Self::Run(_) => "choose one with `--run NAME`, or make one with `litlabel backfill YEAR`".into(),
@@ -154,6 +161,7 @@ impl fmt::Display for Key {
             Self::Candidates { corpus, labels } => write!(f, "candidates for {labels} in corpus `{corpus}`"),
             Self::Sentences { model, corpus } => write!(f, "sentences of corpus `{corpus}` under {model}"),
             Self::Phrases(model) => write!(f, "label vectors under {model}"),
+            Self::Verdicts(name) => write!(f, "verdicts on corpus `{name}`"),
             Self::Run(name) => write!(f, "run `{name}`"),
         }
     }

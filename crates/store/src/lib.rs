@@ -27,10 +27,12 @@ mod error;
 mod files;
 mod key;
 mod manifest;
+mod pairs;
 mod parquet_io;
 mod run;
 mod tables;
 mod vector_cache;
+mod verdicts;
 mod workspace;
 
 pub use artifact::{Artifact, Outcome};
@@ -41,12 +43,14 @@ pub use embeddings::{EmbeddedSentences, Embeddings};
 pub use error::StoreError;
 pub use key::{Key, Kind};
 pub use manifest::{Counts, FORMAT_VERSION, Fingerprint, Part, Shard, Summary};
+pub use pairs::{Pair, Pairs, Sample};
 pub use parquet_io::{ParquetWriter, column_names, read_parquet};
 pub use run::{Prediction, Run};
 pub use tables::{
-    Candidate, DatasetCard, DatasetSet, HeadingLink, HeadingUse, Score, Superseded, Table, TableInfo, Threshold,
-    catalog,
+    BackgroundScore, Candidate, DatasetCard, DatasetSet, GoldLabel, HeadingLink, HeadingUse, Metric, Remark, Score,
+    Superseded, Table, TableInfo, Threshold, Verdict, catalog,
 };
+pub use verdicts::Verdicts;
 pub use workspace::Workspace;
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use litlabel_core::DocId;
 use serde::{Deserialize, Serialize};
 
-use crate::{Artifact, Key, Score, StoreError, Table, Threshold, Workspace};
+use crate::{Artifact, Key, Score, StoreError, Table, Threshold, Verdicts, Workspace};
 
 /// Labels are sorted together while their rows are fewer than this.
 const ROWS_AT_ONCE: u64 = 1 << 20;
@@ -15,6 +15,8 @@ const ROWS_AT_ONCE: u64 = 1 << 20;
 pub struct Run {
     artifact: Artifact,
     thresholds: Vec<Threshold>,
+    /// By corpus.
+    verdicts: HashMap<String, Verdicts>,
 }
 
 /// One candidate's result, as it is exported.
@@ -26,7 +28,7 @@ pub struct Prediction {
     pub doc_id: DocId,
     /// See [`Score::score`].
     pub score: f32,
-    /// Whether the article deserves the label.
+    /// Whether the article deserves the label: the verdict if there is one, else by the threshold.
     pub predicted: bool,
     /// See [`Score::evidence`].
     pub evidence: Option<String>,
@@ -40,13 +42,21 @@ pub struct Prediction {
     pub method: String,
     /// The article's corpus.
     pub corpus: String,
+    /// See [`Score::candidate`].
+    pub candidate: bool,
+    /// A curator's decision.
+    pub verdict: Option<bool>,
 }
 
 impl Run {
     /// Opens the run of that name.
     pub fn open(workspace: &Workspace, name: &str) -> Result<Self, StoreError> {
         let artifact = workspace.get(&Key::Run(name.into()))?;
-        Ok(Self { thresholds: artifact.rows()?, artifact })
+        let (thresholds, mut verdicts) = (artifact.rows::<Threshold>()?, HashMap::new());
+        for rows in thresholds.chunk_by(|a, b| a.corpus == b.corpus) {
+            verdicts.insert(rows[0].corpus.clone(), Verdicts::read(workspace, &rows[0].corpus)?);
+        }
+        Ok(Self { thresholds, artifact, verdicts })
     }
 
     /// Its tables.
@@ -82,8 +92,11 @@ impl Run {
         for part in self.artifact.parts(Score::NAME) {
             for row in self.artifact.read::<Score>(part)? {
                 let Some(cut) = thresholds.get(&(&*row.corpus, &*row.label)).copied() else { continue };
+                let verdict = self.verdicts[&row.corpus].get(&row.label, &row.doc_id).map(|found| found.verdict);
                 predictions.push(Prediction {
-                    predicted: cut.accepts(row.score),
+                    predicted: verdict.unwrap_or(cut.accepts(row.score)),
+                    verdict,
+                    candidate: row.candidate,
                     name: cut.name.clone(),
                     threshold: cut.threshold,
                     method: cut.method.clone(),

@@ -74,6 +74,11 @@ tables! {
     Phrase: "phrases" in Phrases, SMALL_ROWS;
     Score: "scores" in Run, SMALL_ROWS;
     Threshold: "thresholds" in Run, SMALL_ROWS;
+    BackgroundScore: "background_scores" in Run, SMALL_ROWS;
+    Remark: "remarks" in Run, SMALL_ROWS;
+    Metric: "metrics" in Run, SMALL_ROWS;
+    GoldLabel: "gold" in Run, SMALL_ROWS;
+    Verdict: "verdicts" in Verdicts, SMALL_ROWS;
 }
 
 /// All tables. A vector's width is the model's, and is given here as 0.
@@ -190,8 +195,10 @@ pub struct Score {
     pub score: f32,
     /// The sentence that speaks most for the label.
     pub evidence: Option<String>,
-    /// The entry term that occurs in it, if the method looks for terms.
+    /// An entry term that occurs in the article.
     pub term: Option<String>,
+    /// False for an article outside the hosts, which was found by a term alone.
+    pub candidate: bool,
 }
 
 /// Where a label's scores are cut. An article is predicted if its score is above the threshold.
@@ -222,4 +229,69 @@ impl Threshold {
     pub fn accepts(&self, score: f32) -> bool {
         self.threshold.is_some_and(|threshold| score > threshold)
     }
+}
+
+/// The score of a background article, which only a threshold is drawn from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BackgroundScore {
+    /// The label's id.
+    pub label: String,
+    /// See [`Score::score`].
+    pub score: f32,
+}
+
+/// Why a method could not be fitted for a label.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remark {
+    /// The label's id.
+    pub label: String,
+    /// The reason.
+    pub note: String,
+}
+
+/// One measure of a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Metric {
+    /// The corpus that was judged.
+    pub corpus: String,
+    /// Its part; none for articles in no split.
+    pub split: Option<String>,
+    /// The label's id; none for an average.
+    pub label: Option<String>,
+    /// The measure's name.
+    pub metric: String,
+    /// Its value.
+    pub value: f64,
+    /// The lower end of its 95% bootstrap interval, where it has one.
+    pub low: Option<f64>,
+    /// The upper end.
+    pub high: Option<f64>,
+}
+
+/// What a prediction was judged against.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GoldLabel {
+    /// The article's corpus.
+    pub corpus: String,
+    /// See [`Metric::split`].
+    pub split: Option<String>,
+    /// The label's id.
+    pub label: String,
+    /// The article.
+    pub doc_id: DocId,
+    /// Whether it deserves the label.
+    pub gold: bool,
+}
+
+/// A curator's decision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// The label's id.
+    pub label: String,
+    /// The article.
+    pub doc_id: DocId,
+    /// Whether it deserves the label.
+    pub verdict: bool,
+    /// Whether it was drawn at random from the predictions, and so counts towards their precision.
+    pub random: bool,
 }

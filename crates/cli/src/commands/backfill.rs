@@ -1,78 +1,75 @@
 //! `litlabel backfill`: the main job, from diff to thresholds.
 
-use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use litlabel_classify::{Job, Method, classify};
-use litlabel_store::{Corpus, Embeddings, Run, Workspace};
+use litlabel_store::Corpus;
 
-use super::{DEFAULT_NAME, name, targets::Targets, unchanged};
+use super::{
+    DEFAULT_NAME, name,
+    targets::{Targets, names},
+};
 use crate::{
     context::Context,
-    model::{ModelArguments, report_embedding},
-    output::counted,
+    gold,
+    samples::{Draws, Old, PRACTICE_SIZE, Training},
+    scoring::{Scoring, Task},
 };
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   litlabel backfill 2019
+  litlabel backfill 2019 --min-precision 0.9 --run strict
   litlabel backfill 2019 --method zsl --run zsl
   litlabel backfill --labels
   litlabel backfill 2026 --since 2020 --corpus cardiology --model ./my-model")]
 #[command(group = clap::ArgGroup::new("sought").args(["release", "labels"]).required(true))]
 pub struct Backfill {
     #[command(flatten)]
-    pub targets: Targets,
+    targets: Targets,
 
     /// The articles to look in
     #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
-    pub corpus: String,
-
-    /// auto (terms and similarity together), match (any entry term occurs) or zsl (the sentence nearest
-    /// to the descriptor's name)
-    #[arg(long, default_value = "auto")]
-    pub method: Method,
+    corpus: String,
 
     /// The name of the result; an earlier run of that name is replaced
     #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
-    pub run: String,
+    run: String,
+
+    /// Gold labels for `--threshold oracle`, as for `eval`
+    #[arg(long, value_name = "FILE", requires = "threshold")]
+    gold: Option<PathBuf>,
 
     #[command(flatten)]
-    pub model: ModelArguments,
+    scoring: Scoring,
 }
 
 impl Backfill {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        self.run_in(context, &context.edit()?)
-    }
-
-    pub fn run_in(&self, context: &Context, workspace: &Workspace) -> anyhow::Result<()> {
-        let corpus = Corpus::open(workspace, &self.corpus)?;
-        let (labels, candidates) = self.targets.candidates(context, workspace, &corpus)?;
-        let model = self.method.needs_model().then(|| self.model.open(context)).transpose()?;
-        let mut embeddings = model.as_ref().map(|model| Embeddings::new(workspace, &self.corpus, model));
-        let job =
-            Job { run: &self.run, corpus: &corpus, labels: &labels, candidates: &candidates, method: self.method };
-        let outcome = classify(workspace, &job, embeddings.as_mut(), &context.progress)?;
-        if let Some(embeddings) = embeddings.filter(|_| !outcome.unchanged) {
-            report_embedding(context, embeddings.counts());
-        }
-        report_run(context, &self.run, &Run::open(workspace, &self.run)?, unchanged(&outcome));
-        Ok(())
-    }
-}
-
-fn report_run(context: &Context, name: &str, run: &Run, unchanged: &str) {
-    let rows = run.thresholds();
-    context.say(format_args!(
-        "Run `{name}`: {} predicted, for {} of {}{unchanged}",
-        counted(rows.iter().map(|row| row.predicted).sum(), "pair"),
-        rows.iter().filter(|row| row.predicted > 0).count(),
-        counted(rows.len() as u64, "label"),
-    ));
-    let mut notes = BTreeMap::<_, u64>::new();
-    rows.iter().filter_map(|row| row.note.as_deref()).for_each(|note| *notes.entry(note).or_default() += 1);
-    for (note, count) in notes {
-        context.say(format_args!("  {}: {note}", counted(count, "label")));
+        self.scoring.settings()?;
+        let workspace = context.edit()?;
+        let corpus = Corpus::open(&workspace, &self.corpus)?;
+        let sought = self.targets.labels(context, &workspace)?;
+        let (labels, links) = (&sought.labels, sought.links(context, &workspace, &corpus)?);
+        let old = links
+            .as_ref()
+            .zip(sought.releases)
+            .map(|(links, (since, _))| Old::new(&workspace, (&corpus, links), since, PRACTICE_SIZE));
+        let training = (&corpus, links.as_ref().map_or(Training::Any, Training::Candidates));
+        let release = sought.releases.map(|(_, release)| release);
+        let task = Task {
+            run: &self.run,
+            labels,
+            candidates: &sought.candidates(context, &workspace, &corpus, links.as_ref())?,
+            links: links.as_ref(),
+            whole_corpus: true,
+            samples: &Draws { labels, training, practice: old.transpose()?, progress: &context.progress },
+            gold: &|| match &self.gold {
+                Some(path) => gold::from_file(path, &names(labels)),
+                None => gold::from_corpus(&workspace, &corpus, names(labels), release),
+            },
+            parameters: release.map(|release| ("release", release.to_string())).into_iter().collect(),
+        };
+        self.scoring.run(context, &workspace, task).map(drop)
     }
 }

@@ -3,13 +3,12 @@
 use std::{collections::HashMap, fs, io, path::PathBuf};
 
 use anyhow::ensure;
-use litlabel_classify::Method;
 use litlabel_core::Release;
 use litlabel_ingest::ArticleOptions;
 use litlabel_store::{Kind, Run, Workspace};
 
-use super::{DEFAULT_NAME, backfill::Backfill, import, targets::Targets};
-use crate::{context::Context, model::ModelArguments, output::table};
+use super::{DEFAULT_NAME, import};
+use crate::{context::Context, invocation, model::ModelArguments, output::table};
 
 const DEFAULT_WORKSPACE: &str = "litlabel-demo";
 const PREFIX: &str = "sample-";
@@ -29,7 +28,7 @@ Examples:
 The workspace is litlabel-demo unless another is named. The model (90 MB) is downloaded once.")]
 pub struct Demo {
     #[command(flatten)]
-    model: ModelArguments,
+    _model: ModelArguments,
 }
 
 impl Demo {
@@ -58,10 +57,12 @@ impl Demo {
         }
         let articles = unpack(&[sample!("articles.json")])?;
         import::add_articles(context, &workspace, DEFAULT_NAME, &articles, &ArticleOptions::default())?;
-        let (corpus, run) = (DEFAULT_NAME.into(), DEFAULT_NAME.into());
-        Backfill { targets: Targets::release(new), corpus, method: Method::Auto, run, model: self.model }
-            .run_in(context, &workspace)?;
+        drop(workspace);
+        // The model's options are the only ones that the demo has.
+        let words = [&["backfill".into(), new.to_string()], &context.words[1..]].concat();
+        invocation::parse(&words)?.run(&Context::new(Some(root.clone()), false, words))?;
 
+        let workspace = Workspace::open(&root)?;
         context.say(format_args!("\n{}", results(&Run::open(&workspace, DEFAULT_NAME)?)?));
         let root = root.display();
         context.say(format_args!(

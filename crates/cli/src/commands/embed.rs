@@ -1,7 +1,7 @@
 //! `litlabel embed`.
 
 use litlabel_core::{Progress, Release, Unit};
-use litlabel_store::{Corpus, Embeddings};
+use litlabel_store::{Corpus, Embeddings, Pairs};
 
 use super::{DEFAULT_NAME, name, targets::Targets};
 use crate::{
@@ -34,18 +34,21 @@ impl Embed {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let workspace = context.edit()?;
         let corpus = Corpus::open(&workspace, &self.corpus)?;
-        let candidates =
-            self.candidates.map(|release| Targets::release(release).candidates(context, &workspace, &corpus));
-        let candidates = candidates.transpose()?.map(|(_, candidates)| candidates);
+        let candidates = self.candidates.map(|release| {
+            let sought = Targets::release(release).labels(context, &workspace)?;
+            sought.candidates(context, &workspace, &corpus, sought.links(context, &workspace, &corpus)?.as_ref())
+        });
+        let candidates = candidates.transpose()?;
         let model = self.model.open(context)?;
-        let mut embeddings = Embeddings::new(&workspace, &self.corpus, &model);
-        let total = candidates.as_ref().map_or(corpus.live(), |candidates| candidates.counts().get("articles"));
-        context.progress.start("Embedding", total, Unit::Items("articles"));
-        for part in corpus.parts() {
+        let mut embeddings = Embeddings::new(&workspace, &model);
+        context.progress.start(
+            "Embedding",
+            candidates.as_ref().map_or(corpus.live(), Pairs::article_count),
+            Unit::Items("articles"),
+        );
+        for (index, part) in corpus.parts().iter().enumerate() {
             let documents = match &candidates {
-                Some(candidates) => {
-                    corpus.candidates(part, candidates)?.into_iter().map(|(document, _)| document).collect()
-                }
+                Some(candidates) => candidates.articles(index)?.0,
                 None => corpus.documents(part)?,
             };
             embeddings.embed(part, &documents, &context.progress)?;

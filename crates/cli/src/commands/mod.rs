@@ -1,13 +1,17 @@
 //! One module per command: its arguments, its examples, and the stages that it runs.
 
 mod backfill;
+mod backtest;
+mod classify;
 mod dataset;
 mod demo;
 mod diff;
 mod embed;
+mod eval;
 mod export;
 mod fetch;
 mod import;
+mod review;
 mod sql;
 mod targets;
 
@@ -31,6 +35,15 @@ pub enum Command {
     Dataset(dataset::Dataset),
     /// Find the articles that deserve each new descriptor of a release
     Backfill(backfill::Backfill),
+    /// Estimate a method's quality on your corpus, by hiding old descriptors
+    Backtest(backtest::Backtest),
+    /// Have a curator check predictions, and learn from the verdicts
+    #[command(subcommand)]
+    Review(review::Review),
+    /// Run a method on a dataset, or on every article of a corpus
+    Classify(classify::Classify),
+    /// Measure predictions against gold labels
+    Eval(eval::Eval),
     /// Store all sentences of a corpus with their vectors
     Embed(embed::Embed),
     /// Write a run's predictions, or a dataset, to a file
@@ -48,6 +61,10 @@ impl Command {
             Self::Import(command) => command.run(context),
             Self::Diff(command) => command.run(context),
             Self::Backfill(command) => command.run(context),
+            Self::Backtest(command) => command.run(context),
+            Self::Review(command) => command.run(context),
+            Self::Classify(command) => command.run(context),
+            Self::Eval(command) => command.run(context),
             Self::Embed(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Sql(command) => command.run(context),
@@ -62,6 +79,6 @@ fn name(text: &str) -> Result<String, &'static str> {
 }
 
 /// Ends the summary of a stage that had nothing to do.
-fn unchanged(outcome: &litlabel_store::Outcome) -> &'static str {
+pub fn unchanged(outcome: &litlabel_store::Outcome) -> &'static str {
     if outcome.unchanged { " (up to date)" } else { "" }
 }

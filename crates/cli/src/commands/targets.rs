@@ -4,10 +4,10 @@ use indicatif::HumanCount;
 use litlabel_core::{Label, OwnLabel, Release};
 use litlabel_dataset::select_candidates;
 use litlabel_mesh::{link_headings, new_labels, previous_release};
-use litlabel_store::{Artifact, Corpus, HeadingLinks, Key, Workspace};
+use litlabel_store::{Corpus, HeadingLinks, Key, Pairs, Workspace};
 
 use super::{DEFAULT_NAME, diff, import::report_unresolved, name, unchanged};
-use crate::{context::Context, output::counted};
+use crate::{context::Context, gold::Names, output::counted};
 
 #[derive(clap::Args)]
 pub struct Targets {
@@ -29,25 +29,58 @@ impl Targets {
         Self { release: Some(release), since: None, labels: None }
     }
 
-    /// The labels and their candidates, after running whatever is missing of the stages before.
-    pub fn candidates(
+    /// The labels, after comparing the releases if that is still to do.
+    pub fn labels(&self, context: &Context, workspace: &Workspace) -> anyhow::Result<Sought> {
+        if let Some(release) = self.release {
+            let (since, labels) = new_descriptors(context, workspace, release, self.since)?;
+            return Ok(Sought { name: release.to_string(), labels, releases: Some((since, release)) });
+        }
+        let name = self.labels.as_deref().unwrap_or(DEFAULT_NAME);
+        let own = workspace.get(&Key::Vocabulary(name.into()))?.rows::<OwnLabel>()?;
+        Ok(Sought {
+            name: format!("labels {name}"),
+            labels: own.into_iter().map(Label::from).collect(),
+            releases: None,
+        })
+    }
+}
+
+pub struct Sought {
+    name: String,
+    pub labels: Vec<Label>,
+    /// The older release and the newer, unless the labels are the user's own.
+    pub releases: Option<(Release, Release)>,
+}
+
+pub fn names(labels: &[Label]) -> Names<'_> {
+    labels.iter().map(|label| (label.id.as_str(), label.name.as_str())).collect()
+}
+
+impl Sought {
+    /// What candidates are chosen by, if they can be.
+    pub fn links(
         &self,
         context: &Context,
         workspace: &Workspace,
         corpus: &Corpus,
-    ) -> anyhow::Result<(Vec<Label>, Artifact)> {
-        let (name, labels, links) = match self.release {
-            Some(release) => {
-                let labels = new_descriptors(context, workspace, release, self.since)?.1;
-                (release.to_string(), labels, Some(heading_links(context, workspace, corpus)?))
-            }
-            None => {
-                let name = self.labels.as_deref().unwrap_or(DEFAULT_NAME);
-                let own = workspace.get(&Key::Vocabulary(name.into()))?.rows::<OwnLabel>()?;
-                (format!("labels {name}"), own.into_iter().map(Label::from).collect(), None)
-            }
+    ) -> anyhow::Result<Option<HeadingLinks>> {
+        (self.releases.is_some() && corpus.indexed() > 0).then(|| heading_links(context, workspace, corpus)).transpose()
+    }
+
+    /// Without `links`, every article.
+    pub fn candidates<'c>(
+        &self,
+        context: &Context,
+        workspace: &Workspace,
+        corpus: &'c Corpus,
+        links: Option<&HeadingLinks>,
+    ) -> anyhow::Result<Pairs<'c>> {
+        let name = if links.is_none() && self.releases.is_some() {
+            format!("{} everywhere", self.name)
+        } else {
+            self.name.clone()
         };
-        let candidates = select_candidates(workspace, corpus, links.as_ref(), &name, &labels, &context.progress)?;
+        let candidates = select_candidates(workspace, corpus, links, &name, &self.labels, &context.progress)?;
         let counts = candidates.artifact.counts();
         context.say(format_args!(
             "Candidates: {} of label and article, in {} of {}{}",
@@ -56,14 +89,14 @@ impl Targets {
             counted(corpus.live(), "article"),
             unchanged(&candidates),
         ));
-        if links.is_some() && corpus.indexed() > 0 && corpus.indexed() < corpus.live() {
+        if links.is_some() && corpus.indexed() < corpus.live() {
             context.warn(format_args!(
                 "{} without headings cannot be chosen by host\n  \
                  help: in a corpus where no article has headings, every article is a candidate",
                 counted(corpus.live() - corpus.indexed(), "article")
             ));
         }
-        Ok((labels, candidates.artifact))
+        Ok(Pairs::stored(corpus, candidates.artifact, &self.labels))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     Format,
     error::Fault,
     input::Member,
-    table::{Cell, Column, ListSyntax, Row, for_each_row, listed, plain_name},
+    table::{Cell, Column, ListSyntax, Row, for_each_row, identifier, listed, plain_name, plain_number, truth},
     text::first_year,
 };
 
@@ -263,39 +263,4 @@ impl<'a> Reader<'a> {
 
 fn cell<'r>(row: &'r Row, name: &String) -> Option<&'r Cell> {
     row.columns.iter().position(|column| column == name).map(|place| &row.cells[place])
-}
-
-fn truth(value: &str) -> Option<bool> {
-    match (plain_number(value).parse::<f32>(), &*value.to_lowercase()) {
-        (Ok(1.0), _) | (_, "true" | "yes" | "y" | "x") => Some(true),
-        (Ok(0.0), _) | (_, "false" | "no" | "n") => Some(false),
-        _ => None,
-    }
-}
-
-/// A whole number without what a spreadsheet adds to it: `32,169,119`, `32169119.0`, `="32169119"`.
-fn plain_number(text: &str) -> String {
-    let narrow =
-        |c: char| if ('０'..='９').contains(&c) { char::from((c as u32 - '０' as u32) as u8 + b'0') } else { c };
-    let narrowed: String = text.chars().map(narrow).collect();
-    let bare = narrowed.trim_start_matches(['=', '\'']).trim_matches('"');
-    let bare = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| bare.strip_suffix(zeros)).unwrap_or(bare);
-    let groups: Vec<_> = bare.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
-    let grouped = groups.len() == 1 || (groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3));
-    let digits = groups.iter().all(|group| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit()));
-    if grouped && digits { groups.concat() } else { text.into() }
-}
-
-fn identifier(text: String) -> Result<String, Fault> {
-    if text.to_lowercase().contains("e+") && text.replace(',', ".").parse::<f64>().is_ok() {
-        return Err(Fault::with_help(
-            format!("the id `{text}` was rounded by a spreadsheet"),
-            "format the column as text and save it again",
-        ));
-    }
-    let bare = text
-        .get(..4)
-        .filter(|start| start.eq_ignore_ascii_case("pmid"))
-        .map(|_| text[4..].trim_start_matches([':', ' ']));
-    Ok(plain_number(bare.filter(|rest| rest.parse::<u64>().is_ok()).unwrap_or(&text)))
 }

@@ -4,6 +4,7 @@ mod delimited;
 mod json;
 mod lists;
 mod parquet;
+mod values;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use serde_json::Value;
 
 pub(crate) use json::{Frame, for_each_object};
 pub(crate) use lists::ListSyntax;
+pub(crate) use values::{identifier, plain_number, truth};
 
 use crate::{Format, error::Fault, input::Member, text::clean};
 

@@ -1,0 +1,106 @@
+//! LWS: the highest cosine between the label's name and any window of a few words.
+
+use std::collections::{BTreeSet, HashMap};
+
+use litlabel_core::{Document, Progress, Unit, dot, is_informative};
+use rayon::prelude::*;
+
+use crate::{
+    ClassifyError,
+    reader::{Article, Reader},
+    scorer::{Found, Judgement, Scorer, best},
+};
+
+const ARTICLES_AT_ONCE: usize = 64;
+/// Windows are remembered up to this size: four million for ten labels.
+const MOST_BYTES: usize = 512 << 20;
+const BYTES_PER_WINDOW: usize = 88;
+
+pub(crate) struct Windows {
+    size: usize,
+    names: Vec<Vec<f32>>,
+    /// Each window's cosine with every label, which is all that is needed of its vector.
+    cosines: HashMap<String, Box<[f32]>>,
+    /// By record.
+    judged: HashMap<u32, Vec<Judgement>>,
+}
+
+impl Windows {
+    pub fn new(size: usize, names: Vec<Vec<f32>>) -> Self {
+        Self { size, names, cosines: HashMap::new(), judged: HashMap::new() }
+    }
+}
+
+/// Each window of 1 to `size` words, with its sentence's ordinal.
+fn windows(document: &Document, size: usize) -> Vec<(u32, String)> {
+    let mut windows = Vec::new();
+    for (ordinal, sentence) in document.sentences().filter(|(_, text)| is_informative(text)) {
+        let words = sentence.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        windows.extend(
+            (1..=size.min(words.len())).flat_map(|size| words.windows(size)).map(|window| (ordinal, window.join(" "))),
+        );
+    }
+    windows
+}
+
+impl Scorer for Windows {
+    fn reads_vectors(&self) -> bool {
+        false
+    }
+
+    fn prepare(
+        &mut self,
+        documents: &[Document],
+        labels: &[Vec<usize>],
+        reader: &mut Reader<'_, '_>,
+    ) -> Result<(), ClassifyError> {
+        let progress: &dyn Progress = reader.progress;
+        progress.start("Embedding windows", documents.len() as u64, Unit::Items("articles"));
+        self.judged.clear();
+        for (documents, labels) in documents.chunks(ARTICLES_AT_ONCE).zip(labels.chunks(ARTICLES_AT_ONCE)) {
+            if self.cosines.len() * (BYTES_PER_WINDOW + size_of::<f32>() * self.names.len()) > MOST_BYTES {
+                self.cosines.clear();
+            }
+            let windows: Vec<_> = documents.iter().map(|document| windows(document, self.size)).collect();
+            let texts = windows.iter().flatten().map(|(_, text)| text.as_str());
+            let new = Vec::from_iter(texts.filter(|text| !self.cosines.contains_key(*text)).collect::<BTreeSet<_>>());
+            let embeddings = reader.embeddings()?;
+            let vectors = embeddings.uncached(&new, &|_| ())?;
+            let cosines = vectors
+                .par_chunks(embeddings.encoder().width())
+                .map(|vector| self.names.iter().map(|name| dot(vector, name)).collect());
+            self.cosines.par_extend(new.par_iter().map(|text| text.to_string()).zip(cosines));
+
+            for ((document, labels), windows) in documents.iter().zip(labels).zip(&windows) {
+                let rows: Vec<_> = windows.iter().map(|(ordinal, text)| (*ordinal, &self.cosines[text])).collect();
+                let nearest = |&label: &usize| best(rows.iter().map(|(ordinal, cosines)| (*ordinal, cosines[label])));
+                self.judged.insert(document.record, labels.iter().map(nearest).collect());
+            }
+            progress.advance(documents.len() as u64);
+        }
+        Ok(())
+    }
+
+    fn judge(&self, article: &Article<'_>, _: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
+        Ok(self.judged[&article.document.record].clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_stay_within_a_sentence_and_lose_their_punctuation() {
+        let document =
+            Document { abstract_text: Some("Peat (moss) grows. Ferns withered.".into()), ..Document::default() };
+        let found: Vec<_> =
+            windows(&document, 2).into_iter().map(|(ordinal, text)| format!("{ordinal} {text}")).collect();
+        assert_eq!(
+            found,
+            ["1 Peat", "1 moss", "1 grows", "1 Peat moss", "1 moss grows", "2 Ferns", "2 withered", "2 Ferns withered"]
+        );
+        assert_eq!(windows(&document, 50).len(), 6 + 3);
+    }
+}

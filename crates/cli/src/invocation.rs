@@ -1,0 +1,29 @@
+//! A command as words, which a run records so that it can be made again.
+
+use clap::{ArgMatches, CommandFactory, Parser, parser::ValueSource};
+
+use crate::{Arguments, commands::Command};
+
+/// The subcommand and what was typed for it, without the global options.
+pub fn words(matches: &ArgMatches) -> Vec<String> {
+    let program = Arguments::command();
+    let Some((name, matches)) = matches.subcommand() else { return Vec::new() };
+    let arguments = program.find_subcommand(name).into_iter().flat_map(clap::Command::get_arguments);
+    let mut words = vec![name.to_owned()];
+    for argument in
+        arguments.filter(|argument| matches.value_source(argument.get_id().as_str()) == Some(ValueSource::CommandLine))
+    {
+        let values =
+            matches.get_raw(argument.get_id().as_str()).into_iter().flatten().map(|value| value.to_string_lossy());
+        words.extend(values.map(|value| match argument.get_long() {
+            Some(flag) if argument.get_action().takes_values() => format!("--{flag}={value}"),
+            Some(flag) => format!("--{flag}"),
+            None => value.into_owned(),
+        }));
+    }
+    words
+}
+
+pub fn parse(words: &[String]) -> Result<Command, clap::Error> {
+    Ok(Arguments::try_parse_from(["litlabel"].into_iter().chain(words.iter().map(String::as_str)))?.command)
+}

@@ -1,0 +1,131 @@
+//! The options that choose a method, for every command that makes a run without training.
+
+use std::collections::BTreeMap;
+
+use anyhow::ensure;
+use clap::value_parser;
+use litlabel_classify::{Job, Method, Oracle, Rule, Samples, Settings, classify};
+use litlabel_core::Label;
+use litlabel_eval::Gold;
+use litlabel_store::{Embeddings, HeadingLinks, Pairs, Run, Workspace};
+
+use crate::{
+    commands::unchanged,
+    context::Context,
+    model::{ModelArguments, report_embedding},
+    output::counted,
+};
+
+/// The parameter of a run that holds its command, as a JSON list of words.
+pub const COMMAND: &str = "command";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Method options")]
+pub struct Scoring {
+    /// auto (learns from old descriptors), match (any entry term occurs), zsl (the nearest sentence), lws (the
+    /// nearest few words), wsl-tfidf, wsl-embedding, wsl-occurrence or wsl-combined (trained on weak labels)
+    #[arg(long, default_value = "auto")]
+    method: Method,
+
+    /// A number, mixture, background[:QUANTILE], expected-f1, or oracle (tuned on gold labels) [default: the
+    /// method's own]
+    #[arg(long, value_name = "RULE", allow_negative_numbers = true)]
+    threshold: Option<Rule>,
+
+    /// Accept only so many articles that this share of each label's is expected to be right (auto)
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    min_precision: Option<f32>,
+
+    /// The most words in a window (lws)
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
+    window: u16,
+
+    /// How zsl's scores become weak labels (wsl-tfidf, wsl-embedding)
+    #[arg(long, value_name = "RULE", default_value = "mixture", allow_negative_numbers = true)]
+    weak_threshold: Rule,
+
+    #[command(flatten)]
+    pub model: ModelArguments,
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let share = number.trim().replace(',', ".").parse::<f32>().map(|number| number / whole);
+    share.ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a share from 0 to 1, such as 0.8 or 80%")
+}
+
+/// See [`Job`].
+pub struct Task<'a> {
+    pub run: &'a str,
+    pub labels: &'a [Label],
+    pub candidates: &'a Pairs<'a>,
+    pub links: Option<&'a HeadingLinks>,
+    pub whole_corpus: bool,
+    pub samples: &'a dyn Samples,
+    /// Is called for an oracle threshold, and for nothing else.
+    pub gold: &'a dyn Fn() -> anyhow::Result<Gold>,
+    pub parameters: Vec<(&'static str, String)>,
+}
+
+impl Scoring {
+    pub fn settings(&self) -> anyhow::Result<Settings> {
+        let (method, rule) = (self.method, self.threshold.unwrap_or(self.method.usual_rule()));
+        ensure!(
+            method == Method::Auto || (rule != Rule::ExpectedF1 && self.min_precision.is_none()),
+            "`--min-precision` and `--threshold expected-f1` need probabilities, which only `--method auto` gives"
+        );
+        ensure!(
+            !matches!(self.weak_threshold, Rule::Oracle | Rule::ExpectedF1),
+            "`--weak-threshold` is a number, mixture or background[:QUANTILE]"
+        );
+        Ok(Settings {
+            method,
+            rule,
+            min_precision: self.min_precision,
+            window: self.window.into(),
+            weak_rule: self.weak_threshold,
+        })
+    }
+
+    pub fn run(&self, context: &Context, workspace: &Workspace, task: Task<'_>) -> anyhow::Result<Run> {
+        let Task { run, labels, candidates, links, whole_corpus, samples, gold, mut parameters } = task;
+        let settings = self.settings()?;
+        let gold = (settings.rule == Rule::Oracle).then(gold).transpose()?;
+        ensure!(
+            gold.as_ref().is_none_or(Gold::has_positives),
+            "an oracle threshold needs gold labels, and there are none\n  help: give `--gold FILE`"
+        );
+        let look_up = |label: &str, doc_id: &_| gold.as_ref()?.of(label, doc_id);
+        let oracle = gold.as_ref().map(|gold| Oracle { fingerprint: gold.fingerprint(), gold: &look_up });
+        parameters.push((COMMAND, serde_json::to_string(&context.words)?));
+
+        let model = self.method.needs_model().then(|| self.model.open(context)).transpose()?;
+        let mut embeddings = model.as_ref().map(|model| Embeddings::new(workspace, model));
+        let job = Job { run, labels, candidates, links, whole_corpus, settings, samples, oracle, parameters };
+        let outcome = classify(workspace, &job, embeddings.as_mut(), &context.progress)?;
+        if let Some(embeddings) = embeddings.filter(|_| !outcome.unchanged) {
+            report_embedding(context, embeddings.counts());
+        }
+        let result = Run::open(workspace, run)?;
+        report(context, run, &result, unchanged(&outcome));
+        if settings.rule == Rule::Oracle {
+            context.warn("oracle thresholds are tuned on the gold labels: they show a ceiling, not what to expect");
+        }
+        Ok(result)
+    }
+}
+
+fn report(context: &Context, name: &str, run: &Run, unchanged: &str) {
+    let rows = run.thresholds();
+    context.say(format_args!(
+        "Run `{name}`: {} predicted, for {} of {}{unchanged}",
+        counted(rows.iter().map(|row| row.predicted).sum(), "pair"),
+        rows.iter().filter(|row| row.predicted > 0).count(),
+        counted(rows.len() as u64, "label"),
+    ));
+    let mut notes = BTreeMap::<_, u64>::new();
+    rows.iter().filter_map(|row| row.note.as_deref()).for_each(|note| *notes.entry(note).or_default() += 1);
+    for (note, count) in notes {
+        context.say(format_args!("  {}: {note}", counted(count, "label")));
+    }
+}
