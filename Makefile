@@ -1,4 +1,4 @@
-# make demo | build | year YEAR=2026 | test [CRATE=mesh] [ONLY=name] | lint | bench
+# make demo | build | year YEAR=2026 | reproduce-setn | test [CRATE=mesh] [ONLY=name] | lint | bench | weights
 
 CARGO ?= cargo
 TARGET := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)
@@ -28,7 +28,7 @@ FLAGS := --locked --features $(FEATURES)
 TESTS := $(if $(CRATE),$(if $(filter cli,$(CRATE)),-p litlabel,-p litlabel -p litlabel-$(CRATE) --lib),--workspace)
 VENV := $(TARGET)/venv
 
-.PHONY: build demo test lint bench duckdb year
+.PHONY: build demo test lint bench duckdb year reproduce-setn weights
 
 build: duckdb
 	$(CARGO) build --release $(FLAGS) -p litlabel
@@ -37,7 +37,7 @@ build: duckdb
 demo: build
 	"$(LITLABEL)" demo
 
-year: build
+year reproduce-setn: build
 	$(MAKE) --no-print-directory -f pipelines/$@.mk LITLABEL="$(LITLABEL)"
 
 test: duckdb
@@ -55,6 +55,14 @@ bench: build
 	$(CARGO) build --release $(FLAGS) -p litlabel --example encode
 	sh scripts/get-python.sh "$(VENV)" bench/requirements.txt
 	"$(VENV)/bin/python" bench/embedding.py --build "$(TARGET)/release" $(BENCH)
+
+# Fits the weights that `auto` has built in. The benchmark's hidden descriptors are in neither file.
+WEIGHTS_MESH ?= $(LITLABEL_DATA)/backfill/desc2018.gz
+WEIGHTS_ARTICLES ?= $(LITLABEL_DATA)/backfill/articles.json.gz
+weights: build
+	"$(LITLABEL)" -w "$(TARGET)/weights" import mesh --release 2018 "$(WEIGHTS_MESH)"
+	"$(LITLABEL)" -w "$(TARGET)/weights" import articles "$(WEIGHTS_ARTICLES)"
+	"$(LITLABEL)" -w "$(TARGET)/weights" backtest --save-weights crates/classify/weights.json
 
 duckdb:
 	@$(FETCH_DUCKDB)

@@ -36,7 +36,7 @@ fn the_demo_refuses_a_workspace_with_other_data() {
 #[test]
 fn zsl_scores_are_the_cosines_of_the_stored_vectors() {
     let (lab, _) = demo();
-    assert_mentions(&lab.run("backfill 2019 --method zsl --run zsl"), &["Embedded 4 texts"]);
+    assert_mentions(&lab.run("backfill 2019 --method zsl --run zsl"), &["Embedded 0 texts"]);
     let rows = lab.rows(
         "WITH best AS (
              SELECT label, doc_id, any_value(score) AS score, any_value(evidence) AS evidence, max(len(s.vector)) AS width,
@@ -122,9 +122,9 @@ fn every_export_format_holds_the_same_rows_and_csv_holds_no_formula() {
     lab.run("export --run default --format csv --out p.txt");
     assert_eq!(
         lab.read("p.txt"),
-        "label,doc_id,score,predicted,evidence,term,name,threshold,method,corpus\n\
-         D900003,2,0.75,true,\"'=1+1, said the \"\"peat moss\"\"\",Peat Moss,Peat Moss,0.5,match,default\n\
-         D900003,1,0.0,false,,,Peat Moss,0.5,match,default\n"
+        "label,doc_id,score,predicted,evidence,term,name,threshold,method,corpus,candidate,verdict\n\
+         D900003,2,0.75,true,\"'=1+1, said the \"\"peat moss\"\"\",Peat Moss,Peat Moss,0.5,match,default,true,\n\
+         D900003,1,0.0,false,,,Peat Moss,0.5,match,default,true,\n"
     );
     lab.run("export --out p.parquet");
     lab.run("export --out p.jsonl");

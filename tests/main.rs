@@ -11,6 +11,7 @@ mod fixtures;
 mod harness;
 mod hub;
 mod import;
+mod methods;
 mod pipelines;
 mod readers;
 mod real_data;

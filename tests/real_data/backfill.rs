@@ -9,7 +9,7 @@ fn quality(lab: &Lab, run: &str) -> (f64, f64) {
         "WITH pairs AS (
              SELECT label, score, predicted, gold = '1' AS gold,
                  avg((gold = '1')::INT) OVER (PARTITION BY label ORDER BY score DESC) AS precision
-             FROM (FROM predictions WHERE run = '{run}')
+             FROM (FROM predictions WHERE run = '{run}' AND candidate)
              FULL JOIN read_csv('data/backfill/gold.csv', all_varchar = true) USING (label, doc_id)),
          labels AS (
              SELECT count_if(score IS NULL OR gold IS NULL) AS unmatched, avg(precision) FILTER (gold) AS ap,
@@ -30,10 +30,13 @@ fn zsl_reaches_the_papers_quality_and_auto_passes_it() {
     lab.run("import mesh --release 2018 data/backfill/desc2018.gz");
     lab.run("import mesh --release 2019 data/backfill/desc2019.gz");
     lab.run("import articles data/backfill/articles.json.gz");
+    let start = std::time::Instant::now();
     lab.run("backfill 2019 --method zsl --run zsl");
+    println!("zsl: {:?}", start.elapsed());
     let (f1, ap) = quality(&lab, "zsl");
     assert!(f1 >= 0.49 && ap >= 0.56, "{f1} {ap}");
     lab.run("backfill 2019");
-    let auto = quality(&lab, "default");
-    assert!(auto.0 > f1 && auto.1 > ap, "{auto:?}");
+    println!("auto, with what zsl embedded: {:?}", start.elapsed());
+    let (f1, ap) = quality(&lab, "default");
+    assert!(f1 >= 0.68 && ap >= 0.77, "{f1} {ap}");
 }

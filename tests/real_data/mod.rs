@@ -3,6 +3,7 @@
 mod articles;
 mod backfill;
 mod encoder;
+mod measures;
 mod mesh;
 
 use crate::harness::Lab;

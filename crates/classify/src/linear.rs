@@ -140,6 +140,21 @@ mod tests {
     }
 
     #[test]
+    fn fifty_thousand_sparse_rows_are_separated() {
+        let mut rng = fastrand::Rng::with_seed(30);
+        let classes: Vec<_> = (0..50_000).map(|_| rng.bool()).collect();
+        let mut row = |&class: &bool| {
+            (0..20)
+                .map(|place| (if place == 0 { class.into() } else { rng.u32(2..40_000) }, 20_f32.sqrt().recip()))
+                .collect()
+        };
+        let rows: Vec<Sparse> = classes.iter().map(&mut row).collect();
+        // A kernel of these rows would take 20 GB. Beside them, the solver holds three numbers a row and one a column.
+        let fit = Linear::fit_dense(&rows, 40_000, &classes);
+        assert!(rows.iter().zip(classes).all(|(row, class)| (fit.decide(row) > 0.0) == class));
+    }
+
+    #[test]
     fn the_logistic_fit_has_no_gradient_left() {
         let (rows, classes) =
             ([0.0, 0.2, 0.9, 0.5, 1.0].map(|value| sparse(&[value])), [false, false, false, true, true]);

@@ -158,7 +158,7 @@ fn embed(workspace: &Workspace, name: &str, titles: &[&str], fingerprint: &'stat
     publish(workspace, Key::Corpus(name.into()), &documents);
     let corpus = Corpus::open(workspace, name).unwrap();
     let encoder = Lengths { fingerprint, seen: AtomicUsize::new(0) };
-    let mut embeddings = Embeddings::new(workspace, name, &encoder);
+    let mut embeddings = Embeddings::new(workspace, &encoder);
     embeddings.embed(&corpus.parts()[0], &documents, &Silent).unwrap();
     let mut lengths = Vec::new();
     let read = embeddings.visit::<StoreError>(&corpus.parts()[0], &documents, |articles| {

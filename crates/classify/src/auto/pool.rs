@@ -219,3 +219,35 @@ impl Lesson {
         row
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_is_predicted_as_if_it_had_not_been_drawn() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let mut member = |index: usize| {
+            let sketch = Sketch {
+                words: vec![(rng.u64(..4), 0.8), (4 + rng.u64(..4), 0.6)].into(),
+                headings: vec![(rng.u64(..3), 1.0)],
+                vector: Vec::new().into(),
+            };
+            // The last has the mean target, so that leaving it out does not move the level.
+            let sighting = Sighting {
+                signals: vec![[-2.0, 2.0, 0.0][if index == 20 { 2 } else { index % 2 }]],
+                sketch,
+                evidence: None,
+            };
+            Member { doc_id: DocId::from(index.to_string()), sighting, random: true, known: None, gold: false }
+        };
+        let members: Vec<_> = (0..21).map(&mut member).collect();
+        let pool = |members: &[Member]| {
+            Pool::new(Drawn { members: members.to_vec(), size: 21, constants: Vec::new() }).unwrap()
+        };
+        let first = [0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+        let (with, without) = (pool(&members).teach(&first).1, pool(&members[..20]));
+        let fresh = without.teach(&first).0.features(&without.backdrop, &first, &members[20].sighting);
+        assert!(fresh[9].abs() > 0.01 && (with[20][9] - fresh[9]).abs() < 1e-5, "{:?} {fresh:?}", with[20]);
+    }
+}

@@ -1,3 +1,5 @@
+mod pickle;
+
 use std::{collections::HashMap, fs, path::Path};
 
 use candle_core::{DType, Device, Tensor};
@@ -159,4 +161,79 @@ fn whatever_changes_a_vector_changes_the_fingerprint() {
         assert!(!seen.contains(&tiny.open().fingerprint().to_owned()), "{file}");
         seen.push(tiny.open().fingerprint().into());
     }
+}
+
+fn with_old_names(tensors: HashMap<String, Tensor>) -> Vec<(String, Tensor)> {
+    let old = |name: String| {
+        format!("bert.{}", name.trim_start_matches("bert."))
+            .replace("Norm.weight", "Norm.gamma")
+            .replace("Norm.bias", "Norm.beta")
+    };
+    tensors.into_iter().map(|(name, tensor)| (old(name), tensor)).collect()
+}
+
+#[test]
+fn both_pytorch_formats_give_the_same_vector_and_a_cut_off_file_none() {
+    let tiny = Tiny::new();
+    let expected = encode(&tiny.open(), &["moss grows"]);
+    fs::remove_file(tiny.path().join("model.safetensors")).unwrap();
+    let from = |file: &[u8]| {
+        fs::write(tiny.path().join("pytorch_model.bin"), file).unwrap();
+        tiny.open().encode(&["moss grows"], &|_| ()).map(|vectors| vectors.values).map_err(|error| error.to_string())
+    };
+    for tensors in [tiny.tensors.clone().into_iter().collect(), with_old_names(tiny.tensors.clone())] {
+        for save in [pickle::zip_format, pickle::old_format] {
+            let file = save(&tensors);
+            assert_eq!(from(&file).unwrap(), expected);
+            assert!([40, file.len() / 2, file.len() - 1].iter().all(|&length| from(&file[..length]).is_err()));
+            assert!(from(&save(&tensors[1..])).unwrap_err().contains("is missing"));
+        }
+    }
+}
+
+#[test]
+fn the_papers_recipe_sums_the_last_layers_over_a_labels_first_word() {
+    let tiny = Tiny::new();
+    let model = BertEncoder::open("tiny", tiny.path(), &ModelOptions { pooling: Some(Pooling::Setn), lowercase: None })
+        .unwrap();
+    let ids = Tensor::new(model.token_ids("moss grows").unwrap(), &Device::Cpu).unwrap().unsqueeze(0).unwrap();
+    let mut expected = vec![0.0; 84];
+    for num_hidden_layers in [0, 1, 2] {
+        let weights = VarBuilder::from_tensors(tiny.tensors.clone(), DType::F32, &Device::Cpu);
+        let stock = BertModel::load(weights, &Config { num_hidden_layers, ..tiny.config.clone() }).unwrap();
+        let hidden = stock.forward(&ids, &ids.zeros_like().unwrap(), None).unwrap().to_vec3::<f32>().unwrap();
+        expected.iter_mut().zip(&hidden[0][1]).for_each(|(sum, value)| *sum += value);
+    }
+    let found = model.encode_label("Moss Grows").unwrap().unwrap();
+    assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?} {expected:?}");
+    assert_eq!(tiny.open().encode_label("Moss").unwrap(), None);
+}
+
+/// BioBERT has this architecture and vocabulary, and is saved in this way.
+#[test]
+#[ignore = "needs real data"]
+fn bert_base_in_bioberts_layout_gives_the_same_vector() {
+    let source =
+        litlabel_fetch::Hub::default().model_folder("google-bert/bert-base-cased", &litlabel_core::Silent).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let tensors =
+        with_old_names(candle_core::safetensors::load(source.join("model.safetensors"), &Device::Cpu).unwrap());
+    fs::write(folder.path().join("pytorch_model.bin"), pickle::old_format(&tensors)).unwrap();
+    let tokenizer: serde_json::Value =
+        serde_json::from_slice(&fs::read(source.join("tokenizer.json")).unwrap()).unwrap();
+    let mut vocabulary: Vec<_> = tokenizer["model"]["vocab"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(token, id)| (id.as_u64(), format!("{token}\n")))
+        .collect();
+    vocabulary.sort();
+    fs::write(folder.path().join("vocab.txt"), vocabulary.into_iter().map(|(_, line)| line).collect::<String>())
+        .unwrap();
+    let config = json!({"hidden_size": 768, "intermediate_size": 3072, "num_hidden_layers": 12, "num_attention_heads": 12, "max_position_embeddings": 512});
+    fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
+    let vector = |path: &Path| {
+        encode(&BertEncoder::open("bert", path, &ModelOptions::default()).unwrap(), &["Cytoglobin binds NO."])
+    };
+    assert_eq!(vector(folder.path()), vector(&source));
 }

@@ -1,0 +1,252 @@
+//! The methods, their thresholds, and how they are judged and reviewed.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::{
+    fixtures::*,
+    harness::{Lab, MODEL, assert_mentions, succeeds},
+    pipelines::make,
+};
+
+const TOPICS: [(&str, &str); 3] = [
+    ("Peat moss", "holds water in acid bogs"),
+    ("Desert moss", "dries out on hot sand"),
+    ("A rat", "presses levers for food"),
+];
+
+fn title(topic: usize, number: u32) -> String {
+    format!("{} {} at site {number}.", TOPICS[topic].0, TOPICS[topic].1)
+}
+
+/// Of each topic, articles 100, 200 or 300 and up are old, and those from 150, 250 or 350 new and fully indexed.
+fn mosses() -> Lab {
+    LazyLock::force(&MODEL);
+    let lab = Lab::new();
+    import_mosses(&lab);
+    let mut records = Vec::new();
+    for (topic, (old, new)) in
+        [("D900001", "D900003"), ("D900001", "D900001"), ("D900002", "D900002")].into_iter().enumerate()
+    {
+        let (first, count) = (100 * (topic as u32 + 1), [6, 18, 24][topic]);
+        records.extend((first..first + count).map(|pmid| citation(pmid, &title(topic, pmid), 2010, &[old])));
+        records.extend((first + 50..first + 50 + count).map(|pmid| citation(pmid, &title(topic, pmid), 2020, &[new])));
+    }
+    lab.write("a.xml", pubmed(&records));
+    lab.run("import articles a.xml");
+    lab
+}
+
+const PEAT: [&str; 6] = ["100", "101", "102", "103", "104", "105"];
+
+fn predicted(lab: &Lab) -> Vec<String> {
+    lab.rows("SELECT doc_id FROM predictions WHERE predicted AND run = 'default' ORDER BY 1")
+}
+
+#[test]
+fn every_method_tells_the_descriptor_from_its_host_and_gives_evidence() {
+    let lab = mosses();
+    for method in ["auto", "match", "zsl", "lws", "wsl-tfidf", "wsl-embedding", "wsl-occurrence"] {
+        lab.run(&format!("backfill 2019 --method {method}"));
+        assert_eq!(predicted(&lab), PEAT, "{method}");
+        assert_eq!(
+            lab.rows("SELECT evidence, term FROM predictions WHERE doc_id = '100'"),
+            [title(0, 100) + "|Peat Moss"]
+        );
+    }
+}
+
+#[test]
+fn a_dataset_is_classified_and_judged_beside_the_baselines() {
+    let lab = mosses();
+    lab.run("dataset 2019");
+    for method in ["wsl-combined", "auto"] {
+        lab.run(&format!("classify --dataset 2019 --method {method}"));
+        let scores: Value = lab.run("eval --format json").parse().unwrap();
+        // Six positives and eighteen negatives.
+        assert_eq!(
+            [&scores["macro_f1"], &scores["macro_accept_all_f1"], &scores["macro_accept_all_ap"]],
+            [1.0, 0.4, 0.25],
+            "{method}"
+        );
+    }
+    lab.run("classify --dataset 2019 --split test_hard --method zsl --run hard");
+    assert_mentions(
+        &lab.run("eval --run default --run hard --per-label"),
+        &["hard, test_hard", "accept all", "D900003", "seconds"],
+    );
+    assert_eq!(
+        lab.rows("SELECT split, value FROM metrics WHERE metric = 'support' ORDER BY 1"),
+        ["test|6.0", "test_hard|6.0"]
+    );
+    assert_mentions(&lab.fails("classify --dataset 2019 --ratio 1:9"), &["no training set at 1:9", "1:1"]);
+}
+
+#[test]
+fn another_rule_scores_nothing_again_and_an_oracle_is_marked() {
+    let lab = mosses();
+    // 42 titles of ten words share all their windows but the three that end in the number.
+    assert_mentions(&lab.run("backfill 2019 --method lws"), &["Embedded 173 texts"]);
+    lab.write("gold.csv", "label,doc_id,gold\nPeat Moss,100,1\nPeat Moss,200,0\n");
+    for (rule, name) in [("-1", "fixed"), ("oracle --gold gold.csv", "oracle"), ("mixture", "mixture")] {
+        let output = lab.run(&format!("backfill 2019 --method lws --threshold {rule}"));
+        assert_mentions(&output, &["Embedded 0 texts"]);
+        assert_eq!(output.contains("tuned on the gold"), name == "oracle");
+        assert_eq!(
+            lab.rows("SELECT rule, predicted FROM thresholds"),
+            [format!("{name}|{}", if name == "fixed" { 42 } else { 6 })]
+        );
+    }
+    lab.run("backfill 2019 --method zsl --threshold background:1");
+    assert_eq!(lab.rows("SELECT rule, predicted FROM thresholds"), ["background|42"]);
+    assert_mentions(&lab.fails("backfill 2019 --threshold oracle"), &["needs gold"]);
+    assert_mentions(&lab.fails("backfill 2019 --method zsl --min-precision 0.9"), &["need probabilities"]);
+}
+
+#[test]
+fn a_label_that_cannot_be_fitted_has_its_reason_and_stops_no_other() {
+    let lab = mosses();
+    lab.write("labels.csv", "name\nPeat Moss\nVolcanoes\n");
+    lab.run("import labels labels.csv");
+    assert_mentions(&lab.run("classify --labels --method wsl-occurrence"), &["1 label: one class only"]);
+    assert_eq!(
+        lab.rows("SELECT label, predicted, threshold FROM thresholds ORDER BY 1"),
+        ["Peat Moss|12|0.0", "Volcanoes|0|"]
+    );
+
+    lab.write("same.json", bioasq(&["1", "2", "3"].map(|id| (id, "Ferns grow in the shade.", &["Mosses"][..]))));
+    lab.run("import articles same.json --corpus same");
+    for method in ["auto", "zsl", "lws", "wsl-tfidf", "wsl-embedding"] {
+        assert_mentions(
+            &lab.run(&format!("backfill 2019 --corpus same --method {method}")),
+            &["0 pairs predicted", "the same score"],
+        );
+    }
+}
+
+#[test]
+fn auto_finds_terms_outside_the_hosts_and_trades_recall_for_precision() {
+    let lab = mosses();
+    lab.write("b.xml", pubmed(&[citation(9, "Peat moss as bedding for rats.", 2010, &["D900002"])]));
+    lab.run("import articles b.xml");
+    lab.run("backfill 2019");
+    assert_eq!(lab.rows("SELECT doc_id, predicted, term FROM predictions WHERE NOT candidate"), ["9|true|Peat Moss"]);
+    assert_mentions(&lab.run("backfill 2019 --min-precision 100%"), &["0 pairs predicted"]);
+}
+
+#[test]
+fn verdicts_override_predictions_teach_auto_and_outlast_every_run() {
+    let lab = mosses();
+    lab.run("backfill 2019");
+    let desert = || lab.sql("SELECT score FROM predictions WHERE doc_id = '217'")[0]["score"].as_f64().unwrap();
+    let before = desert();
+    lab.run("review export --per-label 12 --out sheet.csv");
+    assert_mentions(&lab.fails("review export --out sheet.csv"), &["may hold verdicts"]);
+    assert_mentions(&lab.fails("review import sheet.csv"), &["no verdict yet"]);
+    assert_eq!(
+        lab.rows("SELECT count(*), count_if(chosen = 'random'), count(title), count(verdict) FROM 'sheet.csv'"),
+        ["12|3|12|0"]
+    );
+
+    let yes: String = (200..210).map(|pmid| format!("D900003;{pmid};Yes;uncertain\r\n")).collect();
+    lab.write("filled.csv", format!("Label;Doc_ID;Verdict;chosen\r\n{yes}peat moss;100;NO;random\r\nD900003;101;y;random\r\nD900003;102;;random\r\n"));
+    assert_mentions(
+        &lab.run("review import filled.csv"),
+        &["12 verdicts: 11 yes, 1 no", "0.50 (95% interval 0.09 to 0.91)", "Run `default`"],
+    );
+    assert!(desert() > before + 0.1, "{before} {}", desert());
+
+    lab.run("backfill 2019 --method match");
+    let reviewed =
+        "SELECT doc_id, predicted, verdict FROM predictions WHERE doc_id IN ('100', '102', '200') ORDER BY 1";
+    assert_eq!(lab.rows(reviewed), ["100|false|false", "102|true|", "200|true|true"]);
+    assert_mentions(&lab.run("export"), &["D900003,100,0.75,false"]);
+    assert!(!lab.run("review export").contains(",100,"));
+    lab.write("bad.csv", "label,doc_id,verdict\nD900003,103,no\nFerns,1,yes\n");
+    assert_mentions(&lab.fails("review import bad.csv"), &["no label `Ferns`"]);
+    assert_eq!(lab.rows("SELECT count(*) FROM verdicts"), ["12"]);
+}
+
+#[test]
+fn a_backtest_hides_only_leaves_that_are_a_minority_of_their_parent() {
+    LazyLock::force(&MODEL);
+    let lab = Lab::new();
+    let tree = [
+        ("Mosses", "B01", 1, 24),
+        ("Peat Moss", "B01.1", 0, 12),
+        ("Rare Moss", "B01.2", 1, 11),
+        ("Rodents", "B02", 2, 20),
+        ("Rats", "B02.1", 2, 21),
+    ];
+    let (mut descriptors, mut records) = (Vec::new(), Vec::new());
+    for (index, (name, place, topic, count)) in (1..).zip(tree) {
+        let ui = format!("D90000{index}");
+        descriptors.push(descriptor(
+            &ui,
+            name,
+            &format!("<TreeNumberList><TreeNumber>{place}</TreeNumber></TreeNumberList>"),
+        ));
+        records
+            .extend((100 * index..100 * index + count).map(|pmid| citation(pmid, &title(topic, pmid), 2010, &[&ui])));
+    }
+    lab.write("d.xml", release(&descriptors));
+    lab.write("a.xml", pubmed(&records));
+    lab.run("import mesh --release 2018 d.xml");
+    lab.run("import articles a.xml");
+    for method in ["auto", "wsl-tfidf"] {
+        assert_mentions(
+            &lab.run(&format!("backtest --method {method}")),
+            &["Hid 1 descriptor", "1.000 [1.000, 1.000]", "0.500"],
+        );
+    }
+    assert_eq!(lab.rows("SELECT label, count(*), count_if(gold) FROM gold GROUP BY 1"), ["D900002|36|12"]);
+    lab.write("few.xml", pubmed(&records[..30]));
+    lab.run("import articles few.xml --corpus few");
+    assert_mentions(&lab.fails("backtest --corpus few"), &["no descriptor to hide"]);
+}
+
+#[test]
+fn two_files_are_compared_without_a_workspace() {
+    let lab = Lab::new();
+    lab.write("gold.csv", "PMID,A,B\n1,1,0\n2,1,1\n3,0,0\n");
+    lab.write("mine.csv", "doc_id,label,score\n2,A,0.9\n1,A,0.5\n3,A,0.7\n1,B,0.1\n2,B,0.8\n3,B,0.2\n");
+    let scores: Value = lab.run("eval --gold gold.csv --predictions mine.csv --format json").parse().unwrap();
+    for (name, expected) in
+        [("macro_f1", 0.75), ("micro_f1", 2.0 / 3.0), ("accuracy", 1.0 / 3.0), ("macro_ap", (5.0 / 6.0 + 1.0) / 2.0)]
+    {
+        assert!((scores[name].as_f64().unwrap() - expected).abs() < 1e-9, "{name}: {scores}");
+    }
+    assert!(!lab.path(lab.workspace).exists());
+    lab.write("other.csv", "PMID,A,B\n7,1,0\n");
+    assert_mentions(&lab.fails("eval --gold gold.csv --predictions other.csv"), &["in common"]);
+}
+
+#[test]
+fn the_zero_shot_papers_pipeline_prints_its_figures_beside_ours() {
+    LazyLock::force(&MODEL);
+    let lab = Lab::new();
+    let lines = |text: &str, heading: &str| {
+        (0..4).map(|n| format!("b'{text} in trial {}. labels: #{heading}'\n", "x".repeat(n + 1))).collect::<String>()
+    };
+    let (topic, rest) = ("Cytoglobin binds oxygen", lines("Nurses work at night", "Nurses"));
+    lab.write("their files/mesh_2018_cytoglobin_pos_neg_ratio_1_1.txt", lines(topic, "Globins") + &rest);
+    lab.write(
+        "their files/mesh_2019_cytoglobin_mixed.txt",
+        lines("We found that cytoglobin binds oxygen", "Cytoglobin") + &rest,
+    );
+    let output = succeeds(&mut make(&lab, "reproduce-setn.mk", &["SETN=their files", "TOPICS=cytoglobin"]));
+    let cells = |line: &str| {
+        line.split(|c: char| !c.is_ascii_graphic()).filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" ")
+    };
+    let rows = output.lines().map(cells).collect::<Vec<_>>().join("\n");
+    assert_mentions(
+        &rows,
+        &[
+            "cytoglobin/test 8 4 0 4",
+            "cytoglobin zsl oracle f1 1.0 0.942",
+            "cytoglobin wsl-tfidf 1:1 f1 1.0 0.897",
+            "1_3.txt is missing",
+        ],
+    );
+}
