@@ -36,7 +36,7 @@ fn the_demo_refuses_a_workspace_with_other_data() {
 #[test]
 fn zsl_scores_are_the_cosines_of_the_stored_vectors() {
     let (lab, _) = demo();
-    assert_mentions(&lab.run("backfill 2019 --method zsl --run zsl"), &["Embedded 0 texts"]);
+    assert_mentions(&lab.run("backfill 2019 --method zsl --run zsl"), &["Embedded 1 text,"]);
     let rows = lab.rows(
         "WITH best AS (
              SELECT label, doc_id, any_value(score) AS score, any_value(evidence) AS evidence, max(len(s.vector)) AS width,

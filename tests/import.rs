@@ -117,6 +117,7 @@ fn a_truncated_or_wrong_file_is_named_and_changes_nothing() {
     lab.write("cut.xml", &articles[..articles.find(">2500<").unwrap() + 60]);
     lab.write("cut.zip", &zip(&[("a.xml", &articles)])[..500]);
     lab.write("whole.xml", &articles);
+    ["old.xml", "new.xml"].iter().zip(moss_releases()).for_each(|(name, content)| lab.write(name, content));
     lab.write("mesh.xml", &lab.read("release.xml")[..lab.read("release.xml").len() - 60]);
     lab.write("login.xml", "<!DOCTYPE html><html><body>Sign in</body></html>");
     for (command, phrases) in [

@@ -86,8 +86,8 @@ fn a_dataset_is_classified_and_judged_beside_the_baselines() {
 #[test]
 fn another_rule_scores_nothing_again_and_an_oracle_is_marked() {
     let lab = mosses();
-    // 42 titles of ten words share all their windows but the three that end in the number.
-    assert_mentions(&lab.run("backfill 2019 --method lws"), &["Embedded 173 texts"]);
+    // Two openings of nine words have 24 windows each and share 4. Each of 42 numbers adds 3, and the name 1.
+    assert_mentions(&lab.run("backfill 2019 --method lws"), &["Embedded 171 texts"]);
     lab.write("gold.csv", "label,doc_id,gold\nPeat Moss,100,1\nPeat Moss,200,0\n");
     for (rule, name) in [("-1", "fixed"), ("oracle --gold gold.csv", "oracle"), ("mixture", "mixture")] {
         let output = lab.run(&format!("backfill 2019 --method lws --threshold {rule}"));

@@ -122,7 +122,7 @@ mod tests {
     use serde_json::Value;
 
     use super::*;
-    use crate::tfidf::{Tfidf, bag};
+    use crate::tfidf::{Tfidf, bag_without};
 
     #[test]
     fn both_solvers_agree_on_random_unbalanced_data() {
@@ -174,7 +174,7 @@ mod tests {
         let path = std::env::var("LITLABEL_DATA").unwrap() + "/oracles/tfidf_svm_oracle.json";
         let oracle: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         let list = |value: &Value| value.as_array().unwrap().clone();
-        let bags = |name: &str| list(&oracle[name]).iter().map(|text| bag(text.as_str().unwrap())).collect::<Vec<_>>();
+        let bags = |name: &str| list(&oracle[name]).iter().map(|text| bag_without(text.as_str().unwrap(), |_| false)).collect::<Vec<_>>();
         let near = |found: f32, expected: &Value, within| {
             assert!((f64::from(found) - expected.as_f64().unwrap()).abs() < within, "{found} {expected}")
         };

@@ -27,11 +27,15 @@ pub(crate) fn count<'a>(words: impl Iterator<Item = &'a str>) -> Bag {
     hashes.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as f32)).collect()
 }
 
-/// The words of two characters or more, in lower case.
+/// The words of two characters or more, in lower case, less the stop words.
 pub(crate) fn bag(text: &str) -> Bag {
+    bag_without(text, is_stop_word)
+}
+
+pub(crate) fn bag_without(text: &str, left_out: fn(&str) -> bool) -> Bag {
     let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    count(words.filter(|word| word.chars().nth(1).is_some() && !is_stop_word(word)))
+    count(words.filter(|word| word.chars().nth(1).is_some() && !left_out(word)))
 }
 
 pub(crate) fn full_text(document: &Document) -> String {

@@ -11,6 +11,9 @@ use serde::Serialize;
 const MOST_SCORES: usize = 20_000;
 /// No article is accepted at a probability this low, however few better ones there are.
 const LOWEST_PROBABILITY: f32 = 0.15;
+/// A handful of candidates may well hold no positive, so there the floor starts at one half, and falls by
+/// this much with each.
+const FLOOR_PER_CANDIDATE: f32 = 0.02;
 const GRID_STEPS: f32 = 100.0;
 
 /// A way to find a threshold.
@@ -105,7 +108,8 @@ fn expected_f1_threshold(probabilities: &[f32]) -> f32 {
         best = best.max(2.0 * hits / (f64::from(accepted) + positives));
     }
     let none: f64 = sorted.iter().map(|probability| 1.0 - probability).product();
-    if none > best { 0.5 } else { (best as f32 / 2.0).max(LOWEST_PROBABILITY) }
+    let floor = (0.5 - FLOOR_PER_CANDIDATE * sorted.len() as f32).max(LOWEST_PROBABILITY);
+    if none > best { 0.5 } else { (best as f32 / 2.0).max(floor) }
 }
 
 /// Raises a threshold until the mean of the probabilities above it is at least `precision`.
@@ -196,7 +200,8 @@ mod tests {
     #[test]
     fn probabilities_are_cut_at_half_the_best_expected_f1_or_for_precision() {
         let probabilities = [0.9, 0.1, 0.7, 0.3];
-        assert!((expected_f1_threshold(&probabilities) - 1.6 / 4.0).abs() < 1e-6);
+        assert!((expected_f1_threshold(&probabilities.repeat(5)) - 1.6 / 4.0).abs() < 1e-6);
+        assert!((expected_f1_threshold(&probabilities) - 0.42).abs() < 1e-6);
         assert_eq!(expected_f1_threshold(&[0.2, 0.05]), 0.5);
         assert_eq!([0.75, 0.85, 0.95].map(|precision| for_precision(0.4, &probabilities, precision)), [0.4, 0.7, 0.9]);
     }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{
     draw::draw,
     logistic::{Row, fit},
-    pool::{Drawn, Member, Pool},
+    pool::{Drawn, Member},
     practise,
     signals::{Profiles, term_features},
     weights::{Fallback, Weights},
@@ -54,7 +54,7 @@ pub fn fit_fallback_weights(
     )?;
 
     let [hosted, open] = [hosted, open].map(|drawn| {
-        let pools: Vec<_> = with_handfuls(drawn).into_par_iter().filter_map(Pool::new).collect();
+        let pools: Vec<_> = with_handfuls(drawn).into_par_iter().enumerate().flat_map_iter(|(index, drawn)| drawn.posed(index)).collect();
         Weights::fit(&pools.iter().collect::<Vec<_>>(), None)
     });
     let fallback = Fallback { hosted, open, term: fit(&term_rows(corpus, links, &practice.labels)?, &[], 1.0, 1e-3) };

@@ -105,19 +105,16 @@ fn weights(job: &Job<'_>, lexicon: &Arc<Lexicon>, reader: &mut Reader<'_, '_>) -
         return Ok(vec![FALLBACK.hosted.clone(); job.labels.len()]);
     }
     let drawn = practise(&practice, (job.candidates.corpus(), links), lexicon, reader)?;
-    let pools: Vec<_> = drawn
-        .into_par_iter()
-        .zip(&practice.labels)
-        .filter_map(|(drawn, label)| Some((Pool::new(drawn)?, label)))
-        .collect();
-    let fold = |label: &Label| label.hosts.first().map_or(0, |host| DocId::from(host.ui.as_str()).rank(0) % FOLDS);
+    let posed = drawn.into_par_iter().zip(&practice.labels).enumerate();
+let pools: Vec<_> = posed.flat_map_iter(|(index, (drawn, label))| drawn.posed(index).map(move |pool| (pool, label))).collect();
+let fold = |label: &Label| label.hosts.first().map_or(0, |host| DocId::from(host.ui.as_str()).rank(0) % FOLDS);
     let outside = |held_out: Option<u64>| {
         Vec::from_iter(pools.iter().filter(|(_, label)| Some(fold(label)) != held_out).map(|(pool, _)| pool))
     };
     if practice.labels.iter().all(|old| job.labels.iter().all(|label| label.id != old.id)) {
         return Ok(vec![Weights::fit(&outside(None), Some(&FALLBACK.hosted)); job.labels.len()]);
     }
-    let prior = (pools.len() < ENOUGH_ALONE).then_some(&FALLBACK.hosted);
+    let prior = (practice.labels.len() < ENOUGH_ALONE).then_some(&FALLBACK.hosted);
     let by_fold: Vec<_> =
         (0..FOLDS).into_par_iter().map(|held_out| Weights::fit(&outside(Some(held_out)), prior)).collect();
     Ok(job.labels.iter().map(|label| by_fold[fold(label) as usize].clone()).collect())
