@@ -1,4 +1,5 @@
-# make demo | build | year YEAR=2026 | reproduce-setn | test [CRATE=mesh] [ONLY=name] | lint | bench | weights
+# make demo | build | year YEAR=2026 | reproduce-setn | reproduce-litmc DATA=hoc
+#      | test [CRATE=mesh] [ONLY=name] | lint | bench | weights
 
 CARGO ?= cargo
 TARGET := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)
@@ -28,7 +29,7 @@ FLAGS := --locked --features $(FEATURES)
 TESTS := $(if $(CRATE),$(if $(filter cli,$(CRATE)),-p litlabel,-p litlabel -p litlabel-$(CRATE) --lib),--workspace)
 VENV := $(TARGET)/venv
 
-.PHONY: build demo test lint bench duckdb year reproduce-setn weights
+.PHONY: build demo test lint bench duckdb year reproduce-setn reproduce-litmc weights
 
 build: duckdb
 	$(CARGO) build --release $(FLAGS) -p litlabel
@@ -37,7 +38,7 @@ build: duckdb
 demo: build
 	"$(LITLABEL)" demo
 
-year reproduce-setn: build
+year reproduce-setn reproduce-litmc: build
 	$(MAKE) --no-print-directory -f pipelines/$@.mk LITLABEL="$(LITLABEL)"
 
 test: duckdb
@@ -51,10 +52,12 @@ lint: duckdb
 	"$(VENV)/bin/ruff" format --check bench
 	"$(VENV)/bin/mypy" --config-file bench/pyproject.toml --cache-dir "$(TARGET)/mypy" bench
 
+# BENCH_ONLY names some of the scripts in bench/, and BENCH holds their options.
+BENCH_ONLY ?= embedding training
 bench: build
-	$(CARGO) build --release $(FLAGS) -p litlabel --example encode
+	$(CARGO) build --release $(FLAGS) -p litlabel --examples
 	sh scripts/get-python.sh "$(VENV)" bench/requirements.txt
-	"$(VENV)/bin/python" bench/embedding.py --build "$(TARGET)/release" $(BENCH)
+	for script in $(BENCH_ONLY); do "$(VENV)/bin/python" bench/$$script.py --build "$(TARGET)/release" $(BENCH) || exit 1; done
 
 # Fits the weights that `auto` has built in. The benchmark's hidden descriptors are in neither file.
 WEIGHTS_MESH ?= $(LITLABEL_DATA)/backfill/desc2018.gz

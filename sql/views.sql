@@ -94,3 +94,6 @@ CREATE VIEW metrics AS FROM stored.metrics;
 
 -- What each evaluated prediction was judged against.
 CREATE VIEW gold AS FROM stored.gold;
+
+-- Training curves.
+CREATE VIEW epochs AS FROM stored.epochs;

@@ -22,7 +22,6 @@ mod tfidf;
 mod threshold;
 mod weak;
 mod windows;
-mod words;
 
 pub use auto::fit_fallback_weights;
 pub use job::{Job, Oracle, Practice, SampleError, Samples, Settings};

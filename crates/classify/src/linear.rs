@@ -174,7 +174,9 @@ mod tests {
         let path = std::env::var("LITLABEL_DATA").unwrap() + "/oracles/tfidf_svm_oracle.json";
         let oracle: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         let list = |value: &Value| value.as_array().unwrap().clone();
-        let bags = |name: &str| list(&oracle[name]).iter().map(|text| bag_without(text.as_str().unwrap(), |_| false)).collect::<Vec<_>>();
+        let bags = |name: &str| {
+            list(&oracle[name]).iter().map(|text| bag_without(text.as_str().unwrap(), |_| false)).collect::<Vec<_>>()
+        };
         let near = |found: f32, expected: &Value, within| {
             assert!((f64::from(found) - expected.as_f64().unwrap()).abs() < within, "{found} {expected}")
         };

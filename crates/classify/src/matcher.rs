@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use aho_corasick::{AhoCorasick, BuildError};
-use litlabel_core::{Document, Label};
-
-use crate::words::{base_forms, spaced};
+use litlabel_core::{
+    Document, Label,
+    words::{base_forms, spaced},
+};
 
 /// All labels' terms. A label is known by its index.
 pub(crate) struct Matcher {

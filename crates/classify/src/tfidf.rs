@@ -1,25 +1,14 @@
 //! Tf-idf as scikit-learn's `TfidfVectorizer(stop_words="english")` computes it. A word is known by its hash.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::LazyLock,
-};
+use std::collections::HashMap;
 
-use litlabel_core::Document;
+use litlabel_core::words::is_stop_word;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::linear::Sparse;
 
 /// Words with their counts, in the order of their hashes.
 pub(crate) type Bag = Vec<(u64, f32)>;
-
-pub(crate) fn is_stop_word(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let lines = include_str!("../stop-words.txt").lines().filter(|line| !line.starts_with('#'));
-        lines.flat_map(str::split_whitespace).collect()
-    });
-    WORDS.contains(word)
-}
 
 pub(crate) fn count<'a>(words: impl Iterator<Item = &'a str>) -> Bag {
     let mut hashes: Vec<_> = words.map(|word| xxh3_64(word.as_bytes())).collect();
@@ -36,10 +25,6 @@ pub(crate) fn bag_without(text: &str, left_out: fn(&str) -> bool) -> Bag {
     let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
     count(words.filter(|word| word.chars().nth(1).is_some() && !left_out(word)))
-}
-
-pub(crate) fn full_text(document: &Document) -> String {
-    [document.title.as_deref(), document.abstract_text.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// The words of a training set.

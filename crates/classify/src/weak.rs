@@ -12,7 +12,7 @@ use crate::{
     matcher::Matcher,
     reader::{Article, Reader},
     scorer::{Found, Judgement, Scorer, best, nearest},
-    tfidf::{Bag, Tfidf, bag, full_text},
+    tfidf::{Bag, Tfidf, bag},
     threshold::{Evidence, quantile},
 };
 
@@ -67,7 +67,7 @@ impl<'a> Weak<'a> {
         let examples =
             reader.collect("Reading the training sets", (&pairs, labels.len()), names.is_some(), |article| {
                 let features = Arc::new(weak.features(article)?);
-                let (text, found) = (full_text(article.document).to_lowercase(), matcher.find(article.document));
+                let (text, found) = (article.document.text().to_lowercase(), matcher.find(article.document));
                 let example = |&label: &usize| Example {
                     features: features.clone(),
                     similarity: names.as_ref().map_or(0.0, |names| nearest(article.vectors, &names[label]).score),
@@ -90,7 +90,7 @@ impl<'a> Weak<'a> {
     }
 
     fn features(&self, article: &Article<'_>) -> Result<Features, ClassifyError> {
-        let text = full_text(article.document);
+        let text = article.document.text();
         let mut vector = match self.encoder.filter(|_| uses_vector(self.method)) {
             Some(encoder) => encoder.encode_article(&text)?.unwrap_or_else(|| article.vectors.mean()),
             None => Vec::new(),

@@ -4,12 +4,15 @@ mod commands;
 mod context;
 mod gold;
 mod invocation;
+mod measures;
 mod model;
 mod output;
 mod progress;
 mod rows;
 mod samples;
 mod scoring;
+mod seeds;
+mod wide;
 
 use std::{io, num::NonZeroUsize, path::PathBuf, process::ExitCode};
 

@@ -1,6 +1,6 @@
 //! The options that choose a model, for every command that embeds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use litlabel_encoder::{BertEncoder, ModelOptions, Pooling};
 use litlabel_fetch::Hub;
@@ -43,23 +43,29 @@ pub struct ModelArguments {
 impl ModelArguments {
     /// Finds the model, downloading it if need be.
     pub fn open(&self, context: &Context) -> anyhow::Result<BertEncoder> {
-        // A shell's completion adds the slash, which should not make it another model.
-        let name = Some(self.model.trim_end_matches('/')).filter(|name| !name.is_empty()).unwrap_or(&self.model);
-        let preset = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name) && !Path::new(name).is_dir());
-        let (name, pooling) = preset.map_or((name, None), |&(_, id, pooling)| (id, pooling));
-        let folder = if Path::new(name).is_dir() {
-            name.into()
-        } else {
-            let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
-            Hub { offline: ["1", "true", "yes", "on"].contains(&offline.as_str()) }
-                .model_folder(name, &context.progress)?
-        };
+        let (name, folder, pooling) = find(context, &self.model)?;
         Ok(BertEncoder::open(
             name,
             &folder,
             &ModelOptions { pooling: self.pooling.or(pooling), lowercase: self.lowercase },
         )?)
     }
+}
+
+/// A model's full name, its folder, and its preset's pooling.
+pub fn find<'a>(context: &Context, model: &'a str) -> anyhow::Result<(&'a str, PathBuf, Option<Pooling>)> {
+    // A shell's completion adds the slash, which should not make it another model.
+    let name = Some(model.trim_end_matches('/')).filter(|name| !name.is_empty()).unwrap_or(model);
+    if Path::new(name).is_dir() {
+        return Ok((name, name.into(), None));
+    }
+    let (name, pooling) = PRESETS
+        .iter()
+        .find(|preset| preset.0.eq_ignore_ascii_case(name))
+        .map_or((name, None), |&(_, id, pooling)| (id, pooling));
+    let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+    let hub = Hub { offline: ["1", "true", "yes", "on"].contains(&offline.as_str()) };
+    Ok((name, hub.model_folder(name, &context.progress)?, pooling))
 }
 
 /// Says how much was embedded, and how much of it was cut.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::output::as_text;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Csv,
     Jsonl,

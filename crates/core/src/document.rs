@@ -89,6 +89,11 @@ impl Document {
         self.supplementary_names.push(name);
     }
 
+    /// The title and the abstract.
+    pub fn text(&self) -> String {
+        [self.title.as_deref(), self.abstract_text.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
     /// The title, whole, and then the abstract's sentences, each with its ordinal.
     /// Ordinal 0 is the title's, also where there is none.
     pub fn sentences(&self) -> impl Iterator<Item = (u32, &str)> {

@@ -15,6 +15,7 @@ mod label;
 mod progress;
 mod sentences;
 mod vocabulary;
+pub mod words;
 
 pub use diff::{Change, ChangeKind, Host, HostSource, NewDescriptor, Origin};
 pub use document::{Deletion, Document, Heading, Split};

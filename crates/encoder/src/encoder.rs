@@ -26,12 +26,13 @@ const BATCH_TOKENS: usize = 768;
 /// A BERT-family model in a folder laid out as on the Hugging Face hub.
 pub struct BertEncoder {
     name: String,
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
     fingerprint: String,
-    settings: Settings,
+    pub(crate) settings: Settings,
     pub(crate) arch: Arch,
     /// Loaded on first use: a run that finds all its vectors cached needs only the fingerprint.
-    loaded: Mutex<Option<Arc<(Tokens, Network)>>>,
+    tokens: Mutex<Option<Arc<Tokens>>>,
+    network: Mutex<Option<Arc<Network>>>,
     scratch: Mutex<Vec<Scratch>>,
 }
 
@@ -52,51 +53,79 @@ impl BertEncoder {
             fingerprint: hasher.finalize().to_hex()[..24].into(),
             settings,
             arch: Arch::new(),
-            loaded: Mutex::default(),
+            tokens: Mutex::default(),
+            network: Mutex::default(),
             scratch: Mutex::default(),
         })
     }
 
     /// The ids that the model is given for a text.
     pub fn token_ids(&self, text: &str) -> Result<Vec<u32>, ModelError> {
-        Ok(self.load()?.0.encode(text)?.0)
+        Ok(self.tokens()?.encode(text)?.0)
     }
 
-    fn load(&self) -> Result<Arc<(Tokens, Network)>, ModelError> {
-        let mut loaded = self.loaded.lock().expect("loading does not panic");
-        if let Some(loaded) = &*loaded {
-            return Ok(loaded.clone());
-        }
-        let tokens = Tokens::load(&self.folder, &self.settings)?;
-        let weights = Weights::load(&self.folder)?;
-        let network = Network::load(weights, &self.settings.dimensions, tokens.vocabulary_size(), self.arch)?;
-        Ok(loaded.insert(Arc::new((tokens, network))).clone())
+    /// At most `limit` ids, and whether the text was cut. Of a longer one, the first `start` and the last are kept.
+    pub fn token_window(&self, text: &str, limit: usize, start: usize) -> Result<(Vec<u32>, bool), ModelError> {
+        self.tokens()?.encode_within(text, limit.min(self.settings.dimensions.max_position_embeddings), start)
+    }
+
+    /// The last layer's vector of every token of these texts, on one thread.
+    pub fn token_vectors(&self, texts: &[Vec<u32>]) -> Result<Vec<f32>, ModelError> {
+        self.forward(texts, <[f32]>::to_vec)
+    }
+
+    pub(crate) fn tokens(&self) -> Result<Arc<Tokens>, ModelError> {
+        once(&self.tokens, || Tokens::load(&self.folder, &self.settings))
+    }
+
+    fn network(&self) -> Result<Arc<Network>, ModelError> {
+        once(&self.network, || {
+            Network::load(
+                Weights::load(&self.folder)?,
+                &self.settings.dimensions,
+                self.tokens()?.vocabulary_size(),
+                self.arch,
+            )
+        })
+    }
+
+    fn forward<T>(&self, texts: &[Vec<u32>], read: impl FnOnce(&[f32]) -> T) -> Result<T, ModelError> {
+        let spare = || self.scratch.lock().expect("no thread panicked");
+        let mut scratch = spare().pop().unwrap_or_default();
+        let result = read(self.network()?.forward(texts, self.settings.dimensions.num_hidden_layers, &mut scratch));
+        spare().push(scratch);
+        Ok(result)
+    }
+
+    /// Loads everything now. Threads must not be the first to need it, since loading uses threads itself.
+    pub fn load(&self) -> Result<(), ModelError> {
+        self.network().map(drop)
     }
 
     fn run(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vectors, ModelError> {
-        let (tokens, network) = &*self.load()?;
+        self.load()?;
+        let tokens = self.tokens()?;
         let encoded = texts.par_iter().map(|text| tokens.encode(text)).collect::<Result<Vec<_>, _>>()?;
         let truncated = encoded.iter().filter(|(_, cut)| *cut).count();
         let ids: Vec<_> = encoded.into_iter().map(|(ids, _)| ids).collect();
 
-        let spare = || self.scratch.lock().expect("no thread panicked");
         let pooled = batches(&ids).into_par_iter().with_max_len(1).map(|batch| {
-            let mut scratch = spare().pop().unwrap_or_default();
-            let mut hidden = network.forward(batch, self.settings.dimensions.num_hidden_layers, &mut scratch);
-            let mut vectors = Vec::new();
-            for ids in batch {
-                vectors.extend(self.pool(hidden.split_off(..ids.len() * self.width()).unwrap_or_default()));
-            }
-            spare().push(scratch);
+            let vectors = self.forward(batch, |mut hidden| {
+                Vec::from_iter(
+                    batch
+                        .iter()
+                        .flat_map(|ids| self.pool(hidden.split_off(..ids.len() * self.width()).unwrap_or_default())),
+                )
+            });
             done(batch.len());
             vectors
         });
-        Ok(Vectors { values: pooled.collect::<Vec<_>>().concat(), truncated })
+        Ok(Vectors { values: pooled.collect::<Result<Vec<_>, _>>()?.concat(), truncated })
     }
 
     /// See [`Pooling::Setn`]. The word is read in the context of the whole name.
     fn first_word(&self, name: &str) -> Result<Vec<f32>, ModelError> {
-        let (tokens, network) = &*self.load()?;
+        let (tokens, network) = (self.tokens()?, self.network()?);
         let ids = [tokens.encode(name)?.0];
         let word = name.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
         let pieces = tokens.encode(word)?.0.len().saturating_sub(2);
@@ -129,6 +158,13 @@ impl BertEncoder {
             normalize(&mut vector);
         }
         vector
+    }
+}
+
+fn once<T>(slot: &Mutex<Option<Arc<T>>>, load: impl FnOnce() -> Result<T, ModelError>) -> Result<Arc<T>, ModelError> {
+    match &mut *slot.lock().expect("loading does not panic") {
+        Some(loaded) => Ok(loaded.clone()),
+        none => Ok(none.insert(load()?.into()).clone()),
     }
 }
 

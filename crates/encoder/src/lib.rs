@@ -21,6 +21,7 @@ mod legacy;
 mod network;
 mod settings;
 mod tokens;
+pub mod training;
 mod weights;
 
 pub use encoder::BertEncoder;

@@ -53,15 +53,21 @@ impl Tokens {
 
     /// A text's ids, and whether it was cut. A cut text still ends in its closing special token.
     pub fn encode(&self, text: &str) -> Result<(Vec<u32>, bool), ModelError> {
+        self.encode_within(text, self.max_tokens, self.max_tokens)
+    }
+
+    /// The same with another limit. The cut comes after `start` ids, or as late as it can.
+    pub fn encode_within(&self, text: &str, limit: usize, start: usize) -> Result<(Vec<u32>, bool), ModelError> {
         let lowered = self.lowercase.then(|| text.to_lowercase());
         let encoding = self.tokenizer.encode_fast(lowered.as_deref().unwrap_or(text), true);
         let mut ids = encoding.map_err(|error| ModelError::new(&self.path, error))?.get_ids().to_vec();
         if ids.is_empty() {
             return Err(ModelError::new(&self.path, "it adds no special tokens, so it is not a BERT's tokenizer"));
         }
-        let cut = ids.len() > self.max_tokens;
+        let cut = ids.len() > limit;
         if cut {
-            ids.drain(self.max_tokens - 1..ids.len() - 1);
+            let start = start.clamp(1, limit - 1);
+            ids.drain(start..start + ids.len() - limit);
         }
         Ok((ids, cut))
     }

@@ -47,8 +47,8 @@ pub use pairs::{Pair, Pairs, Sample};
 pub use parquet_io::{ParquetWriter, column_names, read_parquet};
 pub use run::{Prediction, Run};
 pub use tables::{
-    BackgroundScore, Candidate, DatasetCard, DatasetSet, GoldLabel, HeadingLink, HeadingUse, Metric, Remark, Score,
-    Superseded, Table, TableInfo, Threshold, Verdict, catalog,
+    BackgroundScore, Candidate, DatasetCard, DatasetSet, Epoch, GoldLabel, HeadingLink, HeadingUse, Metric, Remark,
+    Score, Superseded, Table, TableInfo, Threshold, Verdict, catalog,
 };
 pub use verdicts::Verdicts;
 pub use workspace::Workspace;

@@ -78,6 +78,7 @@ tables! {
     Remark: "remarks" in Run, SMALL_ROWS;
     Metric: "metrics" in Run, SMALL_ROWS;
     GoldLabel: "gold" in Run, SMALL_ROWS;
+    Epoch: "epochs" in Run, SMALL_ROWS;
     Verdict: "verdicts" in Verdicts, SMALL_ROWS;
 }
 
@@ -294,4 +295,23 @@ pub struct Verdict {
     pub verdict: bool,
     /// Whether it was drawn at random from the predictions, and so counts towards their precision.
     pub random: bool,
+}
+
+/// One pass of training over the articles.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Epoch {
+    /// Which of the model's networks, from 0.
+    pub member: u32,
+    /// `joint`, or `labels` where each label's module is trained alone.
+    pub stage: String,
+    /// From 1 in each stage.
+    pub epoch: u32,
+    /// The mean loss, with dropout and the pairs' task.
+    pub train_loss: f32,
+    /// The labels' mean loss on the dev split.
+    pub dev_loss: f32,
+    /// Micro-F1 on the dev split, at 0.5.
+    pub dev_f1: f32,
+    /// How long it took.
+    pub seconds: f32,
 }

@@ -128,6 +128,16 @@ impl Workspace {
         }
     }
 
+    /// Where trained models lie, each in a folder of its own that nothing ever replaces.
+    pub fn models_folder(&self) -> PathBuf {
+        self.root.join("models")
+    }
+
+    /// Where training keeps its state, so that it can go on after an interruption.
+    pub fn checkpoints_folder(&self) -> PathBuf {
+        self.root.join("checkpoints")
+    }
+
     /// Whether no reader is at work. One that starts later sees only what is published by now.
     pub(crate) fn has_no_readers(&self) -> bool {
         lock_file(&self.root.join(READ_LOCK)).is_ok_and(|file| file.try_lock().is_ok())

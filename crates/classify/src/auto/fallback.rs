@@ -54,7 +54,11 @@ pub fn fit_fallback_weights(
     )?;
 
     let [hosted, open] = [hosted, open].map(|drawn| {
-        let pools: Vec<_> = with_handfuls(drawn).into_par_iter().enumerate().flat_map_iter(|(index, drawn)| drawn.posed(index)).collect();
+        let pools: Vec<_> = with_handfuls(drawn)
+            .into_par_iter()
+            .enumerate()
+            .flat_map_iter(|(index, drawn)| drawn.posed(index))
+            .collect();
         Weights::fit(&pools.iter().collect::<Vec<_>>(), None)
     });
     let fallback = Fallback { hosted, open, term: fit(&term_rows(corpus, links, &practice.labels)?, &[], 1.0, 1e-3) };

@@ -4,14 +4,13 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use litlabel_core::{Document, Label};
+use litlabel_core::{Document, Label, words::content_words as words};
 use litlabel_store::{Corpus, HeadingLinks, StoreError};
 use rayon::prelude::*;
 
 use crate::{
     matcher::place,
-    tfidf::{Bag, Tfidf, count, full_text, is_stop_word, unit},
-    words::{base_forms, spaced},
+    tfidf::{Bag, Tfidf, count, unit},
 };
 
 /// Words' frequencies are counted in up to so many parts, spread over the corpus.
@@ -28,10 +27,6 @@ pub(super) struct Lexicon {
     pub headings: Tfidf,
 }
 
-fn words(text: &str) -> Vec<String> {
-    base_forms(&spaced(text)).split_ascii_whitespace().filter(|word| !is_stop_word(word)).map(str::to_owned).collect()
-}
-
 fn stems(words: &[String]) -> Bag {
     count(words.iter().map(|word| &word[..word.floor_char_boundary(STEM)]))
 }
@@ -46,7 +41,7 @@ impl Lexicon {
         for part in parts.iter().step_by(parts.len().div_ceil(COUNTED_PARTS).max(1)) {
             let bags = |document: &Document| {
                 (
-                    stems(&words(&full_text(document))),
+                    stems(&words(&document.text())),
                     count(links.into_iter().flat_map(|links| links.headings_of(document))),
                 )
             };

@@ -12,6 +12,7 @@ use litlabel_store::{Corpus, Embeddings, Key, Kind, Pair, Pairs, Sample, StoreEr
 use super::{DEFAULT_NAME, eval, name, targets::heading_links};
 use crate::{
     context::Context,
+    measures::summary,
     output::{counted, write_to},
     samples::{Draws, Old, PRACTICE_SIZE, TRAINING_SIZE, Training},
     scoring::{Scoring, Task},
@@ -101,7 +102,7 @@ impl Backtest {
         };
         let run = self.scoring.run(context, &workspace, task)?;
         let metrics = evaluate(&workspace, &run, &self.corpus, &gold, Resampling::Labels)?;
-        context.say(eval::summary(&[(self.run.clone(), eval::describe(&run), metrics)]));
+        context.say(summary(&[(self.run.clone(), eval::describe(&run), metrics)]));
         context.say(
             "These are the means to expect among a host's articles. Brackets hold 95% intervals over descriptors.",
         );

@@ -1,21 +1,22 @@
 //! `litlabel eval`.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::HashMap,
     path::{Path, PathBuf},
 };
 
 use anyhow::ensure;
 use litlabel_eval::{Gold, Resampling, evaluate, evaluate_marks};
 use litlabel_ingest::{Mark, read_marks};
-use litlabel_store::{Corpus, GoldLabel, Metric, Run, Workspace};
-use serde_json::{Map, Value, json};
+use litlabel_store::{Corpus, GoldLabel, Run, Workspace};
 
-use super::{DEFAULT_NAME, backtest::HIDDEN_FROM, name};
+use super::{DEFAULT_NAME, backtest::HIDDEN_FROM, corpora, name};
 use crate::{
     context::Context,
     gold,
-    output::{counted, table},
+    measures::{Judged, averages, groups, summary},
+    output::counted,
+    seeds,
 };
 
 #[derive(clap::Args)]
@@ -52,18 +53,27 @@ pub struct Eval {
     format: String,
 }
 
-/// A run's name, and what is to be said of its method; and its measures.
-type Judged = (String, String, Vec<Metric>);
-
 impl Eval {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let judged = match self.gold.as_deref().zip(self.predictions.as_deref()) {
             Some((gold, predictions)) => vec![files(context, gold, predictions)?],
             None => {
                 let workspace = context.edit()?;
-                self.run.iter().map(|name| self.stored(&workspace, name)).collect::<anyhow::Result<_>>()?
+                seeds::expand(&workspace, &self.run)?
+                    .iter()
+                    .map(|name| self.stored(&workspace, name))
+                    .collect::<anyhow::Result<_>>()?
             }
         };
+        for group in groups(&judged).filter(|group| !group.unsupported().is_empty()) {
+            let labels = group.unsupported();
+            let some = labels[..labels.len().min(5)].join(", ");
+            context.warn(format_args!(
+                "{}: no support (no positive article) for {}, counted as 0 in macro averages: {some}",
+                group.title(),
+                counted(labels.len() as u64, "label")
+            ));
+        }
         if self.format.eq_ignore_ascii_case("json") {
             groups(&judged).for_each(|group| context.say(group.json()));
             return Ok(());
@@ -71,19 +81,13 @@ impl Eval {
         for group in groups(&judged).filter(|_| self.per_label) {
             context.say(format_args!("{}\n{}", group.title(), group.labels()));
         }
-        context.say(summary(&judged));
+        context.say(format_args!("{}\n{}", averages(&judged), summary(&judged)));
         Ok(())
     }
 
     fn stored(&self, workspace: &Workspace, name: &str) -> anyhow::Result<Judged> {
-        let corpora: BTreeSet<_> =
-            Run::open(workspace, name)?.thresholds().iter().map(|row| row.corpus.clone()).collect();
-        let corpora: Vec<_> =
-            corpora.into_iter().filter(|corpus| self.corpus.as_ref().is_none_or(|wanted| wanted == corpus)).collect();
-        ensure!(
-            !corpora.is_empty(),
-            "run `{name}` has no predictions{}",
-            self.corpus.as_ref().map_or(String::new(), |corpus| format!(" for corpus `{corpus}`"))
+        let corpora = Vec::from_iter(
+            corpora(&Run::open(workspace, name)?, name, self.corpus.as_deref())?.into_iter().map(str::to_owned),
         );
         let (mut metrics, mut method) = (Vec::new(), String::new());
         for corpus in corpora {
@@ -145,130 +149,4 @@ fn files(context: &Context, gold: &Path, predictions: &Path) -> anyhow::Result<J
     }
     let rows = truth.iter().map(|mark| (mark.label.as_str(), &mark.doc_id, marks.get(&key(mark)).copied(), mark.value));
     Ok((predictions.display().to_string(), String::new(), evaluate_marks(rows)))
-}
-
-/// One run's measures on one split of one corpus.
-struct Group<'a> {
-    run: &'a str,
-    method: &'a str,
-    metrics: &'a [Metric],
-}
-
-fn groups(judged: &[Judged]) -> impl Iterator<Item = Group<'_>> {
-    judged.iter().flat_map(|(run, method, metrics)| {
-        metrics.chunk_by(|a, b| (&a.corpus, &a.split) == (&b.corpus, &b.split)).map(move |metrics| Group {
-            run,
-            method,
-            metrics,
-        })
-    })
-}
-
-impl Group<'_> {
-    fn title(&self) -> String {
-        let Metric { corpus, split, .. } = &self.metrics[0];
-        let parts = [self.run, if corpus == DEFAULT_NAME { "" } else { corpus }, split.as_deref().unwrap_or_default()];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
-    }
-
-    fn find(&self, label: Option<&str>, name: &str) -> Option<&Metric> {
-        self.metrics.iter().find(|metric| metric.label.as_deref() == label && metric.metric == name)
-    }
-
-    fn value(&self, label: Option<&str>, name: &str, digits: usize) -> String {
-        self.find(label, name).map_or(String::new(), |metric| format!("{:.digits$}", metric.value))
-    }
-
-    fn with_interval(&self, label: Option<&str>, name: &str) -> String {
-        let interval = self.find(label, name).and_then(|metric| metric.low.zip(metric.high));
-        self.value(label, name, 3) + &interval.map_or(String::new(), |(low, high)| format!(" [{low:.3}, {high:.3}]"))
-    }
-
-    fn labels(&self) -> comfy_table::Table {
-        let labels: BTreeSet<_> = self.metrics.iter().filter_map(|metric| metric.label.as_deref()).collect();
-        let rows = labels.into_iter().map(|label| {
-            let (value, wide) =
-                (|name, digits| self.value(Some(label), name, digits), |name| self.with_interval(Some(label), name));
-            let counts = format!("{} of {}", value("support", 0), value("articles", 0));
-            vec![
-                label.into(),
-                counts,
-                value("precision", 3),
-                value("recall", 3),
-                wide("f1"),
-                wide("ap"),
-                value("accept_all_f1", 3),
-                value("term_occurs_f1", 3),
-            ]
-        });
-        table(&["label", "positives", "precision", "recall", "F1", "AP", "F1, accept all", "F1, a term occurs"], rows)
-    }
-
-    fn json(&self) -> Value {
-        let (mut object, mut intervals, mut labels) = (Map::new(), Map::new(), BTreeMap::<_, Map<_, _>>::new());
-        for Metric { label, metric, value, low, high, .. } in self.metrics {
-            label
-                .as_ref()
-                .map_or(&mut object, |label| labels.entry(label).or_default())
-                .insert(metric.clone(), json!(value));
-            intervals.extend(low.filter(|_| label.is_none()).map(|low| (metric.clone(), json!([low, high]))));
-        }
-        let Metric { corpus, split, .. } = &self.metrics[0];
-        let about = [
-            ("run", json!(self.run)),
-            ("method", json!(self.method)),
-            ("corpus", json!(corpus)),
-            ("split", json!(split)),
-        ];
-        object.extend(
-            about
-                .into_iter()
-                .chain([("intervals", intervals.into()), ("labels", json!(labels))])
-                .map(|(key, value)| (key.into(), value)),
-        );
-        object.into()
-    }
-}
-
-/// The averages, each set of articles followed by its trivial baselines.
-pub fn summary(judged: &[Judged]) -> comfy_table::Table {
-    let (mut rows, mut baselines) = (Vec::new(), Vec::new());
-    for group in groups(judged) {
-        let (value, wide) = (|name| group.value(None, name, 3), |name| group.with_interval(None, name));
-        let baseline = |name: &str, f1, ap, micro| {
-            let blank = String::new;
-            vec![
-                "  baseline".into(),
-                name.into(),
-                blank(),
-                blank(),
-                value(f1),
-                value(ap),
-                value(micro),
-                blank(),
-                blank(),
-            ]
-        };
-        let mut own = vec![
-            baseline("accept all", "macro_accept_all_f1", "macro_accept_all_ap", "micro_accept_all_f1"),
-            baseline("a term occurs", "macro_term_occurs_f1", "", "micro_term_occurs_f1"),
-        ];
-        own.retain(|row| !row[4].is_empty());
-        if own != baselines {
-            rows.append(&mut baselines);
-            baselines = own;
-        }
-        let quality = [
-            value("macro_precision"),
-            value("macro_recall"),
-            wide("macro_f1"),
-            wide("macro_ap"),
-            value("micro_f1"),
-            value("calibration_error"),
-        ];
-        rows.push([&[group.title(), group.method.into()][..], &quality, &[group.value(None, "seconds", 1)]].concat());
-    }
-    let header =
-        ["run", "method", "precision", "recall", "macro-F1", "mean AP", "micro-F1", "calibration error", "seconds"];
-    table(&header, rows.into_iter().chain(baselines))
 }

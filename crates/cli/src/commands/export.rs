@@ -5,15 +5,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use clap::ValueEnum;
-use litlabel_store::{Dataset, Run, Workspace};
+use litlabel_store::{Corpus, Dataset, Run, Workspace};
 
-use super::{DEFAULT_NAME, name};
+use super::{DEFAULT_NAME, corpora, name, only_corpus};
 use crate::{
     context::Context,
     output::{counted, notice, write_to},
     rows::{Format, RowWriter},
+    wide,
 };
 
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ pub struct Export {
 
     /// [default: the extension of --out, else csv]
     #[arg(long, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<Layout>,
 
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
@@ -48,16 +49,40 @@ pub struct Export {
     predicted_only: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Layout {
+    Csv,
+    Jsonl,
+    Parquet,
+    /// Each article's predicted labels, as BioASQ takes them
+    Bioasq,
+    /// A row per article and a column per label, as BioCreative's scorer takes them
+    Biocreative,
+}
+
 impl Export {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let by_extension = || Format::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
-        let format = self.format.or_else(by_extension).unwrap_or(Format::Csv);
+        let by_extension = || Layout::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
+        let layout = self.format.or_else(by_extension).unwrap_or(Layout::Csv);
         let to_terminal = self.out.is_none() && io::stdout().is_terminal();
-        ensure!(!(format == Format::Parquet && to_terminal), "Parquet is not text\n  help: name a file with `--out`");
+        ensure!(!(layout == Layout::Parquet && to_terminal), "Parquet is not text\n  help: name a file with `--out`");
+        let format = match layout {
+            Layout::Csv => Some(Format::Csv),
+            Layout::Jsonl => Some(Format::Jsonl),
+            Layout::Parquet => Some(Format::Parquet),
+            Layout::Bioasq | Layout::Biocreative => None,
+        };
         let workspace = Workspace::open(context.root())?;
-        let written = match &self.dataset {
-            Some(name) => dataset(&Dataset::open(&workspace, name)?, format, self.out.as_deref())?,
-            None => self.predictions(&Run::open(&workspace, &self.run)?, format)?,
+        let written = match (&self.dataset, format) {
+            (Some(name), Some(format)) => dataset(&Dataset::open(&workspace, name)?, format, self.out.as_deref())?,
+            (Some(_), None) => bail!("a dataset is exported as csv, jsonl or parquet"),
+            (None, Some(format)) => self.predictions(&Run::open(&workspace, &self.run)?, format)?,
+            (None, None) => {
+                let run = Run::open(&workspace, &self.run)?;
+                let corpus = Corpus::open(&workspace, only_corpus(&run, &self.run, self.corpus.as_deref())?)?;
+                let write = if layout == Layout::Bioasq { wide::bioasq } else { wide::biocreative };
+                write_to(self.out.as_deref(), |out| write(&run, &corpus, out))?
+            }
         };
         if let Some(path) = &self.out {
             notice(format_args!("Wrote {} to {}", counted(written, "row"), path.display()));
@@ -66,8 +91,13 @@ impl Export {
     }
 
     fn predictions(&self, run: &Run, format: Format) -> anyhow::Result<u64> {
-        if let (Some(wanted), Some(scored)) = (&self.corpus, run.artifact().parameter("corpus")) {
-            ensure!(wanted == scored, "run `{}` has no corpus `{wanted}`\n  it scored `{scored}`", self.run);
+        // A release without new descriptors gives a run without rows, which is exported as such.
+        if run
+            .artifact()
+            .parameter("corpus")
+            .is_none_or(|scored| self.corpus.as_ref().is_some_and(|wanted| wanted != scored))
+        {
+            corpora(run, &self.run, self.corpus.as_deref())?;
         }
         write_to(self.out.as_deref(), |out| {
             let mut writer = RowWriter::new(format, out)?;

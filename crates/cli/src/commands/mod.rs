@@ -11,14 +11,21 @@ mod eval;
 mod export;
 mod fetch;
 mod import;
+mod predict;
 mod review;
 mod sql;
 mod targets;
+mod train;
+
+use std::collections::BTreeSet;
+
+use anyhow::ensure;
+use litlabel_store::Run;
 
 use crate::context::Context;
 
 /// The name of the corpus and of the run where the user gives none.
-const DEFAULT_NAME: &str = "default";
+pub const DEFAULT_NAME: &str = "default";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -42,6 +49,10 @@ pub enum Command {
     Review(review::Review),
     /// Run a method on a dataset, or on every article of a corpus
     Classify(classify::Classify),
+    /// Train LitMC-BERT or a baseline on a labelled corpus
+    Train(train::Train),
+    /// Label a corpus with a trained model
+    Predict(predict::Predict),
     /// Measure predictions against gold labels
     Eval(eval::Eval),
     /// Store all sentences of a corpus with their vectors
@@ -65,6 +76,8 @@ impl Command {
             Self::Review(command) => command.run(context),
             Self::Classify(command) => command.run(context),
             Self::Eval(command) => command.run(context),
+            Self::Train(command) => command.run(context),
+            Self::Predict(command) => command.run(context),
             Self::Embed(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Sql(command) => command.run(context),
@@ -81,4 +94,31 @@ fn name(text: &str) -> Result<String, &'static str> {
 /// Ends the summary of a stage that had nothing to do.
 pub fn unchanged(outcome: &litlabel_store::Outcome) -> &'static str {
     if outcome.unchanged { " (up to date)" } else { "" }
+}
+
+/// The corpora that a run has judged, or the wanted one of them.
+fn corpora<'a>(run: &'a Run, name: &str, wanted: Option<&str>) -> anyhow::Result<Vec<&'a str>> {
+    let all = Vec::from_iter(run.thresholds().iter().map(|row| row.corpus.as_str()).collect::<BTreeSet<_>>());
+    ensure!(
+        !all.is_empty(),
+        "run `{name}` has no predictions\n  help: a trained model makes them with `litlabel predict`"
+    );
+    let chosen: Vec<_> = all.iter().copied().filter(|corpus| wanted.is_none_or(|wanted| wanted == *corpus)).collect();
+    ensure!(
+        !chosen.is_empty(),
+        "run `{name}` has no corpus `{}`\n  it scored `{}`",
+        wanted.unwrap_or_default(),
+        all.join("`, `")
+    );
+    Ok(chosen)
+}
+
+fn only_corpus<'a>(run: &'a Run, name: &str, wanted: Option<&str>) -> anyhow::Result<&'a str> {
+    let chosen = corpora(run, name, wanted)?;
+    ensure!(
+        chosen.len() == 1,
+        "run `{name}` has several corpora\n  help: choose among {} with `--corpus`",
+        chosen.join(", ")
+    );
+    Ok(chosen[0])
 }

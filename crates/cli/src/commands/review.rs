@@ -13,7 +13,7 @@ use litlabel_ingest::{Encoding, read_verdicts};
 use litlabel_store::{Corpus, Run, Verdict, Verdicts, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_NAME, name};
+use super::{DEFAULT_NAME, name, only_corpus};
 use crate::{
     context::Context,
     gold::{Names, with_ids},
@@ -105,16 +105,8 @@ struct SheetRow {
 impl Subject {
     fn open(&self, workspace: &Workspace) -> anyhow::Result<(Run, String)> {
         let run = Run::open(workspace, &self.run)?;
-        let mut corpora: Vec<_> = run.thresholds().iter().map(|row| row.corpus.clone()).collect();
-        corpora.dedup();
-        corpora.retain(|corpus| self.corpus.as_ref().is_none_or(|wanted| wanted == corpus));
-        ensure!(
-            corpora.len() < 2,
-            "run `{}` has several corpora\n  help: choose among {} with `--corpus`",
-            self.run,
-            corpora.join(", ")
-        );
-        Ok((run, corpora.pop().with_context(|| format!("run `{}` has no predictions for that corpus", self.run))?))
+        let corpus = only_corpus(&run, &self.run, self.corpus.as_deref())?.into();
+        Ok((run, corpus))
     }
 }
 

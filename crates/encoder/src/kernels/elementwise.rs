@@ -28,15 +28,29 @@ fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     simd.mul_f32s(series, simd.transmute_f32s_u32s(power))
 }
 
-/// The exact form, `x Φ(x)`, with erfc from Abramowitz and Stegun 7.1.26 (error below 1.5e-7).
+/// `Φ(-|x|)`, from Abramowitz and Stegun 7.1.26 (error below 1.5e-7), and `exp(-x²/2)`.
 #[inline(always)]
-pub(super) fn gelu<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+fn normal_tail<S: Simd>(simd: S, x: S::f32s) -> (S::f32s, S::f32s) {
     let (one, size) = (simd.splat_f32s(1.0), simd.abs_f32s(x));
     let t = simd.div_f32s(one, simd.mul_add_e_f32s(size, simd.splat_f32s(0.327_591_1 * FRAC_1_SQRT_2), one));
     let series = polynomial(simd, t, [1.061_405_4, -1.453_152, 1.421_413_8, -0.284_496_72, 0.254_829_6, 0.0]);
-    let minus_half = simd.splat_f32s(-0.5);
-    let erfc = simd.mul_f32s(series, exp(simd, simd.mul_f32s(simd.mul_f32s(x, x), minus_half)));
-    simd.mul_add_e_f32s(simd.mul_f32s(size, minus_half), erfc, simd.max_f32s(x, simd.splat_f32s(0.0)))
+    let bell = exp(simd, simd.mul_f32s(simd.mul_f32s(x, x), simd.splat_f32s(-0.5)));
+    (simd.mul_f32s(simd.mul_f32s(series, bell), simd.splat_f32s(0.5)), bell)
+}
+
+/// The exact form, `x Φ(x)`.
+#[inline(always)]
+pub(crate) fn gelu<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    simd.mul_add_e_f32s(simd.neg_f32s(simd.abs_f32s(x)), normal_tail(simd, x).0, simd.max_f32s(x, simd.splat_f32s(0.0)))
+}
+
+/// Its derivative, `Φ(x) + x φ(x)`.
+#[inline(always)]
+pub(crate) fn gelu_slope<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let (tail, bell) = normal_tail(simd, x);
+    let below =
+        simd.select_f32s(simd.less_than_f32s(x, simd.splat_f32s(0.0)), tail, simd.sub_f32s(simd.splat_f32s(1.0), tail));
+    simd.mul_add_e_f32s(simd.mul_f32s(x, simd.splat_f32s(0.398_942_3)), bell, below)
 }
 
 /// Replaces the first `length` of `row` by the softmax of `scale` times them. The row is a whole

@@ -7,7 +7,7 @@
 mod elementwise;
 mod matmul;
 
-pub(crate) use elementwise::{layer_norm, softmax};
+pub(crate) use elementwise::{gelu, gelu_slope, layer_norm, softmax};
 pub(crate) use matmul::{Finish, Matrix, Packed, matmul};
 
 /// A buffer that starts on a cache line, so that no vector load straddles two.

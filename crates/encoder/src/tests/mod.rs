@@ -14,14 +14,14 @@ use crate::*;
 const WORDS: [&str; 5] = ["moss", "grows", "on", "stone", "."];
 
 /// A random two-layer BERT. Its sizes fit no vector width, and its inner one spans two depth blocks.
-struct Tiny {
+pub(crate) struct Tiny {
     folder: tempfile::TempDir,
     config: Config,
     tensors: HashMap<String, Tensor>,
 }
 
 impl Tiny {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let config = json!({
             "vocab_size": 9, "hidden_size": 84, "num_hidden_layers": 2, "num_attention_heads": 4,
             "intermediate_size": 403, "hidden_act": "gelu", "hidden_dropout_prob": 0.0, "max_position_embeddings": 300,
@@ -56,7 +56,7 @@ impl Tiny {
         candle_core::safetensors::save::<String, _>(&renamed, self.path().join("model.safetensors")).unwrap();
     }
 
-    fn open(&self) -> BertEncoder {
+    pub fn open(&self) -> BertEncoder {
         BertEncoder::open("tiny", self.path(), &ModelOptions::default()).unwrap()
     }
 }
