@@ -119,3 +119,11 @@ pub fn assert_mentions(text: &str, phrases: &[&str]) {
         assert!(text.contains(phrase), "`{phrase}` is not in:\n{text}");
     }
 }
+
+/// Tables' rows without their borders, and with one space between words.
+pub fn cells(output: &str) -> String {
+    let words = |line: &str| {
+        Vec::from_iter(line.split(|c: char| !c.is_ascii_graphic()).filter(|word| !word.is_empty())).join(" ")
+    };
+    output.lines().map(|line| words(line) + "\n").collect()
+}

@@ -18,3 +18,4 @@ mod real_data;
 mod server;
 mod setup;
 mod sql;
+mod training;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     fixtures::*,
-    harness::{Lab, MODEL, assert_mentions, succeeds},
+    harness::{Lab, MODEL, assert_mentions, cells, succeeds},
     pipelines::make,
 };
 
@@ -236,10 +236,7 @@ fn the_zero_shot_papers_pipeline_prints_its_figures_beside_ours() {
         lines("We found that cytoglobin binds oxygen", "Cytoglobin") + &rest,
     );
     let output = succeeds(&mut make(&lab, "reproduce-setn.mk", &["SETN=their files", "TOPICS=cytoglobin"]));
-    let cells = |line: &str| {
-        line.split(|c: char| !c.is_ascii_graphic()).filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" ")
-    };
-    let rows = output.lines().map(cells).collect::<Vec<_>>().join("\n");
+    let rows = cells(&output);
     assert_mentions(
         &rows,
         &[

@@ -85,8 +85,8 @@ impl<'a> Stepper<'a> {
     ) -> candle_core::Result<T> {
         let (texts, gold): (Vec<_>, Vec<_>) = piece.iter().cloned().unzip();
         let (frozen, mut none) = (self.only.is_some() || self.head.method == Method::Mlnet, Dropout::new(0.0, 0));
-let tokens = self.backbone.forward(parameters, &texts, if frozen { &mut none } else { &mut dropout })?;
-head(&mut Pass { parameters, tokens: &tokens, lengths: &Lengths::of(&texts), dropout: &mut dropout }, &gold)
+        let tokens = self.backbone.forward(parameters, &texts, if frozen { &mut none } else { &mut dropout })?;
+        head(&mut Pass { parameters, tokens: &tokens, lengths: &Lengths::of(&texts), dropout: &mut dropout }, &gold)
     }
 
     /// Takes the `number`th step, from 0, of `steps`. Returns the mean loss, unless something is not finite.
@@ -287,6 +287,20 @@ impl Training<'_> {
         {
             self.best.insert(name.clone(), self.stepper.parameters.get(name)?.detach().copy()?);
         }
+
+        let finished = |name: &str| {
+            position.per_label
+                && label_of(name).is_some_and(|label| position.stale[label] == self.stepper.head.settings.patience)
+        };
+        restore(
+            &self.stepper.parameters,
+            &self
+                .best
+                .iter()
+                .filter(|(name, _)| finished(name))
+                .map(|(name, tensor)| (name.clone(), tensor.clone()))
+                .collect(),
+        )?;
 
         let cells = verdicts
             .iter()

@@ -1,0 +1,2 @@
+-- The ablations, on the test split.
+FROM averages WHERE model = 'litmc' OR model LIKE 'no-%' ORDER BY metric, model
