@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{
     draw::draw,
     logistic::{Row, fit},
-    pool::{Drawn, Member},
+    pool::{Drawn, Member, Pool},
     practise,
     signals::{Profiles, term_features},
     weights::{Fallback, Weights},
@@ -54,11 +54,7 @@ pub fn fit_fallback_weights(
     )?;
 
     let [hosted, open] = [hosted, open].map(|drawn| {
-        let pools: Vec<_> = with_handfuls(drawn)
-            .into_par_iter()
-            .enumerate()
-            .flat_map_iter(|(index, drawn)| drawn.posed(index))
-            .collect();
+        let pools: Vec<_> = with_handfuls(drawn).into_par_iter().filter_map(Pool::new).collect();
         Weights::fit(&pools.iter().collect::<Vec<_>>(), None)
     });
     let fallback = Fallback { hosted, open, term: fit(&term_rows(corpus, links, &practice.labels)?, &[], 1.0, 1e-3) };
@@ -67,9 +63,10 @@ pub fn fit_fallback_weights(
 
 fn with_handfuls(mut pools: Vec<Drawn>) -> Vec<Drawn> {
     let mut rng = fastrand::Rng::with_seed(0);
-    for index in (0..pools.len()).flat_map(|index| [index; 2]) {
+    // A few articles may well hold no positive, which no whole pool of a practice descriptor shows.
+    for (index, positives) in (0..pools.len()).flat_map(|index| [(index, true), (index, index % 2 == 0)]) {
         let Drawn { mut members, constants, .. } = pools[index].clone();
-        members.retain(|member: &Member| member.random);
+        members.retain(|member: &Member| member.random && (positives || !member.gold));
         rng.shuffle(&mut members);
         members.truncate(rng.usize(1..=16));
         pools.push(Drawn { size: members.len(), members, constants });

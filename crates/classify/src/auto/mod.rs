@@ -105,9 +105,11 @@ fn weights(job: &Job<'_>, lexicon: &Arc<Lexicon>, reader: &mut Reader<'_, '_>) -
         return Ok(vec![FALLBACK.hosted.clone(); job.labels.len()]);
     }
     let drawn = practise(&practice, (job.candidates.corpus(), links), lexicon, reader)?;
-    let posed = drawn.into_par_iter().zip(&practice.labels).enumerate();
-    let pools: Vec<_> =
-        posed.flat_map_iter(|(index, (drawn, label))| drawn.posed(index).map(move |pool| (pool, label))).collect();
+    let pools: Vec<_> = drawn
+        .into_par_iter()
+        .zip(&practice.labels)
+        .filter_map(|(drawn, label)| Some((Pool::new(drawn)?, label)))
+        .collect();
     let fold = |label: &Label| label.hosts.first().map_or(0, |host| DocId::from(host.ui.as_str()).rank(0) % FOLDS);
     let outside = |held_out: Option<u64>| {
         Vec::from_iter(pools.iter().filter(|(_, label)| Some(fold(label)) != held_out).map(|(pool, _)| pool))

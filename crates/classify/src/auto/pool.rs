@@ -48,18 +48,6 @@ pub(super) struct Drawn {
     pub constants: Vec<f32>,
 }
 
-impl Drawn {
-    /// The pool, and for every fourth also its negatives alone: a practice descriptor always has articles,
-    /// but a new one may have none in the user's corpus.
-    pub fn posed(self, index: usize) -> impl Iterator<Item = Pool> {
-        let negatives = index.is_multiple_of(4).then(|| {
-            let members: Vec<_> = self.members.iter().filter(|member| !member.gold).cloned().collect();
-            Self { size: self.size - (self.members.len() - members.len()), members, constants: self.constants.clone() }
-        });
-        [self].into_iter().chain(negatives).filter_map(Pool::new)
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 struct Spread {
     mean: f32,
