@@ -12,10 +12,11 @@ use litlabel_fetch::Hub;
 use litlabel_ingest::{ArticleOptions, import_articles};
 use litlabel_store::{Corpus, Workspace};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+#[path = "../src/process.rs"]
+mod process;
 
 fn main() -> anyhow::Result<()> {
+    process::prepare(None)?;
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [name, articles, count] = arguments.as_slice() else { anyhow::bail!("usage: encode MODEL ARTICLES COUNT") };
     let folder = tempfile::tempdir()?;

@@ -10,10 +10,11 @@ use litlabel_encoder::{BertEncoder, ModelOptions};
 use litlabel_fetch::Hub;
 use litlabel_litmc::{Method, Preset, Settings, Stepper};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+#[path = "../src/process.rs"]
+mod process;
 
 fn main() -> anyhow::Result<()> {
+    process::prepare(None)?;
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [name, batch, tokens, labels] = arguments.as_slice() else {
         anyhow::bail!("usage: train_step MODEL BATCH TOKENS LABELS")

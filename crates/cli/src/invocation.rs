@@ -27,6 +27,9 @@ pub fn words(matches: &ArgMatches) -> Vec<String> {
 /// A workspace may come from someone else, so only commands that do no more than make a run are accepted.
 pub fn parse(words: &[String]) -> anyhow::Result<Command> {
     let makes_a_run = words.first().is_some_and(|name| ["backfill", "classify", "backtest"].contains(&name.as_str()));
-    anyhow::ensure!(makes_a_run && !words.iter().any(|word| word.starts_with("--save-weights")), "the run's recorded command does not make a run");
+    anyhow::ensure!(
+        makes_a_run && !words.iter().any(|word| word.starts_with("--save-weights")),
+        "the run's recorded command does not make a run"
+    );
     Ok(Arguments::try_parse_from(["litlabel"].into_iter().chain(words.iter().map(String::as_str)))?.command)
 }

@@ -7,6 +7,7 @@ mod invocation;
 mod measures;
 mod model;
 mod output;
+mod process;
 mod progress;
 mod rows;
 mod samples;
@@ -19,10 +20,6 @@ use std::{io, num::NonZeroUsize, path::PathBuf, process::ExitCode};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::{commands::Command, context::Context};
-
-/// The system's allocator returns large blocks at once, and pays for them again in page faults.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,14 +69,7 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments, words: Vec<String>) -> anyhow::Result<()> {
-    if let Some(threads) = arguments.threads {
-        #[allow(unsafe_code, reason = "polars takes its number of threads from the environment alone")]
-        // SAFETY: no other thread exists yet, so none can be reading the environment.
-        unsafe {
-            std::env::set_var("POLARS_MAX_THREADS", threads.to_string());
-        }
-        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
-    }
+    process::prepare(arguments.threads)?;
     arguments.command.run(&Context::new(arguments.workspace, arguments.wait, words))
 }
 

@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     fs::{self, File},
     io,
+    os::unix::fs::PermissionsExt,
     path::Path,
 };
 
@@ -34,6 +35,9 @@ pub(crate) fn ensure(folder: &Path, fill: impl FnOnce(&Path) -> Result<(), Train
 fn sync(path: &Path) -> io::Result<()> {
     if path.is_dir() {
         fs::read_dir(path)?.try_for_each(|entry| sync(&entry?.path()))?;
+    } else if let Some(folder) = path.parent() {
+        // safetensors writes files that only their owner can read, and a model is meant to be shared.
+        fs::set_permissions(path, fs::Permissions::from_mode(folder.metadata()?.permissions().mode() & 0o666))?;
     }
     File::open(path)?.sync_all()
 }
