@@ -100,7 +100,7 @@ fn another_rule_scores_nothing_again_and_an_oracle_is_marked() {
     }
     lab.run("backfill 2019 --method zsl --threshold background:1");
     assert_eq!(lab.rows("SELECT rule, predicted FROM thresholds"), ["background|42"]);
-    assert_mentions(&lab.fails("backfill 2019 --threshold oracle"), &["needs gold"]);
+    assert_mentions(&lab.run("backfill 2019 --threshold oracle"), &["no candidate is known to deserve"]);
     assert_mentions(&lab.fails("backfill 2019 --method zsl --min-precision 0.9"), &["need probabilities"]);
 }
 

@@ -54,7 +54,7 @@ fn json_keeps_types_and_csv_keeps_text_from_running() {
         [json!({"n": -1, "t": "-1", "z": null, "l": [{"a": 0.5}], "s": null, "f": null, "split": "dev"})]
     );
     assert_eq!(lab.rows("SELECT -1, '=1+1'"), ["-1|'=1+1"]);
-    assert_eq!(lab.sql("FROM documents WHERE false"), [json!(0); 0]);
+    assert!(lab.sql("FROM documents WHERE false").is_empty());
     assert_mentions(&fails(&mut lab.command(&["sql", "SELECT nope FROM documents"])), &["nope", "DESCRIBE"]);
 }
 

@@ -179,11 +179,9 @@ impl<'a> Profiles<'a> {
                 if profile.host.is_empty() { self.scale.0 } else { 0.0 },
             ));
             signals.extend(profile.wording.signals(&text, layout.first));
-            // Where headings are unknown, a usual number of them.
-            signals.extend([
-                if self.links.is_some() { headings.len() as f32 } else { 10.0 }.ln_1p(),
-                layout.sentences.ln_1p(),
-            ]);
+            // Kept within what is usual, since weights say nothing of a bare title or an article with one heading.
+            let heading_count = if self.links.is_some() { headings.len().clamp(6, 25) } else { 10 };
+            signals.extend([(heading_count as f32).ln_1p(), layout.sentences.clamp(4.0, 25.0).ln_1p()]);
 
             let headings =
                 unit(headings.into_iter().map(|(heading, _)| (heading, self.lexicon.headings.idf(heading))).collect());

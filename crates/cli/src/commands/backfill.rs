@@ -1,16 +1,13 @@
 //! `litlabel backfill`: the main job, from diff to thresholds.
 
-use std::path::PathBuf;
-
 use litlabel_store::Corpus;
 
 use super::{
     DEFAULT_NAME, name,
-    targets::{Targets, names},
+    targets::{RunArguments, Targets},
 };
 use crate::{
     context::Context,
-    gold,
     samples::{Draws, Old, PRACTICE_SIZE, Training},
     scoring::{Scoring, Task},
 };
@@ -32,13 +29,8 @@ pub struct Backfill {
     #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
     corpus: String,
 
-    /// The name of the result; an earlier run of that name is replaced
-    #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
-    run: String,
-
-    /// Gold labels for `--threshold oracle`, as for `eval`
-    #[arg(long, value_name = "FILE", requires = "threshold")]
-    gold: Option<PathBuf>,
+    #[command(flatten)]
+    result: RunArguments,
 
     #[command(flatten)]
     scoring: Scoring,
@@ -56,19 +48,16 @@ impl Backfill {
             .zip(sought.releases)
             .map(|(links, (since, _))| Old::new(&workspace, (&corpus, links), since, PRACTICE_SIZE));
         let training = (&corpus, links.as_ref().map_or(Training::Any, Training::Candidates));
-        let release = sought.releases.map(|(_, release)| release);
+
         let task = Task {
-            run: &self.run,
+            run: &self.result.run,
             labels,
             candidates: &sought.candidates(context, &workspace, &corpus, links.as_ref())?,
             links: links.as_ref(),
             whole_corpus: true,
             samples: &Draws { labels, training, practice: old.transpose()?, progress: &context.progress },
-            gold: &|| match &self.gold {
-                Some(path) => gold::from_file(path, &names(labels)),
-                None => gold::from_corpus(&workspace, &corpus, names(labels), release),
-            },
-            parameters: release.map(|release| ("release", release.to_string())).into_iter().collect(),
+            gold: &|| self.result.gold(&workspace, &corpus, &sought),
+            parameters: sought.parameters(),
         };
         self.scoring.run(context, &workspace, task).map(drop)
     }

@@ -1,9 +1,6 @@
 //! `litlabel classify`: a method on a dataset's split, or on every article of a corpus.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    path::PathBuf,
-};
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::ensure;
 use litlabel_core::{Example, Ratio, Role, SetKind};
@@ -12,7 +9,7 @@ use litlabel_store::{Corpus, Dataset, HeadingLinks, Pairs, Sample, Workspace};
 
 use super::{
     DEFAULT_NAME, name,
-    targets::{Targets, heading_links, names},
+    targets::{RunArguments, Targets, heading_links},
 };
 use crate::{
     context::Context,
@@ -54,13 +51,8 @@ pub struct Classify {
     #[arg(long, requires = "dataset")]
     ratio: Option<Ratio>,
 
-    /// The name of the result; an earlier run of that name is replaced
-    #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
-    run: String,
-
-    /// Gold labels for `--threshold oracle`, as for `eval`
-    #[arg(long, value_name = "FILE", requires = "threshold")]
-    gold: Option<PathBuf>,
+    #[command(flatten)]
+    result: RunArguments,
 
     #[command(flatten)]
     scoring: Scoring,
@@ -79,7 +71,7 @@ impl Classify {
     fn on_corpus(&self, context: &Context, workspace: &Workspace) -> anyhow::Result<()> {
         let corpus = Corpus::open(workspace, &self.corpus)?;
         let sought = self.targets.labels(context, workspace)?;
-        let (labels, release) = (&sought.labels, sought.releases.map(|(_, release)| release));
+        let labels = &sought.labels;
         // The judged articles' own headings would tell a training set where the positives are.
         let other = self
             .train
@@ -95,17 +87,14 @@ impl Classify {
             .unwrap_or_default();
         let training = other.as_ref().map_or((&corpus, Training::Any), |other| (other, Training::Corpus(&links)));
         let task = Task {
-            run: &self.run,
+            run: &self.result.run,
             labels,
             candidates: &sought.candidates(context, workspace, &corpus, None)?,
             links: None,
             whole_corpus: false,
             samples: &Draws { labels, training, practice: None, progress: &context.progress },
-            gold: &|| match &self.gold {
-                Some(path) => gold::from_file(path, &names(labels)),
-                None => gold::from_corpus(workspace, &corpus, names(labels), release),
-            },
-            parameters: release.map(|release| ("release", release.to_string())).into_iter().collect(),
+            gold: &|| self.result.gold(workspace, &corpus, &sought),
+            parameters: sought.parameters(),
         };
         self.scoring.run(context, workspace, task).map(drop)
     }
@@ -157,7 +146,7 @@ impl Classify {
         };
         let (training, practice) = ((&corpus, Training::Given(sample, true)), links.as_ref().map(old).transpose()?);
         let task = Task {
-            run: &self.run,
+            run: &self.result.run,
             labels,
             candidates: &Pairs::listed(&corpus, judged),
             links: links.as_ref(),

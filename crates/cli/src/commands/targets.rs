@@ -1,13 +1,16 @@
 //! What a command looks for: a release's new descriptors, or a user's own labels.
 
+use std::path::PathBuf;
+
 use indicatif::HumanCount;
 use litlabel_core::{Label, OwnLabel, Release};
 use litlabel_dataset::select_candidates;
+use litlabel_eval::Gold;
 use litlabel_mesh::{link_headings, new_labels, previous_release};
 use litlabel_store::{Corpus, HeadingLinks, Key, Pairs, Workspace};
 
 use super::{DEFAULT_NAME, diff, import::report_unresolved, name, unchanged};
-use crate::{context::Context, gold::Names, output::counted};
+use crate::{context::Context, gold, output::counted};
 
 #[derive(clap::Args)]
 pub struct Targets {
@@ -52,11 +55,33 @@ pub struct Sought {
     pub releases: Option<(Release, Release)>,
 }
 
-pub fn names(labels: &[Label]) -> Names<'_> {
-    labels.iter().map(|label| (label.id.as_str(), label.name.as_str())).collect()
+#[derive(clap::Args)]
+pub struct RunArguments {
+    /// The name of the result; an earlier run of that name is replaced
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
+    pub run: String,
+
+    /// Gold labels for `--threshold oracle`, as for `eval`
+    #[arg(long, value_name = "FILE", requires = "threshold")]
+    gold: Option<PathBuf>,
+}
+
+impl RunArguments {
+    pub fn gold(&self, workspace: &Workspace, corpus: &Corpus, sought: &Sought) -> anyhow::Result<Gold> {
+        let names = sought.labels.iter().map(|label| (label.id.as_str(), label.name.as_str())).collect();
+        match &self.gold {
+            Some(path) => gold::from_file(path, &names),
+            None => gold::from_corpus(workspace, corpus, names, sought.releases.map(|(_, release)| release)),
+        }
+    }
 }
 
 impl Sought {
+    /// What `eval` will need to know of the labels.
+    pub fn parameters(&self) -> Vec<(&'static str, String)> {
+        self.releases.map(|(_, release)| ("release", release.to_string())).into_iter().collect()
+    }
+
     /// What candidates are chosen by, if they can be.
     pub fn links(
         &self,

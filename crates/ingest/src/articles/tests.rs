@@ -155,7 +155,7 @@ fn grouping_files_into_imports_changes_nothing() {
         let live: BTreeMap<_, _> =
             last_word.into_iter().filter_map(|((pmid, _), title)| Some((pmid, title?))).collect();
         let bench = Bench::new();
-        let titles = files.chunks(rng.usize(1..5)).map(|group| bench.titles(group)).last();
+        let titles = files.chunks(rng.usize(1..5)).fold(None, |_, group| Some(bench.titles(group)));
         assert_eq!(titles.unwrap(), live.into_values().collect::<Vec<_>>());
     }
 }
