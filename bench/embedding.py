@@ -63,7 +63,8 @@ def main() -> None:
         rounds = [(time_ours(), time_peer(batch_size)) for _ in range(arguments.rounds)]
 
     count, ratios = len(sentences), [theirs / ours for ours, theirs in rounds]
-    print(f"{arguments.model}, {count} sentences of {opening['tokens'] / count:.1f} tokens, {arguments.threads} threads")
+    tokens = opening["tokens"] / count
+    print(f"{arguments.model}, {count} sentences of {tokens:.1f} tokens, {arguments.threads} threads")
     for column, name in enumerate(["litlabel", f"sentence-transformers (batch {batch_size})"]):
         print(f"  {name:36}{count / statistics.median(times[column] for times in rounds):8.1f} sentences/s")
     print(f"  ratio {statistics.median(ratios):.2f} (rounds: {min(ratios):.2f} to {max(ratios):.2f})")

@@ -28,7 +28,7 @@ $(error SIZE is quick, full or paper)
 endif
 
 # Quick shows that every model runs, not how good it is: few articles and short texts.
-options_quick := --limit 400 --epochs 2 --set max_tokens=128
+options_quick := --limit 300 --epochs 2 --set max_tokens=96
 options_paper := --preset paper
 method = $(if $(filter no-%,$*),litmc --$*,$*)
 options = $(if $(filter tfidf,$*),,$(options_$(SIZE)) $(model) $(TRAIN_OPTIONS))
