@@ -218,6 +218,9 @@ fn two_files_are_compared_without_a_workspace() {
         assert!((scores[name].as_f64().unwrap() - expected).abs() < 1e-9, "{name}: {scores}");
     }
     assert!(!lab.path(lab.workspace).exists());
+    lab.write("no-b.csv", "PMID,A,B\n1,1,0\n2,1,0\n");
+    let output = lab.run("eval --gold no-b.csv --predictions no-b.csv");
+    assert_mentions(&cells(&output), &["micro_f1 1.0000", "macro_f1 0.5000", "no support", "averages: B"]);
     lab.write("other.csv", "PMID,A,B\n7,1,0\n");
     assert_mentions(&lab.fails("eval --gold gold.csv --predictions other.csv"), &["in common"]);
 }

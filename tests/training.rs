@@ -117,12 +117,23 @@ fn leaks_labels_without_examples_and_wrong_settings_are_named() {
 }
 
 #[test]
+fn a_label_in_another_letter_case_is_the_same_label() {
+    let lab = labelled();
+    lab.write("train.tsv", table(100..130).replacen("\tTreatment", "\ttreatment", 9));
+    lab.run("import articles train.tsv --corpus typed");
+    let model =
+        |corpus: &str| lab.run(&format!("train --method tfidf --corpus {corpus}")).lines().last().map(str::to_owned);
+    assert_eq!(model("typed"), model("default"));
+}
+
+#[test]
 fn repeats_are_summarised_tested_and_combined() {
     let lab = labelled();
     lab.run("train --method tfidf --run good --seeds 3");
     lab.run("train --method tfidf --run lax --seeds 3 --threshold 0");
     lab.run("train --method ensemble --of good --of lax/seed-0 --run both");
     lab.run("predict --run good --run lax --run both --split test");
+    assert_mentions(&lab.run("train --method tfidf --run good --seeds 2"), &["earlier runs", "good/seed-2"]);
     // Three values above three others: z = 4.5 / √5.25.
     assert_mentions(
         &lab.run("eval --run good --run lax"),

@@ -47,6 +47,11 @@ fn labels_of(document: &Document) -> Option<&[String]> {
     document.own_labels.as_deref().or(document.headings.as_ref().map(|_| &document.heading_names[..]))
 }
 
+/// Letter case does not make another label.
+fn same(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
 fn some_of(ids: &BTreeSet<DocId>) -> String {
     let shown: Vec<_> = ids.iter().take(3).map(DocId::as_str).collect();
     format!(
@@ -94,7 +99,7 @@ impl Data {
             let example = Example {
                 text: document.text(),
                 text_hash,
-                gold: data.labels.iter().map(|label| carried.contains(label)).collect(),
+                gold: data.labels.iter().map(|label| carried.iter().any(|own| same(own, label))).collect(),
             };
             if document.split == Some(Split::Dev) { &mut data.dev } else { &mut data.train }.push(example);
         }
@@ -167,7 +172,8 @@ impl Data {
 
 fn choose_labels(corpus: &Corpus, documents: &[Document], selection: &Selection) -> Result<Vec<String>, TrainError> {
     let mut labels: BTreeSet<_> = documents.iter().filter_map(labels_of).flatten().collect();
-    let same = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
+    let mut spellings = HashSet::new();
+    labels.retain(|label| spellings.insert(label.to_lowercase()));
     let name = corpus.name();
     if let Some(missing) = selection.labels.iter().find(|wanted| !labels.iter().any(|label| same(label, wanted))) {
         return Err(TrainError::Unfit(format!("the label `{missing}` has no example in corpus `{name}`")));

@@ -155,6 +155,7 @@ impl Train {
         let encoder = (method != Method::Tfidf).then(open).transpose()?;
         let (backbone, checkpoint_interval) =
             (encoder.as_ref().map(|encoder| (encoder, self.lowercase)), Duration::from_secs(self.checkpoint_every));
+        let mut earlier = seeds::expand(&workspace, std::slice::from_ref(&self.run))?;
         for seed in (settings.seed..).take(self.seeds.unwrap_or(1).into()) {
             let recipe = Recipe {
                 method,
@@ -165,6 +166,14 @@ impl Train {
             };
             let run = if self.seeds.is_some() { seeds::name(&self.run, seed) } else { self.run.clone() };
             publish(context, &workspace, &run, &train(&workspace, &data, &recipe, &context.progress)?)?;
+            earlier.retain(|name| *name != run && *name != self.run);
+        }
+        if self.seeds.is_some() && !earlier.is_empty() {
+            context.warn(format_args!(
+                "`{}` also stands for these earlier runs, whose settings may differ: {}",
+                self.run,
+                earlier.join(", ")
+            ));
         }
         Ok(())
     }
