@@ -1,5 +1,6 @@
-# make demo | build | year YEAR=2026 | reproduce-setn | reproduce-litmc DATA=hoc
-#      | test [CRATE=mesh] [ONLY=name] | lint | bench | weights
+# make demo | build [GPU=cuda] | install [PREFIX=~/.local] | dist
+#      | year YEAR=2026 | reproduce-setn | reproduce-litmc DATA=hoc
+#      | test [CRATE=mesh] [ONLY=name] | lint | bench | fuzz | weights
 
 CARGO ?= cargo
 TARGET := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)
@@ -25,11 +26,11 @@ COPY_DUCKDB := for library in "$(DUCKDB_LIB_DIR)"/libduckdb.so "$(DUCKDB_LIB_DIR
 endif
 
 # Every cargo call selects the program's features, so that no dependency is compiled twice.
-FLAGS := --locked --features $(FEATURES)
+FLAGS := --locked --features $(FEATURES) $(if $(GPU),--features litlabel/$(GPU))
 TESTS := $(if $(CRATE),$(if $(filter cli,$(CRATE)),-p litlabel,-p litlabel -p litlabel-$(CRATE) --lib),--workspace)
 VENV := $(TARGET)/venv
 
-.PHONY: build demo test lint bench duckdb year reproduce-setn reproduce-litmc weights
+.PHONY: build demo install dist test test-rust test-system lint fuzz fuzzer bench duckdb year reproduce-setn reproduce-litmc weights
 
 build: duckdb
 	$(CARGO) build --release $(FLAGS) -p litlabel
@@ -38,26 +39,58 @@ build: duckdb
 demo: build
 	"$(LITLABEL)" demo
 
+PREFIX ?= $(HOME)/.local
+install: build
+	@sh scripts/install.sh "$(TARGET)/release" "$$DESTDIR$$PREFIX" "$$DUCKDB_LIB_DIR"
+install: export PREFIX := $(PREFIX)
+
+# An archive that runs wherever it is unpacked.
+dist: build
+	@name=$$("$(LITLABEL)" --version | tr ' ' -)-$$(uname -s | tr A-Z a-z)-$$(uname -m) && rm -rf "$(TARGET)/dist/$$name" \
+	  && sh scripts/install.sh "$(TARGET)/release" "$(TARGET)/dist/$$name" "$$DUCKDB_LIB_DIR" >/dev/null \
+	  && tar -czf "$(TARGET)/dist/$$name.tar.gz" -C "$(TARGET)/dist" "$$name" && echo "$(TARGET)/dist/$$name.tar.gz"
+
 year reproduce-setn reproduce-litmc: build
 	$(MAKE) --no-print-directory -f pipelines/$@.mk LITLABEL="$(LITLABEL)"
 
-test: duckdb
+test: test-rust $(if $(CRATE)$(ONLY),,test-system)
+
+# A test that needs Chromium or Slurm is skipped without it.
+test-system: build
+	sh scripts/get-python.sh "$(VENV)" tests/system/requirements.txt
+	LITLABEL="$(LITLABEL)" "$(VENV)/bin/pytest" -ra -p no:cacheprovider tests/system $(if $(ONLY),-k "$(ONLY)")
+
+test-rust: duckdb
 	$(CARGO) test --release --no-fail-fast $(FLAGS) $(TESTS) -- $(ONLY) $$([ ! -d "$$LITLABEL_DATA" ] || echo --include-ignored)
 
 lint: duckdb
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy $(FLAGS) --workspace --all-targets -- -D warnings
+	$(CARGO) clippy --release $(FLAGS) --workspace --all-targets -- -D warnings
 	sh scripts/get-python.sh "$(VENV)" bench/requirements-lint.txt
-	"$(VENV)/bin/ruff" check bench
-	"$(VENV)/bin/ruff" format --check bench
+	"$(VENV)/bin/ruff" check --no-cache bench tests/system
+	"$(VENV)/bin/ruff" format --no-cache --check bench tests/system
 	"$(VENV)/bin/mypy" --config-file bench/pyproject.toml --cache-dir "$(TARGET)/mypy" bench
 
 # BENCH_ONLY names some of the scripts in bench/, and BENCH holds their options.
-BENCH_ONLY ?= embedding training
+BENCH_ONLY ?= embedding training importing scale budget limits
 bench: build
 	$(CARGO) build --release $(FLAGS) -p litlabel --examples
 	sh scripts/get-python.sh "$(VENV)" bench/requirements.txt
 	for script in $(BENCH_ONLY); do "$(VENV)/bin/python" bench/$$script.py --build "$(TARGET)/release" $(BENCH) || exit 1; done
+
+# Each target of crates/fuzz for FUZZ_SECONDS; `make -j2 fuzz` runs two at a time. What breaks one is left in target/fuzz.
+FUZZ_SECONDS ?= 300
+FUZZ_ONLY ?= $(notdir $(wildcard crates/fuzz/seeds/*))
+fuzz: $(addprefix fuzz-,$(FUZZ_ONLY))
+
+fuzzer: duckdb
+	RUSTC_WORKSPACE_WRAPPER="$(CURDIR)/scripts/instrument.sh" $(CARGO) build --release $(FLAGS) -p litlabel -p litlabel-fuzz --features litlabel-fuzz/libfuzzer --bin fuzz
+
+fuzz-%: fuzzer
+	@mkdir -p "$(TARGET)/fuzz/$*"
+	@FUZZ_TARGET=$* RAYON_NUM_THREADS=1 TMPDIR=$(firstword $(wildcard /dev/shm) /tmp) "$(TARGET)/release/fuzz" "$(TARGET)/fuzz/$*" crates/fuzz/seeds/$* \
+	  -max_total_time=$(FUZZ_SECONDS) -timeout=5 -rss_limit_mb=1024 -artifact_prefix="$(TARGET)/fuzz/$*-" 2>"$(TARGET)/fuzz/$*.log"; \
+	  status=$$?; echo "$*: $$(tail -n 1 "$(TARGET)/fuzz/$*.log")"; exit $$status
 
 # Fits the weights that `auto` has built in. The benchmark's hidden descriptors are in neither file.
 WEIGHTS_MESH ?= $(LITLABEL_DATA)/backfill/desc2018.gz
@@ -65,7 +98,7 @@ WEIGHTS_ARTICLES ?= $(LITLABEL_DATA)/backfill/articles.json.gz
 weights: build
 	"$(LITLABEL)" -w "$(TARGET)/weights" import mesh --release 2018 "$(WEIGHTS_MESH)"
 	"$(LITLABEL)" -w "$(TARGET)/weights" import articles "$(WEIGHTS_ARTICLES)"
-	"$(LITLABEL)" -w "$(TARGET)/weights" backtest --save-weights crates/classify/weights.json
+	"$(LITLABEL)" -w "$(TARGET)/weights" backtest --precision f32 --save-weights crates/classify/weights.json
 
 duckdb:
 	@$(FETCH_DUCKDB)

@@ -7,8 +7,9 @@
 # A run is named DATA/MODEL/seed-N. An interrupted pipeline goes on where it stopped.
 
 WORKSPACE ?= litlabel-litmc
-here := $(dir $(lastword $(MAKEFILE_LIST)))
-include $(here)common.mk
+# This file's folder, which may hold spaces and quotes.
+here := $(shell dirname '$(subst ','\'',$(strip $(MAKEFILE_LIST)))')/
+include $(subst $() ,\ ,$(here))common.mk
 
 # Local files, used in place of the download. Without DEV, a seeded tenth of TRAIN serves.
 TRAIN ?=
@@ -62,5 +63,5 @@ endif
 
 model-%: articles
 	@$(litlabel) train --corpus $(DATA) --method $(method) --run $(DATA)/$* --seeds $(SEEDS) $(options) >&2
-	@$(litlabel) predict --run $(DATA)/$* --corpus $(DATA) --split test >&2
+	@$(sharded) predict $(device) --run $(DATA)/$* --corpus $(DATA) --split test >&2
 	@$(litlabel) eval --run $(DATA)/$* >/dev/null

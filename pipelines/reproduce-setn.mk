@@ -6,8 +6,9 @@
 # A run is named TOPIC/METHOD/VARIANT. Only the variant `oracle` sees a test label.
 
 WORKSPACE ?= litlabel-setn
-here := $(dir $(lastword $(MAKEFILE_LIST)))
-include $(here)common.mk
+# This file's folder, which may hold spaces and quotes.
+here := $(shell dirname '$(subst ','\'',$(strip $(MAKEFILE_LIST)))')/
+include $(subst $() ,\ ,$(here))common.mk
 
 SETN ?=
 TOPICS ?= biomineralization chlorophyceae cytoglobin
@@ -18,7 +19,7 @@ tables := sets zero-shot thresholds weak seconds best
 test_file = "$$folder/mesh_2019_$*_mixed.txt"
 
 # $(call judge,METHOD,VARIANT,OPTIONS)
-judge = $(litlabel) classify --labels $* --corpus $*/test --method $1 --run "$*/$1/$2" $(model) $3 >&2 \
+judge = $(sharded) classify --labels $* --corpus $*/test --method $1 --run "$*/$1/$2" $(model) $3 >&2 \
 	&& $(litlabel) eval --run "$*/$1/$2" >/dev/null
 trained = $(call judge,$1,$$ratio,--train "$*/$$ratio" --weak-threshold=$(call quote,$(WEAK_THRESHOLD)))
 

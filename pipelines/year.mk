@@ -1,12 +1,15 @@
-# One release from nothing: fetch, import, diff, datasets, embed, backfill.
+# One release from nothing: fetch, import, diff, datasets, backfill.
 #
 #   make year YEAR=2026                     all of PubMed's baseline and updates
 #   make year YEAR=2026 SOURCE=search       only the articles of the new descriptors and their hosts
+#   make year YEAR=2026 SLURM=100           the long stages as job arrays of 100 tasks
 #   make year YEAR=2019 OLD_MESH='desc2018.gz supp2018.gz' NEW_MESH=desc2019.gz ARTICLES='mine/*.nbib'
 #
 # With an installed litlabel: make -f year.mk YEAR=2026 [mesh | articles | diff | datasets | embed | backfill]
 
-include $(dir $(lastword $(MAKEFILE_LIST)))common.mk
+# This file's folder, which may hold spaces and quotes.
+here := $(shell dirname '$(subst ','\'',$(strip $(MAKEFILE_LIST)))')/
+include $(subst $() ,\ ,$(here))common.mk
 
 # Local files, used in place of downloads.
 OLD_MESH ?=
@@ -33,10 +36,10 @@ $(error SOURCE is pubmed or search)
 endif
 
 corpus = $(call option,--corpus,$(CORPUS))
-import_articles = articles $(corpus) $(IMPORT_OPTIONS)
+import_articles = $(sharded) import articles $(corpus) $(IMPORT_OPTIONS)
 
 # $(call mesh,RELEASE,LOCAL FILES,KINDS). Only the older release's supplementary records decide origins.
-mesh = $(if $2,$(litlabel) import mesh --release $1 $(call paths,$2),$(call fetch_into,mesh $1 --only $3,mesh --release $1))
+mesh = $(if $2,$(litlabel) import mesh --release $1 $(call paths,$2),$(call fetch_into,mesh $1 --only $3,$(litlabel) import mesh --release $1))
 desc_and_supp := desc,supp
 
 .PHONY: year mesh old-mesh new-mesh articles diff datasets embed backfill
@@ -56,7 +59,7 @@ diff: mesh
 
 ifneq ($(ARTICLES),)
 articles:
-	@$(litlabel) import $(import_articles) $(call paths,$(ARTICLES))
+	@$(import_articles) $(call paths,$(ARTICLES))
 else ifeq ($(SOURCE),search)
 articles: diff
 	@$(call fetch_into,search --release $(YEAR) $(call option,--limit,$(LIMIT)),$(import_articles))
@@ -68,8 +71,9 @@ endif
 datasets: diff articles
 	@$(litlabel) dataset $(YEAR) $(corpus) $(DATASET_OPTIONS)
 
+# Every candidate, whatever the budget. `backfill` embeds what it needs itself.
 embed: diff articles
-	@$(if $(filter match,$(METHOD)),,$(litlabel) embed --candidates $(YEAR) $(corpus) $(model))
+	@$(sharded) embed --candidates $(YEAR) $(corpus) $(model)
 
-backfill: embed
-	@$(litlabel) backfill $(YEAR) $(corpus) $(model) $(call option,--method,$(METHOD)) $(call option,--run,$(RUN)) $(BACKFILL_OPTIONS)
+backfill: diff articles
+	@$(sharded) backfill $(YEAR) $(corpus) $(model) $(call option,--method,$(METHOD)) $(call option,--run,$(RUN)) $(BACKFILL_OPTIONS)

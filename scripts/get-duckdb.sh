@@ -49,4 +49,5 @@ if command -v sha256sum >/dev/null; then found=$(sha256sum <"$work/$archive"); e
 
 tar -xzf "$work/$archive" -C "$work"
 mv "$(find "$work" -name "$library" | head -n 1)" "$folder/$library"
+find "$work" -name LICENSE -exec mv {} "$folder/" \;
 echo "$package_version $release" >"$folder/version"

@@ -1,11 +1,16 @@
 -- Which articles deserve each label most, and on what evidence?
--- At most five rows per (run, corpus, label), all of them predicted.
+-- The first rows of each (run, corpus, label), all of them predicted.
+-- @run: only this run
+-- @label: only this name or id
+-- @limit: rows per label (5)
 WITH ranked AS (
     SELECT *, row_number() OVER (PARTITION BY run, corpus, label ORDER BY score DESC, doc_id) AS place
     FROM predictions
     WHERE predicted
+        AND (getvariable('run') IS NULL OR run = getvariable('run'))
+        AND (getvariable('label') IS NULL OR lower(getvariable('label')) IN (lower(label), lower(name)))
 )
 SELECT run, corpus, name, doc_id, round(score, 3) AS score, evidence
 FROM ranked
-WHERE place <= 5
+WHERE place <= coalesce(getvariable('limit')::INTEGER, 5)
 ORDER BY run, corpus, name, place;

@@ -87,7 +87,7 @@ CREATE VIEW predictions AS
 SELECT
     run, corpus, label, name, doc_id, method, score, threshold,
     coalesce(verdict, score > threshold, false) AS predicted,
-    evidence, term, candidate, verdict
+    evidence, term, candidate, passed_over, verdict
 FROM stored.scores JOIN stored.thresholds USING (run, corpus, label) LEFT JOIN stored.verdicts USING (corpus, label, doc_id);
 
 CREATE VIEW metrics AS FROM stored.metrics;

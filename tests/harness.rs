@@ -9,6 +9,7 @@ use std::{
 };
 
 use serde_json::Value;
+use walkdir::WalkDir;
 
 pub const MINILM: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
@@ -23,6 +24,17 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+pub fn copy_folder(from: &Path, to: &Path) {
+    for entry in WalkDir::new(from).into_iter().map(Result::unwrap) {
+        let target = to.join(entry.path().strip_prefix(from).unwrap());
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(target).unwrap()
+        } else {
+            _ = fs::copy(entry.path(), target).unwrap()
+        }
+    }
+}
+
 pub struct Lab {
     folder: tempfile::TempDir,
     /// The workspace, within the folder.
@@ -32,6 +44,21 @@ pub struct Lab {
 impl Lab {
     pub fn new() -> Self {
         Self { folder: tempfile::tempdir().unwrap(), workspace: "w" }
+    }
+
+    pub fn copy(&self) -> Self {
+        let copy = Self { workspace: self.workspace, ..Self::new() };
+        copy_folder(&self.path(""), &copy.path(""));
+        copy
+    }
+
+    /// Adds `trained`, a trained network, and `tiny`, its backbone of one narrow layer with random weights.
+    pub fn add_tiny_model(&self) {
+        let models =
+            repository().join("tests/formats/1/w/models").read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let network = models.min().unwrap();
+        copy_folder(&network, &self.path("trained"));
+        copy_folder(&network.join("member-0"), &self.path("tiny"));
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -85,12 +112,8 @@ impl Lab {
 
     /// Every file and folder of the workspace, with each file's content.
     pub fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
-        let (mut found, mut pending) = (BTreeMap::new(), vec![self.path(self.workspace)]);
-        while let Some(path) = pending.pop() {
-            pending.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
-            found.insert(path.clone(), fs::read(path).unwrap_or_default());
-        }
-        found
+        let paths = WalkDir::new(self.path(self.workspace)).into_iter().map(|entry| entry.unwrap().into_path());
+        paths.map(|path| (path.clone(), fs::read(path).unwrap_or_default())).collect()
     }
 }
 
@@ -105,11 +128,15 @@ pub fn succeeds(command: &mut Command) -> String {
     both_streams(&output)
 }
 
+pub fn exit_code(command: &mut Command) -> i32 {
+    command.output().unwrap().status.code().unwrap()
+}
+
 /// An orderly failure: not a panic and not a signal.
 #[track_caller]
 pub fn fails(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?}\n{}", both_streams(&output));
+    assert!(matches!(output.status.code(), Some(1..=7)), "{command:?}\n{}", both_streams(&output));
     both_streams(&output)
 }
 

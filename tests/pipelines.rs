@@ -63,7 +63,7 @@ fn a_year_is_made_once_and_an_update_redoes_only_what_it_touches() {
     let files = || Vec::from_iter(server.take_requests().into_iter().filter(|url| !url.ends_with('/')));
     let (before, _) = (lab.snapshot(), files());
     let again = succeeds(&mut year(&lab, &server, &[]));
-    assert_mentions(&again, &["Embedded 0 texts"]);
+    assert!(!again.contains("Embedded"), "{again}");
     assert!(
         again.lines().filter(|line| line.starts_with(['C', 'D', 'M'])).all(|line| line.contains("(up to date)")),
         "{again}"
@@ -71,7 +71,7 @@ fn a_year_is_made_once_and_an_update_redoes_only_what_it_touches() {
     assert!(lab.snapshot() == before && files().is_empty());
 
     mirror.put("/pubmed/updatefiles/pubmed19n0002.xml.gz", gzip(pubmed(&[article(4)])));
-    assert_mentions(&succeeds(&mut year(&lab, &server, &[])), &["Embedded 1 text\n", "0 moved (up to date)"]);
+    assert_mentions(&succeeds(&mut year(&lab, &server, &[])), &["Embedded 1 text,", "0 moved (up to date)"]);
     assert_eq!(files(), ["/pubmed/updatefiles/pubmed19n0002.xml.gz.md5", "/pubmed/updatefiles/pubmed19n0002.xml.gz"]);
     assert_eq!(lab.rows("SELECT doc_id FROM predictions WHERE predicted ORDER BY 1"), ["1", "4"]);
     let kept = ["documents-", "candidates-", "sentences-"];

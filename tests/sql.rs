@@ -57,14 +57,3 @@ fn json_keeps_types_and_csv_keeps_text_from_running() {
     assert!(lab.sql("FROM documents WHERE false").is_empty());
     assert_mentions(&fails(&mut lab.command(&["sql", "SELECT nope FROM documents"])), &["nope", "DESCRIBE"]);
 }
-
-#[test]
-fn the_built_in_queries_answer_their_questions() {
-    let lab = scored("w");
-    assert_eq!(lab.rows("new-descriptors"), ["2019|D900003|Peat Moss|previously_indexed|Mosses"]);
-    assert_eq!(lab.rows("top-articles"), ["default|default|Peat Moss|1|0.75|On peat moss."]);
-    assert_eq!(
-        lab.rows("SELECT host_ui, source, raw, years FROM hosts"),
-        ["D900001|previous_indexing|Mosses (1966-2018)|1966-2018"]
-    );
-}

@@ -1,4 +1,4 @@
-//! Lets the program find DuckDB's library beside itself, or where it was when the program was built.
+//! Lets the program find DuckDB's library beside itself, where `make install` puts it, or where it was when the program was built.
 
 use std::env;
 
@@ -8,7 +8,7 @@ fn main() {
         return;
     }
     let here = if env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("macos") { "@loader_path" } else { "$ORIGIN" };
-    for folder in [here.to_owned()].into_iter().chain(env::var("DUCKDB_LIB_DIR")) {
+    for folder in [here.to_owned(), format!("{here}/../lib/litlabel")].into_iter().chain(env::var("DUCKDB_LIB_DIR")) {
         println!("cargo::rustc-link-arg=-Wl,-rpath,{folder}");
     }
 }

@@ -8,7 +8,7 @@ use crate::harness::download;
 fn assert_agrees(oracle: &str, column: &str, pooling: Option<Pooling>) {
     let oracle: Value = std::fs::read_to_string(data().join("oracles").join(oracle)).unwrap().parse().unwrap();
     let name = oracle["model"].as_str().unwrap();
-    let model = BertEncoder::open(name, &download(name), &ModelOptions { pooling, lowercase: None }).unwrap();
+    let model = BertEncoder::open(name, &download(name), &ModelOptions { pooling, ..ModelOptions::default() }).unwrap();
     let items = oracle["items"].as_array().unwrap();
     let texts: Vec<_> = items.iter().map(|item| item["text"].as_str().unwrap()).collect();
     let vectors = model.encode(&texts, &|_| ()).unwrap().values;

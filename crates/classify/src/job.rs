@@ -1,9 +1,9 @@
 //! What a caller hands to [`crate::classify`].
 
 use litlabel_core::{DocId, Label};
-use litlabel_store::{Corpus, Fingerprint, HeadingLinks, Pairs, Sample};
+use litlabel_store::{Corpus, Fingerprint, HeadingLinks, Pairs, Sample, Source};
 
-use crate::{Method, Rule};
+use crate::{Budget, Method, Rule};
 
 /// What to classify, and how.
 pub struct Job<'a> {
@@ -23,6 +23,8 @@ pub struct Job<'a> {
     pub samples: &'a dyn Samples,
     /// Gold labels, which only [`Rule::Oracle`] sees.
     pub oracle: Option<Oracle<'a>>,
+    /// What the labels were made from.
+    pub source: Source,
     /// Recorded with the run.
     pub parameters: Vec<(&'static str, String)>,
 }
@@ -40,6 +42,10 @@ pub struct Settings {
     pub window: usize,
     /// How ZSL's scores become weak labels.
     pub weak_rule: Rule,
+    /// How many of each label's candidates may be embedded.
+    pub budget: Budget,
+    /// Whether to learn afresh, even after a small update of the corpus.
+    pub refit: bool,
 }
 
 /// Gold labels by label and article.

@@ -10,13 +10,17 @@
 //! ```
 
 mod auto;
+mod budget;
 mod cuts;
+mod estimate;
+mod fit;
 mod job;
 mod linear;
 mod matcher;
 mod method;
 mod reader;
 mod scorer;
+mod scoring;
 mod stage;
 mod tfidf;
 mod threshold;
@@ -24,6 +28,8 @@ mod weak;
 mod windows;
 
 pub use auto::fit_fallback_weights;
+pub use budget::Budget;
+pub use estimate::{Estimate, estimate};
 pub use job::{Job, Oracle, Practice, SampleError, Samples, Settings};
 pub use method::Method;
 pub use stage::classify;
@@ -42,6 +48,8 @@ pub enum ClassifyError {
     #[error(transparent)]
     Sample(#[from] SampleError),
 
+    #[error("cannot keep what the method has learnt\n  {0}")]
+    State(#[from] serde_json::Error),
     #[error("this method needs a model")]
     NoModel,
 

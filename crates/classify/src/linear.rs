@@ -6,6 +6,7 @@
 use linfa::{Dataset, traits::Fit};
 use linfa_svm::Svm;
 use ndarray::{Array1, Array2};
+use serde::{Deserialize, Serialize};
 
 /// Columns with their values.
 pub(crate) type Sparse = Vec<(u32, f32)>;
@@ -15,7 +16,7 @@ const MOST_KERNEL_ROWS: usize = 2500;
 const MOST_PASSES: usize = 2000;
 const TOLERANCE: f64 = 1e-3;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Linear {
     pub weights: Vec<f32>,
     pub intercept: f32,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use aho_corasick::{AhoCorasick, BuildError};
 use litlabel_core::{
     Document, Label,
-    words::{base_forms, spaced},
+    words::{base_forms, spaced, uninverted},
 };
 
 /// All labels' terms. A label is known by its index.
@@ -97,11 +97,6 @@ pub(crate) fn place(ordinal: u32) -> u64 {
 pub(crate) fn is_abbreviation(label: &Label, term: &str) -> bool {
     let capitals = term.len() <= 6 && term.len() > 1 && !term.trim_end_matches('s').contains(char::is_lowercase);
     !term.contains(' ') && (capitals || label.abbreviations.iter().any(|marked| marked == term))
-}
-
-/// `Brain Injuries, Traumatic` as `Traumatic Brain Injuries`.
-pub(crate) fn uninverted(term: &str) -> String {
-    term.rsplit(", ").collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

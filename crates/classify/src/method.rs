@@ -52,9 +52,9 @@ impl Method {
         }
     }
 
-    /// Whether an article's score depends on other articles.
-    pub(crate) fn learns(self) -> bool {
-        !matches!(self, Self::Match | Self::Zsl | Self::Lws)
+    /// Whether it embeds the articles that it judges, and so is under the budget.
+    pub(crate) fn embeds_candidates(self) -> bool {
+        self.needs_model() && self != Self::WslTfidf
     }
 }
 

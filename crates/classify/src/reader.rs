@@ -4,7 +4,7 @@ use litlabel_core::{Document, Label, Progress, Unit, normalize};
 use litlabel_store::{CorpusPart, EmbeddedSentences, Embeddings, Pair, Pairs};
 use rayon::prelude::*;
 
-use crate::ClassifyError;
+use crate::{ClassifyError, auto::Screen};
 
 pub(crate) struct Reader<'r, 'e> {
     pub embeddings: Option<&'r mut Embeddings<'e>>,
@@ -17,6 +17,8 @@ pub(crate) struct Article<'a> {
     /// Empty if they were not asked for, or if no sentence is long enough.
     pub vectors: &'a EmbeddedSentences,
     pub labels: &'a [usize],
+    /// Whether the budget kept it from being embedded.
+    pub passed_over: bool,
 }
 
 impl<'e> Reader<'_, 'e> {
@@ -41,28 +43,34 @@ impl<'e> Reader<'_, 'e> {
     pub fn walk<T: Send>(
         &mut self,
         part: &CorpusPart,
-        (documents, labels): (&[Document], &[Vec<usize>]),
+        (documents, labels, passed_over): (&[Document], &[Vec<usize>], &[bool]),
         with_vectors: bool,
         look: impl Fn(&Article<'_>) -> Result<Vec<T>, ClassifyError> + Sync,
         mut take: impl FnMut(Vec<T>) -> Result<(), ClassifyError>,
     ) -> Result<(), ClassifyError> {
         let mut batch = |articles: &[(usize, EmbeddedSentences)]| {
             let seen = articles.par_iter().map(|(index, vectors)| {
-                look(&Article { document: &documents[*index], vectors, labels: &labels[*index] })
+                look(&Article {
+                    document: &documents[*index],
+                    vectors,
+                    labels: &labels[*index],
+                    passed_over: passed_over[*index],
+                })
             });
             take(seen.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
         };
         let mut unseen = vec![true; documents.len()];
-        if with_vectors && !documents.is_empty() {
-            let progress = self.progress;
-            let embeddings = self.embeddings()?;
-            embeddings.embed(part, documents, progress)?;
-            embeddings.visit(part, documents, |articles| {
+        let wanted = Vec::from_iter((0..documents.len()).filter(|&index| with_vectors && !passed_over[index]));
+        self.progress.advance((documents.len() - wanted.len()) as u64);
+        if !wanted.is_empty() {
+            let (progress, embeddings) = (self.progress, self.embeddings()?);
+            let chosen = Vec::from_iter(wanted.iter().map(|&index| documents[index].clone()));
+            embeddings.embed(part, &chosen, progress)?;
+            embeddings.visit(part, &chosen, |articles| {
+                let articles = Vec::from_iter(articles.into_iter().map(|(place, vectors)| (wanted[place], vectors)));
                 articles.iter().for_each(|(index, _)| unseen[*index] = false);
                 batch(&articles)
             })?;
-        } else {
-            self.progress.advance(documents.len() as u64);
         }
         let rest: Vec<_> =
             (0..unseen.len()).filter(|&index| unseen[index]).map(|index| (index, Default::default())).collect();
@@ -74,19 +82,21 @@ impl<'e> Reader<'_, 'e> {
         &mut self,
         task: &'static str,
         (pairs, label_count): (&Pairs<'_>, usize),
-        with_vectors: bool,
+        (with_vectors, screen): (bool, Option<&Screen<'_>>),
         look: impl Fn(&Article<'_>) -> Result<Vec<T>, ClassifyError> + Sync,
     ) -> Result<Vec<Vec<(Pair, T)>>, ClassifyError> {
         let mut found: Vec<_> = (0..label_count).map(|_| Vec::new()).collect();
         self.progress.start(task, pairs.article_count(), Unit::Items("articles"));
         for (index, part) in pairs.corpus().parts().iter().enumerate() {
             let (documents, labels) = pairs.articles(index)?;
+            let passed_over =
+                screen.map_or(Ok(vec![false; documents.len()]), |screen| screen.passes_over(index, &documents))?;
             let paired = |article: &Article<'_>| {
                 let pairs =
                     article.labels.iter().map(|&label| Pair { part: index, record: article.document.record, label });
                 Ok(pairs.zip(look(article)?).collect())
             };
-            self.walk(part, (&documents, &labels), with_vectors, paired, |rows| {
+            self.walk(part, (&documents, &labels, &passed_over), with_vectors, paired, |rows| {
                 rows.into_iter().for_each(|(pair, row)| found[pair.label].push((pair, row)));
                 Ok(())
             })?;

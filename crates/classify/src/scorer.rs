@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use litlabel_core::{Document, dot};
-use litlabel_store::{EmbeddedSentences, Remark};
+use litlabel_store::EmbeddedSentences;
 
 use crate::{
     ClassifyError,
@@ -25,11 +25,10 @@ pub(crate) type Found<'a> = HashMap<usize, Occurrence<'a>>;
 pub(crate) trait Scorer: Sync {
     fn reads_vectors(&self) -> bool;
 
-    /// Is shown articles before they are judged.
+    /// Is shown the articles that are within the budget, with their labels, before they are judged.
     fn prepare(
         &mut self,
-        _documents: &[Document],
-        _labels: &[Vec<usize>],
+        _articles: &[(&Document, &Vec<usize>)],
         _reader: &mut Reader<'_, '_>,
     ) -> Result<(), ClassifyError> {
         Ok(())
@@ -41,11 +40,6 @@ pub(crate) trait Scorer: Sync {
     /// The score of an article that is no candidate, but has a term.
     fn judge_outsider(&self, _document: &Document, _label: usize, _occurrence: &Occurrence<'_>) -> Option<f32> {
         None
-    }
-
-    /// The labels for which it could not be fitted.
-    fn remarks(&self) -> Vec<Remark> {
-        Vec::new()
     }
 }
 

@@ -1,104 +1,119 @@
-//! Scoring as a stage: a shard for the fit, one per part of the corpus, and a last one for the thresholds.
+//! Classifying as a stage: a shard for the fit, one per part of the corpus, and a last one for the thresholds.
 //! Only the last depends on the rule.
+//!
+//! A small update of the corpus keeps the fit. The parts that it touches then keep their scores, less those of
+//! the articles that were revised or deleted, and only its own parts are scored.
 
-use std::{collections::HashMap, time::Instant};
+use std::time::Instant;
 
-use litlabel_core::{Document, Progress, Unit};
+use litlabel_core::{Progress, Unit};
 use litlabel_store::{
-    BackgroundScore, Counts, Draft, Embeddings, Fingerprint, Key, Outcome, Pairs, Score, Shard, ShardWriter,
-    StoreError, Summary, Verdicts, Workspace,
+    Artifact, CorpusPart, Counts, Draft, Embeddings, Fingerprint, Key, Outcome, Score, Shard, ShardWriter, StoreError,
+    Summary, Table, Unscored, Verdicts, Workspace,
 };
-use rayon::prelude::*;
 
 use crate::{
     ClassifyError, Job, Method, Rule,
-    auto::{Auto, FALLBACK_WEIGHTS},
+    auto::FALLBACK_WEIGHTS,
     cuts::thresholds,
+    fit::{learn, recall},
     matcher::Matcher,
-    reader::{Article, Reader},
-    scorer::{Judgement, Scorer, TermMatch, ZeroShot},
-    weak::Weak,
-    windows::Windows,
+    reader::Reader,
+    scoring::Scoring,
 };
 
-/// Raised when the same inputs would give other scores or thresholds.
-const METHODS_VERSION: u32 = 2;
+/// Raised when the same inputs would give other scores or thresholds, or the stored fit another form.
+const METHODS_VERSION: u32 = 3;
+/// A fit is kept until the corpus has grown by one part in so many.
+const GROWTH_TO_REFIT: u64 = 10;
 
 /// Scores every candidate for all labels in one pass, and replaces the run. It holds one part of the
-/// corpus at a time. `embeddings` may be left out if the method needs no model.
+/// corpus at a time. `embeddings` may be left out if the method needs no model. A task returns nothing.
+///
+/// The counts are `passed_over`, of pairs, and `kept_scores`, of the articles that were not scored again.
 pub fn classify(
     workspace: &Workspace,
     job: &Job<'_>,
     embeddings: Option<&mut Embeddings<'_>>,
     progress: &dyn Progress,
-) -> Result<Outcome, ClassifyError> {
+) -> Result<Option<Outcome>, ClassifyError> {
     let (corpus, settings, method) = (job.candidates.corpus(), job.settings, job.settings.method);
     let model =
         embeddings.as_ref().map(|embeddings| (embeddings.encoder().name().to_owned(), embeddings.fingerprint()));
     let verdicts = Verdicts::read(workspace, corpus.name())?;
-    let articles = (job.candidates.fingerprint(), corpus.artifact().fingerprint(), job.samples.fingerprint());
     let own = match method {
-        Method::Auto => {
-            Fingerprint::of(&(FALLBACK_WEIGHTS, verdicts.fingerprint(), job.whole_corpus, job.links.is_some()))
-        }
+        Method::Auto => Fingerprint::of(&verdicts.fingerprint()),
         Method::Lws => Fingerprint::of(&settings.window),
         _ => Fingerprint::of(&settings.weak_rule),
     };
-    let fit = Fingerprint::of(&(
-        METHODS_VERSION,
-        method.to_string(),
-        own,
-        &model,
-        corpus.name(),
-        job.labels,
-        method.learns().then_some(&articles),
-    ));
-    let background = Fingerprint::of(&(&fit, "background", job.samples.fingerprint()));
+    let sought = (corpus.name(), job.labels, &job.source, job.whole_corpus, job.links.is_some());
+    let recipe =
+        Fingerprint::of(&(METHODS_VERSION, FALLBACK_WEIGHTS, method.to_string(), own, settings.budget, &model, sought));
+    let articles = (job.candidates.fingerprint(), corpus.artifact().fingerprint(), job.samples.fingerprint());
+
+    let draft = workspace.draft(Key::Run(job.run.into()))?;
+    let lineage = |parts: &[CorpusPart]| Fingerprint::of(&(&recipe, Vec::from_iter(parts.iter().map(CorpusPart::id))));
+    let still_fits = |fit: &&Shard| {
+        let seen = corpus.parts().get(..fit.counts.get("fitted_parts") as usize).unwrap_or_default();
+        let records: u64 = seen.iter().map(|part| part.part.rows).sum();
+        fit.input == lineage(seen).as_str()
+            && corpus.records() - records <= records / GROWTH_TO_REFIT
+            && draft.finished(&fit.key).is_some()
+    };
+    let earlier =
+        draft.published().filter(|_| job.whole_corpus && !settings.refit).and_then(|run| run.shards().first());
+    let fit = earlier.filter(still_fits).map_or_else(|| Fingerprint::of(&(&recipe, &articles)), |fit| fit.key.clone());
     let oracle = job.oracle.as_ref().map(|oracle| &oracle.fingerprint);
     let fingerprint = Fingerprint::of(&(&fit, &articles, settings.rule, settings.min_precision, oracle));
+    if let Some(run) = draft.published().filter(|run| *run.fingerprint() == fingerprint && run.check_present().is_ok())
+    {
+        return Ok(workspace.task().is_none().then(|| Outcome { artifact: run.clone(), unchanged: true }));
+    }
 
-    workspace.ensure(Key::Run(job.run.into()), &fingerprint, |draft| {
-        let mut stage = Stage {
-            job,
-            verdicts: &verdicts,
-            matcher: Matcher::new(job.labels)?,
-            reader: Reader { embeddings, progress },
-            scorer: None,
-        };
-        let mut shards = vec![timed(&draft, &fit, "", |shard| {
-            stage.fit()?;
-            Ok(shard.write(&stage.scorer.iter().flat_map(|scorer| scorer.remarks()).collect::<Vec<_>>())?)
-        })?];
-        progress.start("Scoring", job.candidates.article_count(), Unit::Items("articles"));
-        for (index, part) in corpus.parts().iter().enumerate() {
-            let records = job.candidates.records(index)?;
-            let mut unreported = records.len() as u64;
-            shards.push(timed(&draft, &Fingerprint::of(&(&fit, part.fingerprint(), records)), part.id(), |shard| {
-                unreported = 0;
-                stage.score(index, shard)
-            })?);
-            progress.advance(unreported);
-        }
-        if matches!(settings.rule, Rule::Background(_)) {
-            shards.push(timed(&draft, &background, "", |shard| stage.score_background(shard))?);
-        } else {
-            shards.extend(
-                draft.published().and_then(|run| run.shards().iter().find(|shard| shard.key == background).cloned()),
-            );
-        }
-        shards.push(
-            draft.shard::<StoreError>(&fingerprint, "", |shard| shard.write(&thresholds(job, &draft, &shards)?))?,
-        );
+    if workspace.task().is_some_and(|task| task.has_company()) && draft.finished(&fit).is_none() {
+        return Err(StoreError::Unprepared(Key::Run(job.run.into())).into());
+    }
+    let mut reader = Reader { embeddings, progress };
+    let fit = timed(&draft, &fit, lineage(corpus.parts()).as_str(), |shard| {
+        shard.count("fitted_parts", corpus.parts().len());
+        learn(job, &verdicts, &mut reader, shard)
+    })?;
+    // By its content, since a fit on other articles may well be the same.
+    let scorer = Fingerprint::of(&(&recipe, &fit.parts));
+    let mut stage = Stage { job, draft: &draft, fit: &fit, reader, scoring: None };
+    let (mut shards, mut kept) = (vec![fit.clone()], 0);
+    progress.start("Scoring", job.candidates.article_count(), Unit::Items("articles"));
+    for index in (0..corpus.parts().len()).filter(|&index| workspace.makes(index)) {
+        shards.push(stage.part(index, &scorer, &mut kept)?);
+    }
+    if workspace.task().is_some() {
+        return Ok(None);
+    }
+    if let Some(embeddings) = &mut stage.reader.embeddings {
+        embeddings.gather(corpus.name())?;
+    }
 
-        let mut summary = Summary::new(fingerprint.clone()).with("method", method).with("corpus", corpus.name());
-        let model = model.map(|(name, _)| ("model", name));
-        let scale = (method == Method::Auto).then(|| ("scores", "probabilities".into()));
-        summary
-            .parameters
-            .extend(job.parameters.iter().cloned().chain(model).chain(scale).map(|(name, value)| (name.into(), value)));
-        let counts = Counts::total(&shards);
-        Ok(draft.publish(shards, summary.counting(counts))?)
-    })
+    let background = Fingerprint::of(&(&scorer, "background", job.samples.fingerprint()));
+    if matches!(settings.rule, Rule::Background(_)) {
+        shards.push(timed(&draft, &background, "", |shard| {
+            stage.with_scoring(|scoring, reader| scoring.score_background(reader, shard))
+        })?);
+    } else {
+        shards.extend(draft.finished(&background));
+    }
+    drop(stage);
+    shards.push(draft.shard::<StoreError>(&fingerprint, "", |shard| shard.write(&thresholds(job, &draft, &shards)?))?);
+
+    let summary = Summary::new(fingerprint).with("method", method).with("corpus", corpus.name());
+    let mut summary =
+        summary.made_from([corpus.artifact().as_source(), job.source.clone()]).counting(Counts::total(&shards));
+    summary.counts.add("kept_scores", kept);
+    let model = model.map(|(name, _)| ("model", name));
+    let scale = (method == Method::Auto).then(|| ("scores", "probabilities".into()));
+    summary
+        .parameters
+        .extend(job.parameters.iter().cloned().chain(model).chain(scale).map(|(name, value)| (name.into(), value)));
+    Ok(Some(Outcome { artifact: draft.publish(shards, summary)?, unchanged: false }))
 }
 
 fn timed(
@@ -117,118 +132,86 @@ fn timed(
 
 struct Stage<'a, 'e> {
     job: &'a Job<'a>,
-    verdicts: &'a Verdicts,
-    matcher: Matcher,
+    draft: &'a Draft<'a>,
+    fit: &'a Shard,
     reader: Reader<'a, 'e>,
-    /// Fitted when the first shard needs it.
-    scorer: Option<Box<dyn Scorer + 'a>>,
+    /// Recalled when the first shard needs it.
+    scoring: Option<Scoring<'a>>,
 }
 
-impl Stage<'_, '_> {
-    fn fit(&mut self) -> Result<(), ClassifyError> {
-        let (job, reader) = (self.job, &mut self.reader);
-        if self.scorer.is_none() {
-            self.scorer = Some(match job.settings.method {
-                Method::Auto => Box::new(Auto::fit(job, self.verdicts, reader)?),
-                Method::Match => Box::new(TermMatch),
-                Method::Zsl => Box::new(ZeroShot(reader.names(job.labels)?)),
-                Method::Lws => Box::new(Windows::new(job.settings.window, reader.names(job.labels)?)),
-                _ => Box::new(Weak::fit(job, &self.matcher, reader)?),
-            });
-        }
-        Ok(())
-    }
-
-    /// Judges the pairs in one part.
-    fn judge(
+impl<'a, 'e> Stage<'a, 'e> {
+    fn with_scoring(
         &mut self,
-        pairs: &Pairs<'_>,
-        index: usize,
-        mut take: impl FnMut(&Score) -> Result<(), StoreError>,
+        work: impl FnOnce(&mut Scoring<'a>, &mut Reader<'a, 'e>) -> Result<(), ClassifyError>,
     ) -> Result<(), ClassifyError> {
-        self.fit()?;
-        let Self { job, matcher, reader, scorer: Some(scorer), .. } = self else { return Ok(()) };
-        let (documents, labels) = pairs.articles(index)?;
-        scorer.prepare(&documents, &labels, reader)?;
-        let look = |article: &Article<'_>| {
-            let found = matcher.find(article.document);
-            let judged = article.labels.iter().zip(scorer.judge(article, &found)?);
-            let sentences: Vec<_> = article.document.sentences().collect();
-            let term = |label| found.get(label).map(|occurrence| occurrence.term);
-            Ok(judged
-                .map(|(label, judgement)| row(job, (article.document, &sentences), *label, judgement, term(label)))
-                .collect())
+        let scoring = match &mut self.scoring {
+            Some(scoring) => scoring,
+            none => {
+                let (scorer, screen) = recall(self.job, (self.draft, self.fit), &mut self.reader)?;
+                none.insert(Scoring { job: self.job, matcher: Matcher::new(self.job.labels)?, scorer, screen })
+            }
         };
-        let part = &pairs.corpus().parts()[index];
-        reader.walk(part, (&documents, &labels), scorer.reads_vectors(), look, |scores| {
-            Ok(scores.iter().try_for_each(&mut take)?)
-        })
+        work(scoring, &mut self.reader)
     }
 
-    fn score(&mut self, index: usize, shard: &ShardWriter<'_>) -> Result<(), ClassifyError> {
-        let mut table = shard.table::<Score>()?;
-        self.judge(self.job.candidates, index, |score| table.push(score))?;
-        self.outsiders(index)?.iter().try_for_each(|score| table.push(score))?;
-        Ok(table.finish()?)
-    }
-
-    /// The articles that have a label's term, but carry neither the label nor a host.
-    fn outsiders(&self, index: usize) -> Result<Vec<Score>, ClassifyError> {
-        let (job, corpus, matcher) = (self.job, self.job.candidates.corpus(), &self.matcher);
-        let searched = job.whole_corpus && job.settings.method == Method::Auto;
-        let (true, Some(links), Some(scorer)) = (searched, job.links, &self.scorer) else { return Ok(Vec::new()) };
-        let candidates: HashMap<_, _> = job.candidates.records(index)?.into_iter().collect();
-        let (labels, documents) = (job.labels, corpus.documents(&corpus.parts()[index])?);
-        let found = documents.par_iter().flat_map_iter(|document| {
-            let mut found = Vec::from_iter(matcher.find(document));
-            found.retain(|(label, _)| {
-                let candidate = candidates.get(&document.record).is_some_and(|labels| labels.contains(label));
-                !candidate && links.headings_of(document).all(|heading| heading != labels[*label].id)
-            });
-            found.sort_unstable_by_key(|(label, _)| *label);
-            found.into_iter().filter_map(move |(label, occurrence)| {
-                Some((document, label, occurrence, scorer.judge_outsider(document, label, &occurrence)?))
-            })
-        });
-        let scores = found.collect::<Vec<_>>().into_iter().map(|(document, label, occurrence, score)| {
-            let (sentences, judgement) =
-                (Vec::from_iter(document.sentences()), Judgement { score, evidence: Some(occurrence.ordinal) });
-            Score { candidate: false, ..row(job, (document, &sentences), label, judgement, Some(occurrence.term)) }
-        });
-        Ok(scores.collect())
-    }
-
-    fn score_background(&mut self, shard: &ShardWriter<'_>) -> Result<(), ClassifyError> {
-        let (corpus, sample) = self.job.samples.training(true)?;
-        let (pairs, mut table) = (Pairs::listed(corpus, sample.background), shard.table()?);
-        self.fit()?;
-        self.reader.progress.start("Scoring the background", pairs.article_count(), Unit::Items("articles"));
-        for index in 0..corpus.parts().len() {
-            self.judge(&pairs, index, |row| {
-                table.push(&BackgroundScore { label: row.label.clone(), score: row.score })
-            })?;
+    /// The shard of one part. Its candidates are added to `kept` if the published run had scored them.
+    fn part(&mut self, index: usize, scorer: &Fingerprint, kept: &mut u64) -> Result<Shard, ClassifyError> {
+        let (draft, part, records) =
+            (self.draft, &self.job.candidates.corpus().parts()[index], self.job.candidates.records(index)?);
+        let (key, input) =
+            (Fingerprint::of(&(scorer, part.fingerprint(), &records)), format!("{} {}", part.id(), scorer.as_str()));
+        let earlier =
+            draft.published().and_then(|run| Some((run, run.shards().iter().find(|shard| shard.input == input)?)));
+        let mut scored = false;
+        let shard = timed(draft, &key, &input, |shard| {
+            shard.write(&Vec::from_iter(part.superseded.iter().map(|&record| Unscored { record })))?;
+            let (mut table, mut passed_over) = (shard.table()?, 0);
+            let mut take = |score: &Score| {
+                passed_over += usize::from(score.passed_over);
+                table.push(score)
+            };
+            match earlier.and_then(|earlier| Some((earlier.1, still_right(self.job, earlier, part, &records)?))) {
+                Some((earlier, scores)) => {
+                    shard.count("milliseconds", earlier.counts.get("milliseconds") as usize);
+                    scores.iter().try_for_each(take)?;
+                }
+                None => {
+                    scored = true;
+                    self.with_scoring(|scoring, reader| scoring.score(index, reader, &mut take))?;
+                }
+            }
+            shard.count("passed_over", passed_over);
+            Ok(table.finish()?)
+        })?;
+        if !scored {
+            self.reader.progress.advance(records.len() as u64);
+            *kept += earlier.map_or(0, |_| records.len() as u64);
         }
-        Ok(table.finish()?)
+        Ok(shard)
     }
 }
 
-fn row(
+/// An earlier shard's scores of the live articles, if it lacks none and can be read.
+fn still_right(
     job: &Job<'_>,
-    (document, sentences): (&Document, &[(u32, &str)]),
-    label: usize,
-    judgement: Judgement,
-    term: Option<&str>,
-) -> Score {
-    Score {
-        corpus: job.candidates.corpus().name().into(),
-        label: job.labels[label].id.clone(),
-        doc_id: document.doc_id.clone(),
-        score: judgement.score,
-        evidence: sentences
-            .iter()
-            .find(|(ordinal, _)| Some(*ordinal) == judgement.evidence)
-            .map(|(_, text)| text.to_string()),
-        term: term.map(str::to_owned),
-        candidate: true,
+    (run, earlier): (&Artifact, &Shard),
+    part: &CorpusPart,
+    records: &[(u32, Vec<usize>)],
+) -> Option<Vec<Score>> {
+    let mut scores = Vec::new();
+    for file in earlier.parts_of(Unscored::NAME) {
+        // Deleting a citation's last version brings the one before it back.
+        run.read::<Unscored>(file).ok()?.iter().all(|row| !part.is_live(row.record)).then_some(())?;
     }
+    for file in earlier.parts_of(Score::NAME) {
+        scores.extend(run.read::<Score>(file).ok()?.into_iter().filter(|score| part.is_live(score.record)));
+    }
+    let mut had =
+        Vec::from_iter(scores.iter().filter(|score| score.candidate).map(|score| (score.record, &score.label)));
+    let mut wanted = Vec::from_iter(
+        records.iter().flat_map(|(record, labels)| labels.iter().map(|&label| (*record, &job.labels[label].id))),
+    );
+    had.sort_unstable();
+    wanted.sort_unstable();
+    (had == wanted).then_some(scores)
 }

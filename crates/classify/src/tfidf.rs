@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use litlabel_core::words::is_stop_word;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::linear::Sparse;
@@ -28,9 +29,10 @@ pub(crate) fn bag_without(text: &str, left_out: fn(&str) -> bool) -> Bag {
 }
 
 /// The words of a training set.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tfidf {
     /// Each word's column, and how many texts have it.
+    #[serde(serialize_with = "crate::fit::in_order")]
     words: HashMap<u64, (u32, u32)>,
     texts: u32,
 }

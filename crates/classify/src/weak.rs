@@ -2,9 +2,10 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use litlabel_core::{Encoder, Label, normalize};
-use litlabel_store::{Pairs, Remark};
+use litlabel_core::{Encoder, normalize};
+use litlabel_store::Pairs;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     ClassifyError, Job, Method, Rule, Settings,
@@ -21,12 +22,12 @@ const MAD_TO_DEVIATION: f32 = 1.4826;
 
 pub(crate) struct Weak<'a> {
     method: Method,
-    labels: &'a [Label],
     encoder: Option<&'a dyn Encoder>,
-    fits: Vec<Result<Fit, &'static str>>,
+    fits: Vec<Result<Fit, String>>,
 }
 
-struct Fit {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Fit {
     words: Option<(Tfidf, Linear)>,
     vector: Option<Linear>,
 }
@@ -54,19 +55,31 @@ fn uses_vector(method: Method) -> bool {
 }
 
 impl<'a> Weak<'a> {
-    pub fn fit<'e: 'a>(job: &Job<'a>, matcher: &Matcher, reader: &mut Reader<'_, 'e>) -> Result<Self, ClassifyError> {
+    /// Without fits, it is ready for [`Self::learn`].
+    pub fn new<'e: 'a>(method: Method, fits: Vec<Result<Fit, String>>, reader: &Reader<'_, 'e>) -> Self {
+        Self { method, fits, encoder: reader.embeddings.as_ref().map(|embeddings| embeddings.encoder()) }
+    }
+
+    /// Each label's fit, or the reason why it has none.
+    pub fn learn(
+        &self,
+        job: &Job<'_>,
+        matcher: &Matcher,
+        reader: &mut Reader<'_, '_>,
+    ) -> Result<Vec<Result<Fit, String>>, ClassifyError> {
         let (settings, labels, method) = (job.settings, job.labels, job.settings.method);
         let with_background = method == Method::WslCombined || matches!(settings.weak_rule, Rule::Background(_));
         let (corpus, sample) = job.samples.training(with_background)?;
         let background: HashSet<_> = sample.background.iter().copied().collect();
         let pairs = Pairs::listed(corpus, sample.hosted.into_iter().chain(sample.background));
         let names = method.needs_model().then(|| reader.names(labels)).transpose()?;
-        let encoder = reader.embeddings.as_ref().map(|embeddings| embeddings.encoder());
-        let weak = Self { method, labels, encoder, fits: Vec::new() };
 
-        let examples =
-            reader.collect("Reading the training sets", (&pairs, labels.len()), names.is_some(), |article| {
-                let features = Arc::new(weak.features(article)?);
+        let examples = reader.collect(
+            "Reading the training sets",
+            (&pairs, labels.len()),
+            (names.is_some(), None),
+            |article| {
+                let features = Arc::new(self.features(article)?);
                 let (text, found) = (article.document.text().to_lowercase(), matcher.find(article.document));
                 let example = |&label: &usize| Example {
                     features: features.clone(),
@@ -79,19 +92,20 @@ impl<'a> Weak<'a> {
                     background: false,
                 };
                 Ok(article.labels.iter().map(example).collect())
-            })?;
+            },
+        )?;
         let fits = examples.into_par_iter().map(|examples| {
             let examples = examples
                 .into_iter()
                 .map(|(pair, example)| Example { background: background.contains(&pair), ..example });
-            Fit::new(settings, &examples.collect::<Vec<_>>())
+            Fit::new(settings, &examples.collect::<Vec<_>>()).map_err(str::to_owned)
         });
-        Ok(Self { fits: fits.collect(), ..weak })
+        Ok(fits.collect())
     }
 
     fn features(&self, article: &Article<'_>) -> Result<Features, ClassifyError> {
         let text = article.document.text();
-        let mut vector = match self.encoder.filter(|_| uses_vector(self.method)) {
+        let mut vector = match self.encoder.filter(|_| uses_vector(self.method) && !article.passed_over) {
             Some(encoder) => encoder.encode_article(&text)?.unwrap_or_else(|| article.vectors.mean()),
             None => Vec::new(),
         };
@@ -183,8 +197,8 @@ impl Scorer for Weak<'_> {
         let sentences = article.document.sentences().filter(|_| !uses_vector(self.method));
         let sentences: Vec<_> = sentences.map(|(ordinal, text)| (ordinal, bag(text))).collect();
         let judge = |label: &usize| {
-            let judgement =
-                self.fits[*label].as_ref().map(|fit| fit.judge(article, &features, &sentences)).unwrap_or_default();
+            let fit = self.fits[*label].as_ref().ok().filter(|_| !article.passed_over);
+            let judgement = fit.map(|fit| fit.judge(article, &features, &sentences)).unwrap_or_default();
             match found.get(label).filter(|_| self.method == Method::WslCombined) {
                 Some(occurrence) => {
                     Judgement { score: judgement.score.max(0.0) + 1.0, evidence: Some(occurrence.ordinal) }
@@ -193,12 +207,5 @@ impl Scorer for Weak<'_> {
             }
         };
         Ok(article.labels.iter().map(judge).collect())
-    }
-
-    fn remarks(&self) -> Vec<Remark> {
-        let remark = |(label, fit): (&Label, &Result<_, &str>)| {
-            Some(Remark { label: label.id.clone(), note: (*fit.as_ref().err()?).into() })
-        };
-        self.labels.iter().zip(&self.fits).filter_map(remark).collect()
     }
 }

@@ -32,7 +32,7 @@ impl Windows {
 }
 
 /// Each window of 1 to `size` words, with its sentence's ordinal.
-fn windows(document: &Document, size: usize) -> Vec<(u32, String)> {
+pub(crate) fn windows(document: &Document, size: usize) -> Vec<(u32, String)> {
     let mut windows = Vec::new();
     for (ordinal, sentence) in document.sentences().filter(|(_, text)| is_informative(text)) {
         let words = sentence.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
@@ -51,18 +51,17 @@ impl Scorer for Windows {
 
     fn prepare(
         &mut self,
-        documents: &[Document],
-        labels: &[Vec<usize>],
+        articles: &[(&Document, &Vec<usize>)],
         reader: &mut Reader<'_, '_>,
     ) -> Result<(), ClassifyError> {
         let progress: &dyn Progress = reader.progress;
-        progress.start("Embedding windows", documents.len() as u64, Unit::Items("articles"));
+        progress.start("Embedding windows", articles.len() as u64, Unit::Items("articles"));
         self.judged.clear();
-        for (documents, labels) in documents.chunks(ARTICLES_AT_ONCE).zip(labels.chunks(ARTICLES_AT_ONCE)) {
+        for articles in articles.chunks(ARTICLES_AT_ONCE) {
             if self.cosines.len() * (BYTES_PER_WINDOW + size_of::<f32>() * self.names.len()) > MOST_BYTES {
                 self.cosines.clear();
             }
-            let windows: Vec<_> = documents.iter().map(|document| windows(document, self.size)).collect();
+            let windows: Vec<_> = articles.iter().map(|(document, _)| windows(document, self.size)).collect();
             let texts = windows.iter().flatten().map(|(_, text)| text.as_str());
             let new = Vec::from_iter(texts.filter(|text| !self.cosines.contains_key(*text)).collect::<BTreeSet<_>>());
             let embeddings = reader.embeddings()?;
@@ -72,18 +71,19 @@ impl Scorer for Windows {
                 .map(|vector| self.names.iter().map(|name| dot(vector, name)).collect());
             self.cosines.par_extend(new.par_iter().map(|text| text.to_string()).zip(cosines));
 
-            for ((document, labels), windows) in documents.iter().zip(labels).zip(&windows) {
+            for ((document, labels), windows) in articles.iter().zip(&windows) {
                 let rows: Vec<_> = windows.iter().map(|(ordinal, text)| (*ordinal, &self.cosines[text])).collect();
                 let nearest = |&label: &usize| best(rows.iter().map(|(ordinal, cosines)| (*ordinal, cosines[label])));
                 self.judged.insert(document.record, labels.iter().map(nearest).collect());
             }
-            progress.advance(documents.len() as u64);
+            progress.advance(articles.len() as u64);
         }
         Ok(())
     }
 
     fn judge(&self, article: &Article<'_>, _: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
-        Ok(self.judged[&article.document.record].clone())
+        let passed_over = || vec![Judgement::default(); article.labels.len()];
+        Ok(self.judged.get(&article.document.record).cloned().unwrap_or_else(passed_over))
     }
 }
 

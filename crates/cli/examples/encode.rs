@@ -1,4 +1,4 @@
-//! litlabel's side of `bench/embedding.py`: `encode MODEL ARTICLES COUNT`.
+//! litlabel's side of `bench/embedding.py`: `encode MODEL ARTICLES COUNT PRECISION DEVICE`.
 //!
 //! It prints the file's first sentences and their vectors as JSON. Then, for each line of input, it
 //! embeds them again, without the cache, and prints the seconds.
@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use litlabel_core::{Document, Encoder, Silent, is_informative};
-use litlabel_encoder::{BertEncoder, ModelOptions};
+use litlabel_encoder::{BertEncoder, Device, ModelOptions};
 use litlabel_fetch::Hub;
 use litlabel_ingest::{ArticleOptions, import_articles};
 use litlabel_store::{Corpus, Workspace};
@@ -18,7 +18,9 @@ mod process;
 fn main() -> anyhow::Result<()> {
     process::prepare(None)?;
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let [name, articles, count] = arguments.as_slice() else { anyhow::bail!("usage: encode MODEL ARTICLES COUNT") };
+    let [name, articles, count, precision, device] = arguments.as_slice() else {
+        anyhow::bail!("usage: encode MODEL ARTICLES COUNT PRECISION DEVICE")
+    };
     let folder = tempfile::tempdir()?;
     let workspace = Workspace::create(folder.path())?;
     import_articles(&workspace, "bench", &[articles.into()], &ArticleOptions::default(), &Silent)?;
@@ -27,8 +29,12 @@ fn main() -> anyhow::Result<()> {
     let sentences = documents.iter().flat_map(Document::sentences).map(|(_, text)| text);
     let sentences: Vec<_> = sentences.filter(|text| is_informative(text)).take(count.parse()?).collect();
 
-    let model = BertEncoder::open(name, &Hub::default().model_folder(name, &Silent)?, &ModelOptions::default())?;
-    let tokens = sentences.iter().map(|text| model.token_ids(text).map(|ids| ids.len())).sum::<Result<usize, _>>()?;
+    let (precision, device) =
+        (precision.parse().map_err(anyhow::Error::msg)?, Device::open(device).map_err(anyhow::Error::msg)?);
+    let options = ModelOptions { precision, device, ..ModelOptions::default() };
+    let model = BertEncoder::open(name, &Hub::default().model_folder(name, &Silent)?, &options)?;
+    let tokens =
+        sentences.iter().map(|text| model.token_ids(text).map(|ids| ids.len())).collect::<Result<Vec<_>, _>>()?;
     let vectors = model.encode(&sentences, &|_| ())?.values;
     println!("{}", serde_json::json!({"sentences": sentences, "tokens": tokens, "vectors": vectors}));
     for _ in std::io::stdin().lines() {

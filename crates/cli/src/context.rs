@@ -1,34 +1,39 @@
-//! What every command is given: the workspace's place, and the terminal.
+//! What every command is given: the workspace's place, and the console.
 
 use std::{
-    fmt::Display,
-    io::{self, Write},
+    ops::Deref,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use litlabel_store::{StoreError, Workspace};
 
-use crate::{output::notice, progress::Bars};
+use crate::console::Console;
 
 const DEFAULT_WORKSPACE: &str = "litlabel-workspace";
 
+#[derive(Clone)]
 pub struct Context {
     /// The workspace, if the user named one.
     pub named_workspace: Option<PathBuf>,
-    pub progress: Bars,
     /// See [`crate::invocation::words`].
     pub words: Vec<String>,
-    wait: bool,
+    pub wait: bool,
+    pub console: Arc<Console>,
+}
+
+impl Deref for Context {
+    type Target = Console;
+
+    fn deref(&self) -> &Console {
+        &self.console
+    }
 }
 
 impl Context {
-    pub fn new(named_workspace: Option<PathBuf>, wait: bool, words: Vec<String>) -> Self {
-        Self { named_workspace, progress: Bars::default(), words, wait }
-    }
-
     /// The same surroundings, for another command.
     pub fn running(&self, words: Vec<String>) -> Self {
-        Self::new(self.named_workspace.clone(), self.wait, words)
+        Self { words, ..self.clone() }
     }
 
     /// The workspace, for writing.
@@ -50,16 +55,5 @@ impl Context {
 
     pub fn root(&self) -> &Path {
         self.named_workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE.as_ref())
-    }
-
-    /// Prints a summary. The work goes on if nobody is listening.
-    pub fn say(&self, text: impl Display) {
-        self.progress.clear();
-        let _ = writeln!(io::stdout(), "{text}");
-    }
-
-    pub fn warn(&self, text: impl Display) {
-        self.progress.clear();
-        notice(format_args!("warning: {text}"));
     }
 }

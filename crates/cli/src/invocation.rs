@@ -1,18 +1,33 @@
 //! A command as words, which a run records so that it can be made again.
 
-use clap::{ArgMatches, CommandFactory, Parser, parser::ValueSource};
+use std::ffi::OsStr;
+
+use clap::{Arg, ArgMatches, CommandFactory, Parser, parser::ValueSource};
 
 use crate::{Arguments, commands::Command};
 
-/// The subcommand and what was typed for it, without the global options.
+/// The parameter of a run or a dataset that holds its command, as a JSON list of words.
+pub const COMMAND: &str = "command";
+
+/// The subcommand and what was typed or set in `litlabel.toml` for it, without the global options.
 pub fn words(matches: &ArgMatches) -> Vec<String> {
     let program = Arguments::command();
     let Some((name, matches)) = matches.subcommand() else { return Vec::new() };
     let arguments = program.find_subcommand(name).into_iter().flat_map(clap::Command::get_arguments);
     let mut words = vec![name.to_owned()];
-    for argument in
-        arguments.filter(|argument| matches.value_source(argument.get_id().as_str()) == Some(ValueSource::CommandLine))
-    {
+    let is_chosen = |argument: &&Arg| {
+        let (id, is_flag) = (argument.get_id().as_str(), !argument.get_action().takes_values());
+        match matches.value_source(id) {
+            Some(ValueSource::DefaultValue) if is_flag => matches.get_flag(id),
+            Some(ValueSource::DefaultValue) => matches
+                .get_raw(id)
+                .into_iter()
+                .flatten()
+                .ne(argument.get_default_values().iter().map(AsRef::<OsStr>::as_ref)),
+            source => source == Some(ValueSource::CommandLine),
+        }
+    };
+    for argument in arguments.filter(is_chosen) {
         let values =
             matches.get_raw(argument.get_id().as_str()).into_iter().flatten().map(|value| value.to_string_lossy());
         words.extend(values.map(|value| match argument.get_long() {

@@ -1,7 +1,9 @@
 //! The `litlabel` program: arguments, progress and wiring. The work is done by the other crates.
 
 mod commands;
+mod console;
 mod context;
+mod failure;
 mod gold;
 mod invocation;
 mod measures;
@@ -9,17 +11,19 @@ mod model;
 mod output;
 mod process;
 mod progress;
+mod references;
 mod rows;
 mod samples;
 mod scoring;
-mod seeds;
+mod settings;
+mod task;
 mod wide;
 
-use std::{io, num::NonZeroUsize, path::PathBuf, process::ExitCode};
+use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind, parser::ValueSource};
 
-use crate::{commands::Command, context::Context};
+use crate::{commands::Command, console::Console, context::Context};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +32,7 @@ Examples:
   litlabel -w ws import mesh --release 2019 desc2019.gz
   litlabel -w ws import articles pubmed19n0001.xml.gz
   litlabel -w ws backfill 2019
-  litlabel -w ws export --out articles.csv";
+  litlabel -w ws report --out report.html";
 
 /// Finds the articles that deserve MeSH's new descriptors, with evidence and without labelled data
 #[derive(Parser)]
@@ -46,6 +50,12 @@ struct Arguments {
     #[arg(long, global = true, help_heading = "Global options")]
     wait: bool,
 
+    /// Print no progress and no summary; results, warnings and errors remain
+    #[arg(short, long, global = true, help_heading = "Global options")]
+    quiet: bool,
+    /// Print the summary, or the results of eval and sql, as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -55,33 +65,44 @@ fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
 }
 
 fn main() -> ExitCode {
-    let matches = Arguments::command().get_matches();
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    match run(arguments, invocation::words(&matches)) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+    let (arguments, words) = match parse() {
+        Ok(parsed) => parsed,
         Err(error) => {
-            let lines: Vec<_> = error.chain().map(ToString::to_string).collect();
-            output::notice(format_args!("error: {}", lines.join("\n  ")));
-            ExitCode::FAILURE
+            Console::new(false, false).finish(Some((describe(&error), failure::USAGE)));
+            return failure::USAGE.into();
         }
+    };
+    let Arguments { workspace, threads, wait, quiet, json, command } = arguments;
+    let context = Context { named_workspace: workspace, words, wait, console: Console::new(quiet, json).into() };
+    let outcome = process::prepare(threads).map_err(Into::into).and_then(|()| command.run(&context));
+    let error = outcome.err().filter(|error| !failure::is_closed_pipe(error));
+    let code = error.as_ref().map_or(0, failure::exit_code);
+    context.finish(error.map(|error| (describe(&error), code)));
+    code.into()
+}
+
+fn parse() -> anyhow::Result<(Arguments, Vec<String>)> {
+    let (program, file) = settings::apply(Arguments::command())?;
+    let matches = program.try_get_matches().unwrap_or_else(|error| {
+        if let Some(file) =
+            file.filter(|_| matches!(error.kind(), ErrorKind::InvalidValue | ErrorKind::ValueValidation))
+        {
+            output::notice(format_args!("note: some defaults are from {}", file.display()));
+        }
+        error.exit()
+    });
+    let mut arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    // The demo's sample must not land in the workspace of every day.
+    if matches!(arguments.command, Command::Demo(_))
+        && matches.value_source("workspace") == Some(ValueSource::DefaultValue)
+    {
+        arguments.workspace = None;
     }
+    Ok((arguments, invocation::words(&matches)))
 }
 
-fn run(arguments: Arguments, words: Vec<String>) -> anyhow::Result<()> {
-    process::prepare(arguments.threads)?;
-    arguments.command.run(&Context::new(arguments.workspace, arguments.wait, words))
-}
-
-/// A reader such as `head` has seen enough.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.chain().any(|cause| {
-        let kind = match cause.downcast_ref::<csv::Error>().map(csv::Error::kind) {
-            Some(csv::ErrorKind::Io(error)) => Some(error.kind()),
-            _ => cause.downcast_ref::<io::Error>().map(io::Error::kind),
-        };
-        kind == Some(io::ErrorKind::BrokenPipe)
-    })
+fn describe(error: &anyhow::Error) -> String {
+    Vec::from_iter(error.chain().map(ToString::to_string)).join("\n  ")
 }
 
 #[cfg(test)]

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use litlabel_eval::rank_sum_p;
-use litlabel_store::Metric;
+use litlabel_store::{Metric, seeds::family};
 use serde_json::{Map, Value, json};
 
-use crate::{commands::DEFAULT_NAME, output::table, seeds::family};
+use crate::{commands::DEFAULT_NAME, output::table};
 
 /// A run's name, and what is to be said of its method; and its measures.
 pub type Judged = (String, String, Vec<Metric>);

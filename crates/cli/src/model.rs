@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use litlabel_encoder::{BertEncoder, ModelOptions, Pooling};
+use litlabel_encoder::{BertEncoder, Device, ModelOptions, Pooling, Precision};
 use litlabel_fetch::Hub;
 use litlabel_store::Counts;
 
@@ -35,19 +35,36 @@ pub struct ModelArguments {
     #[arg(long, value_name = "true|false")]
     lowercase: Option<bool>,
 
-    /// The arithmetic of the forward pass
-    #[arg(long, default_value = "f32", value_parser = ["f32"])]
-    precision: String,
+    /// The arithmetic: int8 (CPU), f16 (GPU) or f32 [default: the device's fastest]
+    #[arg(long)]
+    precision: Option<Precision>,
+    #[command(flatten)]
+    device: DeviceArgument,
+}
+
+#[derive(clap::Args, Clone)]
+pub struct DeviceArgument {
+    /// cpu, cuda, cuda:N or metal; a GPU needs a build for it
+    #[arg(long, default_value = "cpu")]
+    device: String,
+}
+
+impl DeviceArgument {
+    pub fn open(&self) -> anyhow::Result<Device> {
+        Device::open(&self.device).map_err(anyhow::Error::msg)
+    }
 }
 
 impl ModelArguments {
     /// Finds the model, downloading it if need be.
     pub fn open(&self, context: &Context) -> anyhow::Result<BertEncoder> {
+        let device = self.device.open()?;
+        let precision = self.precision.unwrap_or(device.precisions()[0]);
         let (name, folder, pooling) = find(context, &self.model)?;
         Ok(BertEncoder::open(
             name,
             &folder,
-            &ModelOptions { pooling: self.pooling.or(pooling), lowercase: self.lowercase },
+            &ModelOptions { pooling: self.pooling.or(pooling), lowercase: self.lowercase, device, precision },
         )?)
     }
 }

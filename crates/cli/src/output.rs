@@ -6,6 +6,7 @@ use std::{
     fs::File,
     io::{self, BufWriter, Write},
     path::Path,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use anyhow::Context;
@@ -14,6 +15,13 @@ use indicatif::HumanCount;
 
 /// The width of tables that do not go to a terminal.
 const PAGE_WIDTH: u16 = 140;
+
+static WROTE_DATA: AtomicBool = AtomicBool::new(false);
+
+/// Whether [`write_to`] has used standard output, so that nothing else may.
+pub fn has_written_data() -> bool {
+    WROTE_DATA.load(Ordering::Relaxed)
+}
 
 /// Prints to standard error, and does not mind if that is closed.
 pub fn notice(text: impl Display) {
@@ -38,6 +46,12 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Ta
     table
 }
 
+/// A word as a shell would have to be given it.
+pub fn quoted(word: &str) -> Cow<'_, str> {
+    let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,%+@".contains(c));
+    if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
+}
+
 /// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
 pub fn as_text(cell: &str) -> Cow<'_, str> {
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}").into() } else { cell.into() }
@@ -54,7 +68,10 @@ pub fn write_to<T>(
         out.flush()?;
         Ok(result)
     };
-    let Some(path) = path.filter(|&path| path != "-") else { return buffered(&mut io::stdout()) };
+    let Some(path) = path.filter(|&path| path != "-") else {
+        WROTE_DATA.store(true, Ordering::Relaxed);
+        return buffered(&mut io::stdout());
+    };
     let to_file = || {
         // A device or a pipe must not be replaced, and a link leads to the file to replace.
         if path.exists() && !path.is_file() {

@@ -14,8 +14,10 @@ use crate::output::notice;
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Shows one task at a time.
-#[derive(Default)]
-pub struct Bars(Mutex<Option<Task>>);
+pub struct Bars {
+    task: Mutex<Option<Task>>,
+    hidden: bool,
+}
 
 struct Task {
     bar: ProgressBar,
@@ -24,18 +26,25 @@ struct Task {
 }
 
 impl Bars {
+    pub fn new(hidden: bool) -> Self {
+        Self { task: Mutex::default(), hidden }
+    }
+
     pub fn clear(&self) {
         *self.task() = None;
     }
 
     fn task(&self) -> MutexGuard<'_, Option<Task>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.task.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Progress for Bars {
     fn start(&self, task: &str, total: u64, unit: Unit) {
         self.clear();
+        if self.hidden {
+            return;
+        }
         let amount = match unit {
             Unit::Bytes => "{bytes}/{total_bytes}".to_owned(),
             Unit::Items(name) => format!("{{human_pos}}/{{human_len}} {name}"),

@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 
 use anyhow::ensure;
 use clap::value_parser;
-use litlabel_classify::{Job, Method, Oracle, Rule, Samples, Settings, classify};
-use litlabel_core::Label;
+use indicatif::{DecimalBytes, HumanDuration};
+use litlabel_classify::{Budget, Estimate, Job, Method, Oracle, Rule, Samples, Settings, classify, estimate};
+use litlabel_core::{Encoder, Label};
 use litlabel_eval::Gold;
-use litlabel_store::{Embeddings, HeadingLinks, Pairs, Run, Workspace};
+use litlabel_store::{Embeddings, HeadingLinks, Pairs, Run, Source, Workspace};
+use serde_json::json;
 
 use crate::{
-    commands::unchanged,
     context::Context,
+    invocation::COMMAND,
     model::{ModelArguments, report_embedding},
     output::counted,
 };
-
-/// The parameter of a run that holds its command, as a JSON list of words.
-pub const COMMAND: &str = "command";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Method options")]
@@ -44,6 +43,15 @@ pub struct Scoring {
     #[arg(long, value_name = "RULE", default_value = "mixture", allow_negative_numbers = true)]
     weak_threshold: Rule,
 
+    /// The most candidates of each label to embed: a number, a share such as 30%, or all. Their words decide which
+    #[arg(long, value_name = "N", default_value = "10000")]
+    budget: Budget,
+    /// Learn afresh and score everything, even after a small update of the corpus
+    #[arg(long)]
+    refit: bool,
+    /// Print the candidates, time and disk to expect, and stop
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     pub model: ModelArguments,
 }
@@ -64,6 +72,7 @@ pub struct Task<'a> {
     pub samples: &'a dyn Samples,
     /// Is called for an oracle threshold, and for nothing else.
     pub gold: &'a dyn Fn() -> anyhow::Result<Gold>,
+    pub source: Source,
     pub parameters: Vec<(&'static str, String)>,
 }
 
@@ -84,11 +93,14 @@ impl Scoring {
             min_precision: self.min_precision,
             window: self.window.into(),
             weak_rule: self.weak_threshold,
+            budget: self.budget,
+            refit: self.refit,
         })
     }
 
-    pub fn run(&self, context: &Context, workspace: &Workspace, task: Task<'_>) -> anyhow::Result<Run> {
-        let Task { run, labels, candidates, links, whole_corpus, samples, gold, mut parameters } = task;
+    /// The run, unless this was a dry run or one task of several.
+    pub fn run(&self, context: &Context, workspace: &Workspace, task: Task<'_>) -> anyhow::Result<Option<Run>> {
+        let Task { run, labels, candidates, links, whole_corpus, samples, gold, source, mut parameters } = task;
         let settings = self.settings()?;
         let gold = (settings.rule == Rule::Oracle).then(gold).transpose()?;
         ensure!(
@@ -101,17 +113,42 @@ impl Scoring {
 
         let model = self.method.needs_model().then(|| self.model.open(context)).transpose()?;
         let mut embeddings = model.as_ref().map(|model| Embeddings::new(workspace, model));
-        let job = Job { run, labels, candidates, links, whole_corpus, settings, samples, oracle, parameters };
+        let job = Job { run, labels, candidates, links, whole_corpus, settings, samples, oracle, source, parameters };
+        if self.dry_run {
+            report_estimate(context, &estimate(&job, model.as_ref().map(|model| model as &dyn Encoder))?);
+            return Ok(None);
+        }
         let outcome = classify(workspace, &job, embeddings.as_mut(), &context.progress)?;
-        if let Some(embeddings) = embeddings.filter(|_| !outcome.unchanged) {
+        if let Some(embeddings) = embeddings.filter(|_| outcome.as_ref().is_none_or(|outcome| !outcome.unchanged)) {
             report_embedding(context, embeddings.counts());
         }
+        let Some(outcome) = outcome else { return Ok(None) };
+        let counts = outcome.artifact.counts();
+        if counts.get("kept_scores") > 0 && !outcome.unchanged {
+            let scored = counted(candidates.article_count() - counts.get("kept_scores"), "article");
+            context.say(format_args!(
+                "Scored {scored}, and kept the scores of {}",
+                counted(counts.get("kept_scores"), "other")
+            ));
+        }
+        if counts.get("passed_over") > 0 {
+            let judged = if self.method == Method::Auto {
+                "were judged by their words alone"
+            } else {
+                "have no score of their own"
+            };
+            context.warn(format_args!(
+                "the budget passed over {} of label and article, which {judged}\n  \
+                 help: see them with `litlabel sql passed-over`, or raise `--budget`",
+                counted(counts.get("passed_over"), "pair")
+            ));
+        }
         let result = Run::open(workspace, run)?;
-        report(context, run, &result, unchanged(&outcome));
+        report(context, run, &result, context.outcome(&outcome));
         if settings.rule == Rule::Oracle {
             context.warn("oracle thresholds are tuned on the gold labels: they show a ceiling, not what to expect");
         }
-        Ok(result)
+        Ok(Some(result))
     }
 }
 
@@ -128,4 +165,20 @@ fn report(context: &Context, name: &str, run: &Run, unchanged: &str) {
     for (note, count) in notes {
         context.say(format_args!("  {}: {note}", counted(count, "label")));
     }
+}
+
+fn report_estimate(context: &Context, estimate: &Estimate) {
+    let &Estimate { short_labels, embedded, embedding, reading, bytes } = estimate;
+    context.result(json!({"estimate": {
+        "labels_over_budget": short_labels, "embedded": embedded, "bytes": bytes,
+        "embedding_seconds": embedding.as_secs_f64(), "reading_seconds": reading.as_secs_f64(),
+    }}));
+    context.show(format_args!(
+        "To embed: up to {}, with {} over the budget\nTime: about {} on {}, less what is cached\nDisk: up to {}",
+        counted(embedded, "article"),
+        counted(short_labels, "label"),
+        HumanDuration(embedding + reading),
+        counted(rayon::current_num_threads() as u64, "thread"),
+        DecimalBytes(bytes),
+    ));
 }

@@ -1,6 +1,9 @@
 //! The formats of BioCreative and BioASQ, which have one record per article.
 
-use std::{collections::HashMap, io::Write};
+use std::{
+    collections::{BTreeSet, HashMap},
+    io::Write,
+};
 
 use litlabel_core::DocId;
 use litlabel_store::{Corpus, Run};
@@ -24,7 +27,7 @@ fn articles(run: &Run, corpus: &Corpus, labels: &[&str]) -> anyhow::Result<Vec<(
         (labels.iter().copied().zip(0..).collect::<HashMap<_, _>>(), HashMap::<DocId, Vec<usize>>::new());
     for predictions in run.predictions(Some(corpus.name())) {
         predictions?.into_iter().for_each(|row| {
-            judged.entry(row.doc_id).or_default().extend(row.predicted.then(|| index[row.label.as_str()]))
+            judged.entry(row.doc_id).or_default().extend(index.get(row.label.as_str()).filter(|_| row.predicted))
         });
     }
     let mut articles = Vec::new();
@@ -39,13 +42,21 @@ fn articles(run: &Run, corpus: &Corpus, labels: &[&str]) -> anyhow::Result<Vec<(
     Ok(articles)
 }
 
-fn labels<'a>(run: &'a Run, corpus: &Corpus) -> Vec<&'a str> {
-    run.thresholds().iter().filter(|row| row.corpus == corpus.name()).map(|row| row.label.as_str()).collect()
+fn labels<'a>(run: &'a Run, corpus: &Corpus, chosen: &BTreeSet<&str>) -> Vec<&'a str> {
+    run.thresholds()
+        .iter()
+        .filter(|row| row.corpus == corpus.name() && chosen.contains(&*row.label))
+        .map(|row| row.label.as_str())
+        .collect()
 }
 
 /// Decisions as 0 and 1, since the scorer would cut a score at 0.5 whatever the threshold.
-pub fn biocreative(run: &Run, corpus: &Corpus, out: &mut dyn Write) -> anyhow::Result<u64> {
-    let mut labels = labels(run, corpus);
+pub fn biocreative(
+    (run, chosen): (&Run, &BTreeSet<&str>),
+    corpus: &Corpus,
+    out: &mut dyn Write,
+) -> anyhow::Result<u64> {
+    let mut labels = labels(run, corpus, chosen);
     labels.sort_by_key(|label| BIOCREATIVE.iter().position(|known| known == label).unwrap_or(usize::MAX));
     let (articles, mut csv) = (articles(run, corpus, &labels)?, csv::Writer::from_writer(out));
     csv.write_record(["PMID"].iter().chain(&labels).map(|name| as_text(name).into_owned()))?;
@@ -57,17 +68,12 @@ pub fn biocreative(run: &Run, corpus: &Corpus, out: &mut dyn Write) -> anyhow::R
     Ok(articles.len() as u64)
 }
 
-pub fn bioasq(run: &Run, corpus: &Corpus, out: &mut dyn Write) -> anyhow::Result<u64> {
-    let labels = labels(run, corpus);
+pub fn bioasq((run, chosen): (&Run, &BTreeSet<&str>), corpus: &Corpus, out: &mut dyn Write) -> anyhow::Result<u64> {
+    let labels = labels(run, corpus, chosen);
     let articles = articles(run, corpus, &labels)?;
     write!(out, "{{\"documents\":[")?;
     for (place, (doc_id, predicted)) in articles.iter().enumerate() {
-        let pmid = doc_id
-            .as_str()
-            .parse::<u32>()
-            .ok()
-            .filter(|number| number.to_string() == doc_id.as_str())
-            .map_or(json!(doc_id), |number| json!(number));
+        let pmid = doc_id.pmid().map_or(json!(doc_id), |number| json!(number));
         write!(
             out,
             "{}\n{}",

@@ -63,6 +63,11 @@ pub fn base_forms(spaced: &str) -> String {
     out
 }
 
+/// `Brain Injuries, Traumatic` as `Traumatic Brain Injuries`.
+pub fn uninverted(term: &str) -> String {
+    term.rsplit(", ").collect::<Vec<_>>().join(" ")
+}
+
 /// Whether a word in lower case is too common to mean anything.
 pub fn is_stop_word(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {

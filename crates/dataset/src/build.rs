@@ -39,6 +39,9 @@ pub struct Recipe {
     pub skip_automated: bool,
     /// The releases' files, for the card.
     pub mesh_files: Vec<String>,
+    /// Recorded with the dataset.
+    #[serde(skip)]
+    pub parameters: Vec<(&'static str, String)>,
 }
 
 /// Draws every label's training and test sets, and stores them with a card.
@@ -51,14 +54,8 @@ pub fn build_dataset(
     progress: &dyn Progress,
 ) -> Result<Outcome, DatasetError> {
     let rules = Rules::new(labels, links)?;
-    let fingerprint = Fingerprint::of(&(
-        DATASET_VERSION,
-        recipe,
-        labels,
-        rules.rows()?,
-        corpus.name(),
-        corpus.artifact().fingerprint(),
-    ));
+    let sources = [corpus.artifact().as_source(), workspace.get(&Key::Diff(recipe.release))?.as_source()];
+    let fingerprint = Fingerprint::of(&(DATASET_VERSION, recipe, labels, rules.rows()?, &sources));
     workspace.ensure(Key::Dataset(recipe.name.clone()), &fingerprint, |draft| {
         let shard = draft.shard::<DatasetError>(&fingerprint, corpus.name(), |shard| {
             progress.start("Drawing articles", 2 * corpus.records(), Unit::Items("articles"));
@@ -69,7 +66,8 @@ pub fn build_dataset(
             Ok(shard.write([&DatasetCard { corpus: corpus.name().into(), release, seed, card }])?)
         })?;
         let summary = Summary::new(fingerprint.clone()).with("corpus", corpus.name()).with("release", recipe.release);
-        let summary = summary.with("seed", recipe.seed).counting(Counts::total([&shard]));
+        let summary = summary.with("seed", recipe.seed).made_from(sources).counting(Counts::total([&shard]));
+        let summary = recipe.parameters.iter().fold(summary, |summary, (name, value)| summary.with(name, value));
         Ok(draft.publish(vec![shard], summary)?)
     })
 }

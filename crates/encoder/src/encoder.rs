@@ -13,15 +13,18 @@ use pulp::Arch;
 use rayon::prelude::*;
 
 use crate::{
-    ModelError, ModelOptions, Pooling,
+    Device, ModelError, ModelOptions, Pooling, Precision,
     network::{Network, Scratch},
     settings::Settings,
     tokens::Tokens,
+    training::{Backbone, Dropout, Parameters},
     weights::Weights,
 };
 
 /// Enough tokens to pay for reading the weights, and few enough for the activations to stay in cache.
 const BATCH_TOKENS: usize = 768;
+/// A GPU needs far more to be kept busy.
+const GPU_BATCH_TOKENS: usize = 32_768;
 
 /// A BERT-family model in a folder laid out as on the Hugging Face hub.
 pub struct BertEncoder {
@@ -30,9 +33,13 @@ pub struct BertEncoder {
     fingerprint: String,
     pub(crate) settings: Settings,
     pub(crate) arch: Arch,
+    pub(crate) device: Device,
+    pub(crate) precision: Precision,
     /// Loaded on first use: a run that finds all its vectors cached needs only the fingerprint.
     tokens: Mutex<Option<Arc<Tokens>>>,
     network: Mutex<Option<Arc<Network>>>,
+    /// The weights on the GPU, if there is one.
+    placed: Mutex<Option<Arc<Parameters>>>,
     scratch: Mutex<Vec<Scratch>>,
 }
 
@@ -40,8 +47,14 @@ impl BertEncoder {
     /// Reads the model's configuration and hashes its files. `name` is what tables will call it.
     pub fn open(name: &str, folder: &Path, options: &ModelOptions) -> Result<Self, ModelError> {
         let settings = Settings::read(folder, options)?;
+        let ([fast, exact], precision) = (options.device.precisions(), options.precision);
+        if precision != fast && precision != exact {
+            return Err(ModelError::new(folder, format!("this device has {fast} and {exact}, and not {precision}")));
+        }
         let mut hasher = blake3::Hasher::new();
-        hasher.update(b"f32").update(&serde_json::to_vec(&settings).expect("settings are plain data"));
+        hasher
+            .update(precision.to_string().as_bytes())
+            .update(&serde_json::to_vec(&settings).expect("settings are plain data"));
         for path in Tokens::files(folder).into_iter().chain([Weights::file(folder)?]) {
             File::open(&path)
                 .and_then(|file| hasher.update_reader(file))
@@ -53,6 +66,9 @@ impl BertEncoder {
             fingerprint: hasher.finalize().to_hex()[..24].into(),
             settings,
             arch: Arch::new(),
+            device: options.device.clone(),
+            precision,
+            placed: Mutex::default(),
             tokens: Mutex::default(),
             network: Mutex::default(),
             scratch: Mutex::default(),
@@ -84,12 +100,32 @@ impl BertEncoder {
                 Weights::load(&self.folder)?,
                 &self.settings.dimensions,
                 self.tokens()?.vocabulary_size(),
-                self.arch,
+                (self.arch, self.precision),
             )
         })
     }
 
+    fn placed(&self) -> Result<Arc<Parameters>, ModelError> {
+        let place = |parameters| Backbone(self).place(parameters).map_err(|error| ModelError::new(&self.folder, error));
+        once(&self.placed, || place(Backbone(self).parameters()?))
+    }
+
+    /// Whether its layers run on one of candle's devices.
+    pub fn on_gpu(&self) -> bool {
+        self.device.0.is_some()
+    }
+
+    /// Where it runs.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
     fn forward<T>(&self, texts: &[Vec<u32>], read: impl FnOnce(&[f32]) -> T) -> Result<T, ModelError> {
+        if self.on_gpu() {
+            let hidden = Backbone(self).forward(&*self.placed()?, texts, &mut Dropout::new(0.0, 0));
+            let values = hidden.and_then(|hidden| hidden.flatten_all()?.to_vec1::<f32>());
+            return Ok(read(&values.map_err(|error| ModelError::new(&self.folder, error))?));
+        }
         let spare = || self.scratch.lock().expect("no thread panicked");
         let mut scratch = spare().pop().unwrap_or_default();
         let result = read(self.network()?.forward(texts, self.settings.dimensions.num_hidden_layers, &mut scratch));
@@ -99,7 +135,7 @@ impl BertEncoder {
 
     /// Loads everything now. Threads must not be the first to need it, since loading uses threads itself.
     pub fn load(&self) -> Result<(), ModelError> {
-        self.network().map(drop)
+        if self.on_gpu() { self.placed().map(drop) } else { self.network().map(drop) }
     }
 
     fn run(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vectors, ModelError> {
@@ -109,7 +145,9 @@ impl BertEncoder {
         let truncated = encoded.iter().filter(|(_, cut)| *cut).count();
         let ids: Vec<_> = encoded.into_iter().map(|(ids, _)| ids).collect();
 
-        let pooled = batches(&ids).into_par_iter().with_max_len(1).map(|batch| {
+        // One thread feeds a GPU, which bounds its memory.
+        let (budget, together) = if self.on_gpu() { (GPU_BATCH_TOKENS, usize::MAX) } else { (BATCH_TOKENS, 1) };
+        let pooled = batches(&ids, budget).into_par_iter().with_min_len(together).with_max_len(together).map(|batch| {
             let vectors = self.forward(batch, |mut hidden| {
                 Vec::from_iter(
                     batch
@@ -169,13 +207,13 @@ fn once<T>(slot: &Mutex<Option<Arc<T>>>, load: impl FnOnce() -> Result<T, ModelE
 }
 
 /// Without padding there is nothing to gain from sorting by length.
-fn batches(mut texts: &[Vec<u32>]) -> Vec<&[Vec<u32>]> {
+fn batches(mut texts: &[Vec<u32>], budget: usize) -> Vec<&[Vec<u32>]> {
     let mut batches = Vec::new();
     while !texts.is_empty() {
         let mut tokens = 0;
         let fitting = texts.iter().take_while(|ids| {
             tokens += ids.len();
-            tokens <= BATCH_TOKENS
+            tokens <= budget
         });
         batches.extend(texts.split_off(..fitting.count().max(1)));
     }

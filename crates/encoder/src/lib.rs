@@ -1,8 +1,9 @@
-//! Sentence vectors from a BERT checkpoint, on the CPU.
+//! Sentence vectors from a BERT checkpoint.
 //!
 //! candle reads the weights and `tokenizers` the text. The forward pass is this crate's own: the tokens
 //! of a batch lie end to end without padding, the weights are packed once for the processor's vector
 //! instructions, and bias, activation and residual are applied while a product is still in registers.
+//! On a GPU, the layers are candle's own operations instead.
 //!
 //! ```no_run
 //! use litlabel_core::Encoder;
@@ -14,16 +15,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod compute;
 mod encoder;
 mod error;
 mod kernels;
-mod legacy;
 mod network;
 mod settings;
 mod tokens;
+mod torch;
 pub mod training;
 mod weights;
 
+pub use compute::{Device, Precision};
 pub use encoder::BertEncoder;
 pub use error::ModelError;
 pub use settings::{ModelOptions, Pooling};

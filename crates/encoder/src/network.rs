@@ -3,8 +3,8 @@
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::{
-    ModelError,
-    kernels::{Aligned, Finish, Matrix, Packed, layer_norm, matmul, softmax},
+    ModelError, Precision,
+    kernels::{Aligned, Finish, Matrix, Packed, Quantized, QuantizedScratch, layer_norm, matmul, softmax},
     settings::Dimensions,
     weights::Weights,
 };
@@ -30,8 +30,13 @@ struct Layer {
     output_norm: Norm,
 }
 
+enum Weight {
+    Exact(Packed),
+    Quantized(Quantized),
+}
+
 struct Linear {
-    weight: Packed,
+    weight: Weight,
     bias: Vec<f32>,
     inputs: usize,
 }
@@ -49,6 +54,7 @@ pub(crate) struct Scratch {
     wide: Aligned,
     context: Aligned,
     attention: AttentionScratch,
+    quantized: QuantizedScratch,
 }
 
 #[derive(Default)]
@@ -58,7 +64,12 @@ struct AttentionScratch {
 }
 
 impl Network {
-    pub fn load(mut weights: Weights, sizes: &Dimensions, vocabulary: usize, arch: Arch) -> Result<Self, ModelError> {
+    pub fn load(
+        mut weights: Weights,
+        sizes: &Dimensions,
+        vocabulary: usize,
+        (arch, precision): (Arch, Precision),
+    ) -> Result<Self, ModelError> {
         let (width, inner) = (sizes.hidden_size, sizes.intermediate_size);
         let words = weights.take_table("embeddings.word_embeddings.weight", vocabulary, width)?;
         let types = weights.take_table("embeddings.token_type_embeddings.weight", 1, width)?;
@@ -70,7 +81,7 @@ impl Network {
         for number in 0..sizes.num_hidden_layers {
             let name = |part: &str| format!("encoder.layer.{number}.{part}");
             let mut linear = |parts: &[&str], inputs, outputs| {
-                Linear::load(&mut weights, parts.iter().map(|part| name(part)), inputs, outputs, arch)
+                Linear::load(&mut weights, parts.iter().map(|part| name(part)), inputs, outputs, (arch, precision))
             };
             layers.push(Layer {
                 projections: linear(
@@ -123,17 +134,17 @@ impl<'s> WithSimd for Forward<'_, 's> {
         layer_norm(simd, hidden, &network.embedding_norm.weight, &network.embedding_norm.bias, epsilon);
 
         for layer in &network.layers[..layers] {
-            layer.projections.apply(simd, hidden, tokens, Finish::Store, wide);
+            layer.projections.apply(simd, (hidden, tokens), Finish::Store, &mut scratch.quantized, wide);
             let mut start = 0;
             for ids in texts {
                 let projections = &wide[start * 3 * width..][..ids.len() * 3 * width];
                 attend(simd, &network.sizes, projections, &mut scratch.attention, &mut context[start * width..]);
                 start += ids.len();
             }
-            layer.attention_output.apply(simd, context, tokens, Finish::Add, hidden);
+            layer.attention_output.apply(simd, (context, tokens), Finish::Add, &mut scratch.quantized, hidden);
             layer_norm(simd, hidden, &layer.attention_norm.weight, &layer.attention_norm.bias, epsilon);
-            layer.expand.apply(simd, hidden, tokens, Finish::Gelu, wide);
-            layer.contract.apply(simd, wide, tokens, Finish::Add, hidden);
+            layer.expand.apply(simd, (hidden, tokens), Finish::Gelu, &mut scratch.quantized, wide);
+            layer.contract.apply(simd, (wide, tokens), Finish::Add, &mut scratch.quantized, hidden);
             layer_norm(simd, hidden, &layer.output_norm.weight, &layer.output_norm.bias, epsilon);
         }
         hidden
@@ -173,7 +184,7 @@ impl Linear {
         names: impl Iterator<Item = String>,
         inputs: usize,
         outputs: usize,
-        arch: Arch,
+        (arch, precision): (Arch, Precision),
     ) -> Result<Self, ModelError> {
         struct Pack<'a>(&'a [f32], usize);
         impl WithSimd for Pack<'_> {
@@ -191,19 +202,30 @@ impl Linear {
             rows.extend(weights.take(&format!("{name}.weight"), &[outputs, inputs])?);
             bias.extend(weights.take(&format!("{name}.bias"), &[outputs])?);
         }
-        Ok(Self { weight: arch.dispatch(Pack(&rows, inputs)), bias, inputs })
+        let weight = match precision {
+            Precision::Int8 => Weight::Quantized(Quantized::new(&rows, inputs)),
+            _ => Weight::Exact(arch.dispatch(Pack(&rows, inputs))),
+        };
+        Ok(Self { weight, bias, inputs })
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(&self, simd: S, input: &[f32], rows: usize, finish: Finish, out: &mut [f32]) {
-        let input = Matrix { values: input, stride: self.inputs };
-        matmul(
-            simd,
-            (input, rows),
-            (&self.weight, &self.bias),
-            finish,
-            Matrix { values: out, stride: self.bias.len() },
-        );
+    fn apply<S: Simd>(
+        &self,
+        simd: S,
+        (input, rows): (&[f32], usize),
+        finish: Finish,
+        scratch: &mut QuantizedScratch,
+        out: &mut [f32],
+    ) {
+        match &self.weight {
+            Weight::Quantized(weight) => weight.apply(simd, (input, rows), (&self.bias, finish), scratch, out),
+            Weight::Exact(weight) => {
+                let (input, out) =
+                    (Matrix { values: input, stride: self.inputs }, Matrix { values: out, stride: self.bias.len() });
+                matmul(simd, (input, rows), (weight, &self.bias), finish, out);
+            }
+        }
     }
 }
 

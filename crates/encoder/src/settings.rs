@@ -5,7 +5,7 @@ use std::{fs, io, path::Path, str::FromStr};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::ModelError;
+use crate::{Device, ModelError, Precision};
 
 /// Choices that override what a model's files say.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,10 @@ pub struct ModelOptions {
     pub pooling: Option<Pooling>,
     /// Whether text is lower-cased. Without this or a word in the files, a vocabulary with capitals is cased.
     pub lowercase: Option<bool>,
+    /// Where it runs.
+    pub device: Device,
+    /// One of the device's [`Device::precisions`].
+    pub precision: Precision,
 }
 
 /// How the last layer's token vectors become one.
@@ -121,8 +125,11 @@ fn read_dimensions(path: &Path) -> Result<Dimensions, ModelError> {
     let plausible = [sizes.hidden_size, sizes.intermediate_size, sizes.max_position_embeddings]
         .iter()
         .all(|size| (2..=1 << 16).contains(size));
-    if !plausible || !sizes.hidden_size.is_multiple_of(sizes.num_attention_heads) {
-        return Err(ModelError::new(path, "its sizes must be from 2 to 65,536, and the heads must divide hidden_size"));
+    if !plausible || sizes.num_hidden_layers > 1000 || !sizes.hidden_size.is_multiple_of(sizes.num_attention_heads) {
+        return Err(ModelError::new(
+            path,
+            "the limits are sizes from 2 to 65,536 and 1,000 layers, and the heads must divide hidden_size",
+        ));
     }
     Ok(sizes)
 }

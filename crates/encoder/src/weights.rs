@@ -7,7 +7,7 @@ use std::{
 
 use candle_core::{DType, Device, Tensor};
 
-use crate::{ModelError, legacy};
+use crate::{ModelError, torch};
 
 pub(crate) struct Weights {
     path: PathBuf,
@@ -24,12 +24,10 @@ impl Weights {
     pub fn load(folder: &Path) -> Result<Self, ModelError> {
         let path = Self::file(folder)?;
         let tensors = if path.ends_with("model.safetensors") {
-            candle_core::safetensors::load(&path, &Device::Cpu).map(Vec::from_iter)
+            candle_core::safetensors::load(&path, &Device::Cpu).map(Vec::from_iter).map_err(|error| error.to_string())
         } else {
-            match std::fs::read(&path) {
-                Ok(bytes) if bytes.starts_with(legacy::MAGIC) => legacy::read(&bytes),
-                _ => candle_core::pickle::read_all(&path),
-            }
+            let file = std::fs::read(&path).map_err(|error| error.to_string());
+            file.and_then(|file| torch::read(&file).ok_or("it is cut off, or is not a dictionary of tensors".into()))
         };
         let modern = |name: &str| {
             let name = name.strip_prefix("bert.").unwrap_or(name);

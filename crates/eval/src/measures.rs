@@ -220,4 +220,49 @@ mod tests {
             assert!((Grid::new(cells).average("macro_ap") - expected).abs() < 1e-12);
         }
     }
+
+    #[test]
+    fn every_average_agrees_with_a_naive_count() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let (articles, labels) = (rng.usize(1..9), rng.usize(1..5));
+            let cell = |place| Cell {
+                label: place % labels,
+                article: place / labels,
+                score: rng.f32(),
+                predicted: rng.bool(),
+                gold: rng.bool(),
+                term: false,
+            };
+            let cells = Vec::from_iter((0..articles * labels).map(cell));
+            // Precision, recall and F1 of some cells; `blank` where nothing is predicted or deserved.
+            let naive = |kept: &dyn Fn(&Cell) -> bool, blank: f64| {
+                let count = |wanted: (bool, bool)| {
+                    cells.iter().filter(|cell| kept(cell) && (cell.predicted, cell.gold) == wanted).count() as f64
+                };
+                let (hits, wrong, missed) = (count((true, true)), count((true, false)), count((false, true)));
+                [hits + wrong, hits + missed, hits + (wrong + missed) / 2.0]
+                    .map(|whole| if hits + wrong + missed == 0.0 { blank } else { hits / whole.max(0.5) })
+            };
+            let by_label = Vec::from_iter((0..labels).map(|label| naive(&|cell| cell.label == label, 0.0)));
+            let by_article = Vec::from_iter((0..articles).map(|article| naive(&|cell| cell.article == article, 1.0)));
+            let (found, pooled) = (Grid::new(cells.clone()).measures().0, [naive(&|_| true, 0.0)]);
+            for (rows, names) in [
+                (&by_label[..], ["macro_precision", "macro_recall", "macro_f1"]),
+                (&pooled, ["micro_precision", "micro_recall", "micro_f1"]),
+                (&by_article, ["instance_precision", "instance_recall", "samples_f1"]),
+            ] {
+                for (column, name) in names.into_iter().enumerate() {
+                    assert!(
+                        (found[name] - rows.iter().map(|row| row[column]).sum::<f64>() / rows.len() as f64).abs()
+                            < 1e-9,
+                        "{name}"
+                    );
+                }
+            }
+            let exact = (0..articles)
+                .filter(|&article| cells.iter().all(|cell| cell.article != article || cell.predicted == cell.gold));
+            assert!((found["accuracy"] - exact.count() as f64 / articles as f64).abs() < 1e-9);
+        }
+    }
 }

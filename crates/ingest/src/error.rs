@@ -4,8 +4,6 @@ use std::io;
 
 use litlabel_store::StoreError;
 
-use crate::input::MAX_RECORD_BYTES;
-
 /// A failed import. The workspace is as it was.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message says what its variant is")]
@@ -42,10 +40,6 @@ impl Fault {
 
     pub fn not_utf8() -> Self {
         Self::with_help("the text is not UTF-8", ENCODING)
-    }
-
-    pub fn too_long() -> Self {
-        Self::new(format!("the limit of {} MB for one record is passed", MAX_RECORD_BYTES >> 20))
     }
 
     /// Says where, as in `in citation 12`.

@@ -14,10 +14,8 @@ use litlabel_store::{Counts, Outcome};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::{IngestError, articles::is_hoc_member, error::Fault};
+use crate::{IngestError, articles::is_hoc_member, error::Fault, limits::Inflation};
 
-/// No record comes near this; the largest citations, with thousands of authors, have a few megabytes.
-pub(crate) const MAX_RECORD_BYTES: u64 = 64 << 20;
 /// How much of a stream's start is looked at to tell its format.
 const HEAD_BYTES: u64 = 16 << 10;
 const BUFFER_BYTES: usize = 128 << 10;
@@ -79,10 +77,21 @@ pub(crate) fn read_each<T: Send>(
     progress: &dyn Progress,
     read: impl Fn(&Input<'_>, &dyn Progress) -> Result<T, Fault> + Sync,
 ) -> Result<Vec<T>, IngestError> {
+    read_some(paths, |_| true, progress, read)
+}
+
+/// The same, for the files at the wanted indexes.
+pub(crate) fn read_some<T: Send>(
+    paths: &[PathBuf],
+    wanted: impl Fn(usize) -> bool,
+    progress: &dyn Progress,
+    read: impl Fn(&Input<'_>, &dyn Progress) -> Result<T, Fault> + Sync,
+) -> Result<Vec<T>, IngestError> {
     let mut groups = Vec::new();
     for path in paths {
         groups.extend(expand(path).map_err(|fault| fault.in_file(path.display()))?);
     }
+    let groups: Vec<_> = (0..).zip(groups).filter_map(|(index, group)| wanted(index).then_some(group)).collect();
     let total = groups.iter().flat_map(|(_, files)| files).flat_map(fs::metadata).map(|found| found.len()).sum();
     progress.start("Checking files", total, Unit::Bytes);
     let inputs = groups.par_iter().map(|(path, files)| {
@@ -121,9 +130,11 @@ impl<'a> Input<'a> {
         let mut input = Self { path, files: files.to_vec(), checksum: String::new(), bytes: 0 };
         let mut hasher = blake3::Hasher::new();
         for file in files {
-            hasher
-                .update(input.within(file).as_bytes())
-                .update_reader(Counted { file: File::open(file)?, progress })?;
+            hasher.update(input.within(file).as_bytes()).update_reader(Counted {
+                file: File::open(file)?,
+                progress,
+                inflation: &Inflation::default(),
+            })?;
         }
         (input.checksum, input.bytes) = (hasher.finalize().to_hex().to_string(), hasher.count());
         Ok(input)
@@ -150,19 +161,25 @@ impl<'a> Input<'a> {
             members += 1;
             read(member)
         };
+        let inflation = &Inflation::default();
         for path in &self.files {
-            let mut file = BufReader::with_capacity(BUFFER_BYTES, Counted { file: File::open(path)?, progress });
+            let mut file =
+                BufReader::with_capacity(BUFFER_BYTES, Counted { file: File::open(path)?, progress, inflation });
             if file.fill_buf()?.starts_with(b"PK\x03\x04") {
-                unzip(file, encoding, &mut read)?;
+                unzip(file, (encoding, inflation), &mut read)?;
             } else {
-                unpack(&self.within(path), &mut file, encoding, &mut read)?;
+                unpack(&self.within(path), &mut file, (encoding, inflation), &mut read)?;
             }
         }
         if members == 0 { Err(Fault::new("the archive holds no data file")) } else { Ok(()) }
     }
 }
 
-fn unzip(file: impl Read + Seek, encoding: Option<Encoding>, read: &mut Reader<'_>) -> Result<(), Fault> {
+fn unzip(
+    file: impl Read + Seek,
+    (encoding, inflation): (Option<Encoding>, &Inflation),
+    read: &mut Reader<'_>,
+) -> Result<(), Fault> {
     let broken = |error| Fault::cut_off(format!("the zip archive cannot be opened ({error})"));
     let mut archive = zip::ZipArchive::new(file).map_err(broken)?;
     if ["[Content_Types].xml", "mimetype"].iter().any(|name| archive.index_for_name(name).is_some()) {
@@ -172,17 +189,27 @@ fn unzip(file: impl Read + Seek, encoding: Option<Encoding>, read: &mut Reader<'
         let entry = archive.by_index(index).map_err(broken)?;
         let name = entry.name().map_err(broken)?.into_owned();
         if entry.is_file() && !name.split('/').any(is_packaging) {
-            unpack(&name, &mut BufReader::with_capacity(BUFFER_BYTES, entry), encoding, read)?;
+            unpack(
+                &name,
+                &mut BufReader::with_capacity(BUFFER_BYTES, inflation.watch(entry)),
+                (encoding, inflation),
+                read,
+            )?;
         }
     }
     Ok(())
 }
 
 /// Inflates a stream, and reads it as one member or, if it is a file of its own, as a tar archive.
-fn unpack(name: &str, bytes: &mut dyn BufRead, encoding: Option<Encoding>, read: &mut Reader<'_>) -> Result<(), Fault> {
+fn unpack(
+    name: &str,
+    bytes: &mut dyn BufRead,
+    (encoding, inflation): (Option<Encoding>, &Inflation),
+    read: &mut Reader<'_>,
+) -> Result<(), Fault> {
     let mut unpack_inner = || {
         let (head, bytes) = match bytes.fill_buf()? {
-            [0x1f, 0x8b, ..] => peek(Box::new(MultiGzDecoder::new(&mut *bytes)))?,
+            [0x1f, 0x8b, ..] => peek(Box::new(inflation.watch(MultiGzDecoder::new(&mut *bytes))))?,
             _ => peek(Box::new(&mut *bytes))?,
         };
         if name.is_empty() && head.get(257..262) == Some(b"ustar") {
@@ -191,7 +218,7 @@ fn unpack(name: &str, bytes: &mut dyn BufRead, encoding: Option<Encoding>, read:
                 let entry = entry?;
                 let name = entry.path()?.to_string_lossy().trim_start_matches("./").to_owned();
                 if entry.header().entry_type().is_file() && !name.is_empty() && !name.split('/').any(is_packaging) {
-                    unpack(&name, &mut BufReader::new(entry), encoding, read)?;
+                    unpack(&name, &mut BufReader::new(entry), (encoding, inflation), read)?;
                 }
             }
             // Gzip's checksum comes after the archive's end.
@@ -217,6 +244,9 @@ fn peek<'a>(mut stream: Box<dyn Read + 'a>) -> Result<(Vec<u8>, Box<dyn Read + '
 
 /// What archivers and publishers put beside the data.
 fn is_packaging(name: &str) -> bool {
+    if matches!(name, "." | "..") {
+        return false;
+    }
     let name = name.to_ascii_lowercase();
     [".", "__macosx", "readme", "license", "licence", "thumbs.db", "desktop.ini"]
         .iter()
@@ -228,11 +258,15 @@ fn is_packaging(name: &str) -> bool {
 struct Counted<'a> {
     file: File,
     progress: &'a dyn Progress,
+    inflation: &'a Inflation,
 }
 
 impl Read for Counted<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read(buffer).inspect(|&bytes| self.progress.advance(bytes as u64))
+        let length = self.file.read(buffer)?;
+        self.progress.advance(length as u64);
+        self.inflation.read.update(|total| total + length as u64);
+        Ok(length)
     }
 }
 

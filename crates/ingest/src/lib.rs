@@ -20,6 +20,7 @@ mod articles;
 mod error;
 mod input;
 mod labels;
+mod limits;
 mod lines;
 mod marks;
 mod mesh;
@@ -27,7 +28,7 @@ mod table;
 mod text;
 mod xml;
 
-pub use articles::{ArticleColumns, ArticleOptions, Format, import_articles};
+pub use articles::{ArticleColumns, ArticleOptions, Format, import_articles, import_share};
 pub use error::IngestError;
 pub use input::{Encoding, Import};
 pub use labels::{LabelColumns, import_labels};

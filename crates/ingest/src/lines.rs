@@ -2,7 +2,10 @@
 
 use std::io::{BufRead, Read};
 
-use crate::{error::Fault, input::MAX_RECORD_BYTES};
+use crate::{
+    error::Fault,
+    limits::{MAX_RECORD_BYTES, too_long},
+};
 
 /// Calls `read` on each line, without its ending, be that LF, CRLF or CR. A fault gains the line's number.
 pub(crate) fn for_each_line(
@@ -16,7 +19,7 @@ pub(crate) fn for_each_line(
         let length = (&mut text).take(MAX_RECORD_BYTES).read_until(b'\n', &mut bytes).map_err(Fault::from);
         match length.map_err(|fault| fault.at(format!("after line {number}")))? as u64 {
             0 => return Ok(()),
-            MAX_RECORD_BYTES => return Err(Fault::too_long().at(format!("on line {}", number + 1))),
+            MAX_RECORD_BYTES => return Err(too_long().at(format!("on line {}", number + 1))),
             _ => {}
         }
         for line in bytes.trim_ascii_end().split(|&byte| byte == b'\r') {

@@ -16,7 +16,11 @@ use quick_xml::{
     events::{BytesStart, Event, attributes::Attributes},
 };
 
-use crate::{error::Fault, input::MAX_RECORD_BYTES, text::clean};
+use crate::{
+    error::Fault,
+    limits::{MAX_RECORD_BYTES, check_items, too_long},
+    text::clean,
+};
 
 /// MathML in abstracts nests a few dozen deep.
 const MAX_DEPTH: usize = 512;
@@ -118,7 +122,7 @@ impl<R: BufRead> Records<R> {
         self.reader.get_mut().set_limit(MAX_RECORD_BYTES);
         let read = self.read_tree(skip);
         if read.is_err() && self.reader.get_ref().limit() == 0 {
-            return Err(Fault::too_long());
+            return Err(too_long());
         }
         read
     }
@@ -142,7 +146,10 @@ impl<R: BufRead> Records<R> {
                 }
                 Event::End(_) if skipping > 0 => skipping -= 1,
                 _ if skipping > 0 => {}
-                Event::Start(start) => open.push(tree.push(&start)),
+                Event::Start(start) => {
+                    check_items(tree.nodes.len())?;
+                    open.push(tree.push(&start));
+                }
                 Event::End(_) => {
                     let Some(index) = open.pop() else { return Ok(false) };
                     (tree.nodes[index].text.end, tree.nodes[index].end) = (tree.text.len(), tree.nodes.len());

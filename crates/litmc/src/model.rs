@@ -8,6 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use litlabel_encoder::Device;
 use litlabel_store::{Epoch, Fingerprint};
 use serde::{Deserialize, Serialize};
 
@@ -118,6 +119,11 @@ impl Model {
             .collect()
     }
 
+    /// Checks every file's checksum.
+    pub fn verify(&self) -> Result<(), TrainError> {
+        self.members().iter().try_for_each(verify)
+    }
+
     /// Puts a copy among `models`, unless one is there.
     pub fn copy_into(&self, models: &Path) -> Result<Self, TrainError> {
         let folder = models.join(format!("{}-{}", self.card().method, self.fingerprint().as_str()));
@@ -129,7 +135,7 @@ impl Model {
         {
             return Ok(self.clone());
         }
-        self.members().iter().try_for_each(verify)?;
+        self.verify()?;
         Self::write(&folder, &self.manifest, &self.members(), |from, to| fs::copy(from, to).map(drop))
     }
 
@@ -199,14 +205,14 @@ pub(crate) struct Scorer {
 }
 
 impl Scorer {
-    pub fn load(labels: usize, members: &Members) -> Result<Self, TrainError> {
+    pub fn load(labels: usize, members: &Members, device: &Device) -> Result<Self, TrainError> {
         let load = |entry: &(Member, PathBuf)| {
             verify(entry)?;
             let (member, folder) = entry;
             let loaded = if member.files.contains_key(VOCABULARY) {
                 Loaded::Tfidf(Tfidf::open(folder)?)
             } else {
-                Loaded::Network(Network::open(folder)?.into())
+                Loaded::Network(Network::open(folder, device)?.into())
             };
             Ok((member.clone(), loaded))
         };

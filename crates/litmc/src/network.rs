@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use candle_core::{Device, Tensor};
+use candle_core::{Device::Cpu, Tensor};
 use litlabel_core::Encoder;
 use litlabel_encoder::{
-    BertEncoder, ModelOptions,
+    BertEncoder, Device, ModelOptions,
     training::{Backbone, Dropout, Lengths, Parameters},
 };
 use rayon::prelude::*;
@@ -20,12 +20,15 @@ use crate::{
 
 /// Enough tokens to pay for packing the weights, and few enough for BERT-base's activations to fit in 2 GB.
 const PIECE_TOKENS: usize = 1024;
+/// The weights are copied to a GPU for each piece.
+const GPU_PIECE_TOKENS: usize = 8192;
 const HEAD: &str = "head.safetensors";
 const SHAPE: &str = "head.json";
 
 /// Consecutive runs of about equal length. They are an even number where that is possible, for two cores.
-pub(crate) fn pieces<T>(items: &[T], tokens: impl Fn(&T) -> usize) -> Vec<&[T]> {
-    let count = items.iter().map(tokens).sum::<usize>().div_ceil(PIECE_TOKENS).next_multiple_of(2).min(items.len());
+pub(crate) fn pieces<'a, T>(encoder: &BertEncoder, items: &'a [T], tokens: impl Fn(&T) -> usize) -> Vec<&'a [T]> {
+    let size = if encoder.on_gpu() { GPU_PIECE_TOKENS } else { PIECE_TOKENS };
+    let count = items.iter().map(tokens).sum::<usize>().div_ceil(size).next_multiple_of(2).min(items.len());
     (0..count).map(|piece| &items[piece * items.len() / count..(piece + 1) * items.len() / count]).collect()
 }
 
@@ -77,21 +80,24 @@ impl Network {
         write_json(&folder.join(SHAPE), &Shape { head: trained.head.clone(), lowercase })
     }
 
-    pub fn open(folder: &Path) -> Result<Self, TrainError> {
+    pub fn open(folder: &Path, device: &Device) -> Result<Self, TrainError> {
         let Shape { head, lowercase } = read_json(&folder.join(SHAPE))?;
-        let encoder = BertEncoder::open("trained", folder, &ModelOptions { pooling: None, lowercase })?;
+        let encoder = BertEncoder::open(
+            "trained",
+            folder,
+            &ModelOptions { lowercase, device: device.clone(), ..ModelOptions::default() },
+        )?;
         encoder.load()?;
-        let tensors = candle_core::safetensors::load(folder.join(HEAD), &Device::Cpu)
-            .map_err(TrainError::damaged(&folder.join(HEAD)))?;
+        let tensors =
+            candle_core::safetensors::load(folder.join(HEAD), &Cpu).map_err(TrainError::damaged(&folder.join(HEAD)))?;
         Ok(Self { encoder, head, parameters: Parameters(tensors.into_iter().collect()) })
     }
 
     /// Each text's scores, and how many texts were cut.
     pub fn score(&self, texts: &[&str]) -> Result<(Vec<Vec<f32>>, usize), TrainError> {
         let (ids, cut) = self.head.tokenize(&self.encoder, texts)?;
-        let scores = pieces(&ids, Vec::len).into_par_iter().with_max_len(1).map(|texts| {
-            let tokens =
-                &Tensor::from_vec(self.encoder.token_vectors(texts)?, ((), self.encoder.width()), &Device::Cpu)?;
+        let scores = pieces(&self.encoder, &ids, Vec::len).into_par_iter().with_max_len(1).map(|texts| {
+            let tokens = &Tensor::from_vec(self.encoder.token_vectors(texts)?, ((), self.encoder.width()), &Cpu)?;
             let pass = &mut Pass {
                 parameters: &self.parameters,
                 tokens,

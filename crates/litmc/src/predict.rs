@@ -4,6 +4,7 @@
 use std::time::Instant;
 
 use litlabel_core::{Document, Progress, Split, Unit};
+use litlabel_encoder::Device;
 use litlabel_store::{
     Artifact, Corpus, Counts, Fingerprint, Key, Outcome, Score, Shard, ShardWriter, StoreError, Summary, Threshold,
     Workspace,
@@ -44,14 +45,15 @@ fn input(corpus: &Corpus, split: Option<Split>) -> String {
 
 /// Adds the predictions for one split of a corpus, or for all of it, and brings earlier ones for that corpus
 /// up to date. The counts are of this corpus: `articles`, `truncated`, `empty`, and `trained_on` for those
-/// outside the training split whose text the model was trained on.
+/// outside the training split whose text the model was trained on. A task returns nothing.
 pub fn predict(
     workspace: &Workspace,
     name: &str,
     corpus: &Corpus,
     only: Option<Split>,
+    device: &Device,
     progress: &dyn Progress,
-) -> Result<(Outcome, Counts), TrainError> {
+) -> Result<Option<(Outcome, Counts)>, TrainError> {
     let (model, run): (_, Artifact) = (trained_model(workspace, name)?, workspace.get(&Key::Run(name.into()))?);
     let (own, mut shards): (Vec<Shard>, Vec<Shard>) =
         run.shards().iter().cloned().partition(|shard| shard.input.lines().next() == Some(corpus.name()));
@@ -63,7 +65,7 @@ pub fn predict(
 
     let (draft, mut scorer, mut made) = (workspace.draft(run.key().clone())?, None, Vec::new());
     let mut counted = 0;
-    for part in corpus.parts() {
+    for (_, part) in corpus.parts().iter().enumerate().filter(|(index, _)| workspace.makes(*index)) {
         let mut documents = None;
         for &split in &splits {
             let key = Fingerprint::of(&(model.fingerprint(), part.fingerprint(), input(corpus, split)));
@@ -78,7 +80,7 @@ pub fn predict(
                 }
                 let scorer = match &mut scorer {
                     Some(scorer) => scorer,
-                    none => none.insert(Scorer::load(model.card().labels.len(), &model.members())?),
+                    none => none.insert(Scorer::load(model.card().labels.len(), &model.members(), device)?),
                 };
                 progress.start("Predicting", chosen.len() as u64, Unit::Items("articles"));
                 score((&model, scorer), (corpus, &chosen), shard, progress)
@@ -86,6 +88,9 @@ pub fn predict(
             counted += if only.is_none() || only == split { shard.counts.get("articles") } else { 0 };
             made.push(shard);
         }
+    }
+    if workspace.task().is_some() {
+        return Ok(None);
     }
     if counted == 0 {
         let place = only.map_or(String::new(), |split| format!(" in the {split} split"));
@@ -96,13 +101,14 @@ pub fn predict(
     made.push(draft.shard::<StoreError>(&key, &format!("{}\n", corpus.name()), |shard| {
         shard.write(&thresholds(&model, corpus, &counts))
     })?);
+    let summary = run.summary().clone().made_from([corpus.artifact().as_source()]);
     if own.iter().filter(|shard| shard.input.contains('\n')).eq(&made) && run.check_present().is_ok() {
-        return Ok((draft.publish_if_changed(run.shards().to_vec(), run.summary().clone())?, counts));
+        return Ok(Some((draft.publish_if_changed(run.shards().to_vec(), summary)?, counts)));
     }
     // The corpus's measures go, since they are of other predictions.
     shards.extend(made);
-    let summary = run.summary().clone().counting(Counts::total(&shards));
-    Ok((Outcome { artifact: draft.publish(shards, summary)?, unchanged: false }, counts))
+    let summary = summary.counting(Counts::total(&shards));
+    Ok(Some((Outcome { artifact: draft.publish(shards, summary)?, unchanged: false }, counts)))
 }
 
 fn score(
@@ -143,6 +149,8 @@ fn score(
                     evidence: None,
                     term: None,
                     candidate: true,
+                    passed_over: false,
+                    record: document.record,
                 })?;
             }
         }

@@ -245,8 +245,11 @@ fn every_method_learns_and_an_ensemble_is_the_mean_of_its_models() {
     for card in models.iter().map(Model::card) {
         assert!(card.dev["macro_f1"] > 0.8, "{}: {}", card.method, card.dev["macro_f1"]);
     }
-    let score = |model: &Model| Scorer::load(3, &model.members()).unwrap().score(&["peat on stone"]).unwrap().0[0][2];
-    let ensemble = combine(&workspace, &data(), &models, Thresholds::Fixed(0.5), &Silent).unwrap();
+    let score = |model: &Model| {
+        Scorer::load(3, &model.members(), &Default::default()).unwrap().score(&["peat on stone"]).unwrap().0[0][2]
+    };
+    let ensemble =
+        combine(&workspace, &data(), &models, (Thresholds::Fixed(0.5), &Default::default()), &Silent).unwrap();
     assert!((score(&ensemble) - models.iter().map(score).sum::<f32>() / 5.0).abs() < 1e-6);
 }
 

@@ -4,7 +4,7 @@
 use std::{collections::BTreeMap, fs, path::Path, time::Duration};
 
 use litlabel_core::{Encoder, Progress, Unit};
-use litlabel_encoder::BertEncoder;
+use litlabel_encoder::{BertEncoder, Device};
 use litlabel_store::{Epoch, Fingerprint, Workspace};
 
 use crate::{
@@ -105,7 +105,7 @@ pub fn train(
     finish(
         &folder,
         (card, &members),
-        (data, recipe.thresholds),
+        (data, recipe.thresholds, &backbone.map(|(encoder, _)| encoder.device().clone()).unwrap_or_default()),
         data.train.iter().map(|example| example.text_hash),
         progress,
     )
@@ -128,7 +128,7 @@ pub fn combine(
     workspace: &Workspace,
     data: &Data,
     models: &[Model],
-    thresholds: Thresholds,
+    (thresholds, device): (Thresholds, &Device),
     progress: &dyn Progress,
 ) -> Result<Model, TrainError> {
     if let Some(other) = models.iter().find(|model| model.card().labels != data.labels) {
@@ -159,7 +159,7 @@ pub fn combine(
     finish(
         &folder,
         (card, &members),
-        (data, thresholds),
+        (data, thresholds, device),
         models.iter().flat_map(|model| model.manifest.trained_on.iter().copied()),
         progress,
     )
@@ -169,11 +169,11 @@ pub fn combine(
 fn finish(
     folder: &Path,
     (mut card, members): (Card, &Members),
-    (data, thresholds): (&Data, Thresholds),
+    (data, thresholds, device): (&Data, Thresholds, &Device),
     trained_on: impl Iterator<Item = u64>,
     progress: &dyn Progress,
 ) -> Result<Model, TrainError> {
-    let (scorer, mut scores) = (Scorer::load(data.labels.len(), members)?, Vec::new());
+    let (scorer, mut scores) = (Scorer::load(data.labels.len(), members, device)?, Vec::new());
     progress.start("Scoring the dev split", data.dev.len() as u64, Unit::Items("articles"));
     for examples in data.dev.chunks(crate::predict::ARTICLES_AT_ONCE) {
         scores.extend(scorer.score(&Vec::from_iter(examples.iter().map(|example| example.text.as_str())))?.0);

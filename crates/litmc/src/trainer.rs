@@ -92,7 +92,7 @@ impl<'a> Stepper<'a> {
     /// Takes the `number`th step, from 0, of `steps`. Returns the mean loss, unless something is not finite.
     pub fn step(&mut self, articles: &[Tokenized<'_>], number: usize, steps: usize) -> Result<Option<f32>, TrainError> {
         let (settings, mut total) = (self.head.settings.clone(), 0.0);
-        let pieces: Vec<_> = pieces(articles, |(ids, _)| ids.len()).into_iter().zip(0..).collect();
+        let pieces: Vec<_> = pieces(self.backbone.0, articles, |(ids, _)| ids.len()).into_iter().zip(0..).collect();
         for wave in pieces.chunks(rayon::current_num_threads()) {
             let results = wave.par_iter().map(|&(piece, place)| {
                 let dropout = Dropout::new(settings.dropout as f32, mixed([settings.seed, number as u64, place]));
@@ -114,7 +114,7 @@ impl<'a> Stepper<'a> {
 
     pub(crate) fn judge(&self, articles: &[Tokenized<'_>]) -> Result<Vec<Verdict>, TrainError> {
         let frozen = self.parameters.training_only(|_| false);
-        let verdicts = pieces(articles, |(ids, _)| ids.len())
+        let verdicts = pieces(self.backbone.0, articles, |(ids, _)| ids.len())
             .into_par_iter()
             .map(|piece| self.through(&frozen, piece, Dropout::new(0.0, 0), |pass, gold| self.head.judge(pass, gold)));
         Ok(verdicts.collect::<candle_core::Result<Vec<_>>>()?.concat())

@@ -45,7 +45,10 @@ pub fn diff_releases(workspace: &Workspace, old: Release, new: Release) -> Resul
             shard.write(&diff.new_descriptors)?;
             shard.write(&diff.hosts)
         })?;
-        let summary = Summary::new(fingerprint.clone()).with("old", old).counting(Counts::total([&shard]));
+        let summary = Summary::new(fingerprint.clone())
+            .with("old", old)
+            .made_from([before.as_source(), after.as_source()])
+            .counting(Counts::total([&shard]));
         draft.publish(vec![shard], summary)
     })
 }

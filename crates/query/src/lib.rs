@@ -9,12 +9,14 @@
 //! # Ok::<(), litlabel_store::StoreError>(())
 //! ```
 
+mod damage;
 mod library;
 #[cfg(feature = "engine")]
 mod session;
 mod views;
 
-pub use library::named_query;
+pub use damage::verify_inputs;
+pub use library::{LIBRARY, NamedQuery, with_parameters};
 #[cfg(feature = "engine")]
 pub use session::{QueryError, Session};
 pub use views::view_definitions;

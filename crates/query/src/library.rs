@@ -1,11 +1,82 @@
 //! The queries of `sql/`, built into the program.
+//!
+//! A file's first line is its question, and `-- @name: meaning` declares a parameter. Parameters are DuckDB's
+//! variables, so the files also run as they are in its shell.
 
-const QUERIES: [(&str, &str); 2] = [
-    ("new-descriptors", include_str!("../../../sql/new-descriptors.sql")),
-    ("top-articles", include_str!("../../../sql/top-articles.sql")),
+/// A query of the library.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedQuery {
+    /// Its file's name, without `.sql`.
+    pub name: &'static str,
+    /// Its SQL.
+    pub text: &'static str,
+}
+
+macro_rules! library {
+    ($($name:literal),* $(,)?) => {
+        &[$(NamedQuery { name: $name, text: include_str!(concat!("../../../sql/", $name, ".sql")) }),*]
+    };
+}
+
+/// All of them, in the order of a year's work.
+pub const LIBRARY: &[NamedQuery] = library![
+    "new-descriptors",
+    "new-by-branch",
+    "descriptor-hosts",
+    "descriptor-frequency",
+    "top-articles",
+    "passed-over",
+    "leaderboard",
+    "threshold-sweep",
+    "disagreements",
+    "worst-errors",
+    "run-changes",
+    "dataset-balance",
+    "dataset-leakage",
+    "label-cooccurrence",
 ];
 
-/// The text of the query of that name, if there is one.
-pub fn named_query(name: &str) -> Option<&'static str> {
-    QUERIES.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+impl NamedQuery {
+    /// The query of that name, in any letter case and with `_` for `-`.
+    pub fn find(name: &str) -> Option<Self> {
+        LIBRARY.iter().find(|query| query.name.eq_ignore_ascii_case(&name.replace('_', "-"))).copied()
+    }
+
+    /// What it answers.
+    pub fn question(self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches("-- ")
+    }
+
+    /// Each parameter's name and meaning.
+    pub fn parameters(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        declared(self.text)
+    }
+}
+
+fn declared(sql: &str) -> impl Iterator<Item = (&str, &str)> {
+    sql.lines().filter_map(|line| line.strip_prefix("-- @")?.split_once(": "))
+}
+
+/// The query, after statements that set its parameters. A value is always text, and never SQL.
+pub fn with_parameters(sql: &str, given: &[(String, String)]) -> Result<String, String> {
+    let is_given = |name: &str| given.iter().any(|(known, _)| known.eq_ignore_ascii_case(name));
+    if let Some((name, meaning)) =
+        declared(sql).find(|(name, meaning)| meaning.ends_with("(required)") && !is_given(name))
+    {
+        return Err(format!("the query needs `--param {name}=…`: {meaning}"));
+    }
+    let mut statements = String::new();
+    for (name, value) in given {
+        if !sql.to_lowercase().contains(&format!("'{}'", name.to_lowercase())) {
+            let names = Vec::from_iter(declared(sql).map(|(name, _)| name)).join(", ");
+            let help = if names.is_empty() {
+                format!("read it with getvariable('{name}')")
+            } else {
+                format!("it has {names}")
+            };
+            return Err(format!("the query has no parameter `{name}`\n  help: {help}"));
+        }
+        statements += &format!("SET VARIABLE \"{}\" = '{}'; ", name.replace('"', "\"\""), value.replace('\'', "''"));
+    }
+    Ok(statements + sql)
 }

@@ -2,41 +2,30 @@
 
 use arrow::{datatypes::SchemaRef, record_batch::RecordBatch};
 use duckdb::{Config, Connection};
-use litlabel_store::{StoreError, Workspace};
-
-use crate::view_definitions;
 
 /// A query that could not be answered.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant is")]
-pub enum QueryError {
-    #[error(transparent)]
-    Store(#[from] StoreError),
-
-    #[error("the query failed\n  {}\n  help: `SHOW TABLES` lists the views, and `DESCRIBE name` a view's columns", .0.replace('\n', "\n  "))]
-    Sql(String),
-}
+#[error("the query failed\n  {}\n  help: `SHOW TABLES` lists the views, and `DESCRIBE name` a view's columns", .0.replace('\n', "\n  "))]
+pub struct QueryError(String);
 
 impl From<duckdb::Error> for QueryError {
     fn from(error: duckdb::Error) -> Self {
-        Self::Sql(error.to_string())
+        Self(error.to_string())
     }
 }
 
-/// Sees the workspace as it was when the session began.
-pub struct Session<'w> {
+/// The workspace must stay open while it is used: its lock keeps the files in place.
+pub struct Session {
     connection: Connection,
-    /// Its lock keeps the files in place.
-    _workspace: &'w Workspace,
 }
 
-impl<'w> Session<'w> {
-    /// Creates the views. Nothing is downloaded, and nothing is written to the workspace.
-    pub fn open(workspace: &'w Workspace, threads: usize) -> Result<Self, QueryError> {
+impl Session {
+    /// Creates the views of [`crate::view_definitions`]. Nothing is downloaded, and nothing is written to the workspace.
+    pub fn open(views: &str, threads: usize) -> Result<Self, QueryError> {
         let config = Config::default().threads(threads as i64)?.with("autoinstall_known_extensions", "false")?;
         let connection = Connection::open_in_memory_with_flags(config)?;
-        connection.execute_batch(&view_definitions(workspace)?)?;
-        Ok(Self { connection, _workspace: workspace })
+        connection.execute_batch(views)?;
+        Ok(Self { connection })
     }
 
     /// Runs a query, and hands its columns and rows to `read`.

@@ -6,7 +6,7 @@ use std::path::Path;
 use arrow::datatypes::{DataType, FieldRef};
 use litlabel_store::{StoreError, TableInfo, Workspace, catalog};
 
-const VIEWS: &str = include_str!("../../../sql/views.sql");
+pub(crate) const VIEWS: &str = include_str!("../../../sql/views.sql");
 
 /// Statements that create every view. They need no extension of DuckDB beyond Parquet.
 pub fn view_definitions(workspace: &Workspace) -> Result<String, StoreError> {

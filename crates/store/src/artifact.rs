@@ -9,7 +9,7 @@ use arrow::record_batch::RecordBatch;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Counts, Fingerprint, Key, Part, Shard, StoreError, Summary, Table,
+    Counts, Fingerprint, Key, Part, Shard, Source, StoreError, Summary, Table,
     files::read_json,
     manifest::Manifest,
     parquet_io::{fields_of, read_columns},
@@ -57,6 +57,11 @@ impl Artifact {
     /// The fingerprint of its inputs, which the stages after it include in theirs.
     pub fn fingerprint(&self) -> &Fingerprint {
         &self.summary().fingerprint
+    }
+
+    /// Its present state, for what is made from it to record.
+    pub fn as_source(&self) -> Source {
+        (self.key().clone(), self.fingerprint().clone())
     }
 
     /// How much was read, kept and rejected.
@@ -113,8 +118,20 @@ impl Artifact {
         verified_bytes(&self.folder, part)
     }
 
-    pub(crate) fn batches(&self, part: &Part, columns: &[&str]) -> Result<Vec<RecordBatch>, StoreError> {
-        read_columns(self.bytes(part)?, columns).map_err(|problem| StoreError::damaged(&self.path(part), problem))
+    /// Checks a part's checksum.
+    pub fn verify(&self, part: &Part) -> Result<(), StoreError> {
+        self.bytes(part).map(drop)
+    }
+
+    /// Whether a part's file has been written to since it was published.
+    pub fn was_touched(&self, part: &Part) -> bool {
+        let written = |path: PathBuf| fs::metadata(path).and_then(|file| file.modified()).ok();
+        written(self.path(part)) > written(self.folder.join(MANIFEST))
+    }
+
+    /// The size of its parts.
+    pub fn size(&self) -> u64 {
+        self.shards().iter().flat_map(|shard| &shard.parts).map(|part| part.bytes).sum()
     }
 
     /// Checks that every part exists and has its size, without reading any.
@@ -141,13 +158,16 @@ impl Shard {
     }
 }
 
+pub(crate) fn read_batches(folder: &Path, part: &Part, columns: &[&str]) -> Result<Vec<RecordBatch>, StoreError> {
+    let batches = read_columns(verified_bytes(folder, part)?, columns);
+    batches.map_err(|problem| StoreError::damaged(&folder.join(&part.file), problem))
+}
+
 pub(crate) fn read_rows<Row: DeserializeOwned>(folder: &Path, part: &Part) -> Result<Vec<Row>, StoreError> {
-    let path = folder.join(&part.file);
-    let fields = fields_of::<Row>();
+    let (path, fields) = (folder.join(&part.file), fields_of::<Row>());
     let columns: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
-    let batches = read_columns(verified_bytes(folder, part)?, &columns);
     let mut rows = Vec::new();
-    for batch in batches.map_err(|problem| StoreError::damaged(&path, problem))? {
+    for batch in read_batches(folder, part, &columns)? {
         let batch = serde_arrow::from_record_batch::<Vec<Row>>(&batch);
         rows.append(&mut batch.map_err(|problem| StoreError::damaged(&path, problem))?);
     }

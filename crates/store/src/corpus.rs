@@ -45,7 +45,8 @@ impl CorpusPart {
         self.records.clone().filter(|&record| self.is_live(record))
     }
 
-    fn is_live(&self, record: u32) -> bool {
+    /// Whether a record of this part is live.
+    pub fn is_live(&self, record: u32) -> bool {
         self.superseded.binary_search(&record).is_err()
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Parts are named by their checksum, so writing one never disturbs a published file. Each finished
 //! shard leaves a receipt, by which a run that was killed finds its work again. A run that fails in
-//! good order removes what it wrote.
+//! good order removes what it wrote, unless it is a task of a job array.
 
 use std::{
     collections::HashSet,
@@ -18,14 +18,14 @@ use serde::de::DeserializeOwned;
 use serde_arrow::ArrayBuilder;
 
 use crate::{
-    Artifact, Counts, Fingerprint, Key, Outcome, Part, Shard, StoreError, Summary, Table, Workspace,
+    Artifact, Counts, Fingerprint, Key, Kind, Outcome, Part, Shard, StoreError, Summary, Table, Workspace,
     artifact::{MANIFEST, read_rows},
     files::{PARTIAL, read_json, write_atomically, write_json},
     manifest::Manifest,
     parquet_io::{arrow_writer, fields_of, key_fields, with_key_columns},
 };
 
-const RECEIPT: &str = "receipt-";
+pub(crate) const RECEIPT: &str = "receipt-";
 const BATCH_ROWS: usize = 1024;
 /// A part ends early at this size, which bounds the memory of everything that reads it.
 const PART_BYTES: usize = 128 << 20;
@@ -57,12 +57,10 @@ impl<'w> Draft<'w> {
         input: &str,
         make: impl FnOnce(&ShardWriter<'_>) -> Result<(), E>,
     ) -> Result<Shard, E> {
-        let receipt = self.folder.join(format!("{RECEIPT}{}.json", key.as_str()));
-        let published = self.published.iter().flat_map(Artifact::shards).find(|shard| shard.key == *key).cloned();
-        let mut earlier = published.into_iter().chain(read_json::<Shard>(&receipt).ok().flatten());
-        if let Some(shard) = earlier.find(|shard| shard.check_present(&self.folder).is_ok()) {
+        if let Some(shard) = self.finished(key) {
             return Ok(shard);
         }
+        let receipt = self.receipt(key);
         let writer = ShardWriter { draft: self, parts: Mutex::default(), counts: Mutex::default() };
         make(&writer)?;
         let shard = Shard {
@@ -76,6 +74,26 @@ impl<'w> Draft<'w> {
         Ok(shard)
     }
 
+    fn receipt(&self, key: &Fingerprint) -> PathBuf {
+        self.folder.join(format!("{RECEIPT}{}.json", key.as_str()))
+    }
+
+    /// The shard with this key, if it need not be made.
+    pub fn finished(&self, key: &Fingerprint) -> Option<Shard> {
+        let published = self.published.iter().flat_map(Artifact::shards).find(|shard| shard.key == *key).cloned();
+        let mut earlier = published.into_iter().chain(read_json::<Shard>(&self.receipt(key)).ok().flatten());
+        earlier.find(|shard| shard.check_present(&self.folder).is_ok())
+    }
+
+    /// The shards that tasks and killed runs have left, in the order of their keys.
+    pub(crate) fn receipts(&self) -> Vec<Shard> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let receipts = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(RECEIPT));
+        let mut shards: Vec<Shard> = receipts.filter_map(|entry| read_json(&entry.path()).ok()?).collect();
+        shards.sort_by(|a, b| a.key.as_str().cmp(b.key.as_str()));
+        shards
+    }
+
     /// Reads a part of one of this draft's shards, as [`Artifact::read`] does.
     pub fn read<Row: DeserializeOwned>(&self, part: &Part) -> Result<Vec<Row>, StoreError> {
         read_rows(&self.folder, part)
@@ -83,6 +101,9 @@ impl<'w> Draft<'w> {
 
     /// Makes these shards the artifact, in one step, and frees the files that it no longer needs.
     pub fn publish(self, shards: Vec<Shard>, summary: Summary) -> Result<Artifact, StoreError> {
+        if self.workspace.is_shared() {
+            return Err(StoreError::Unprepared(self.key.clone()));
+        }
         let manifest = Manifest { key: self.key.clone(), summary, shards };
         // From here on the parts stay, even on failure: the manifest may be in place all the same.
         self.created.lock().expect("no writer panicked").clear();
@@ -93,7 +114,11 @@ impl<'w> Draft<'w> {
 
     /// Publishes unless the published state has the same fingerprint and the same parts.
     pub fn publish_if_changed(self, shards: Vec<Shard>, summary: Summary) -> Result<Outcome, StoreError> {
-        let same = |old: &&Artifact| *old.fingerprint() == summary.fingerprint && old.shards() == shards;
+        let same = |old: &&Artifact| {
+            *old.fingerprint() == summary.fingerprint
+                && old.summary().sources == summary.sources
+                && old.shards() == shards
+        };
         // Parts that were made again after damage are new files, and must not go with the draft.
         let repaired = !self.created.lock().expect("no writer panicked").is_empty();
         match self.published.as_ref().filter(same) {
@@ -105,7 +130,8 @@ impl<'w> Draft<'w> {
     /// Best effort: a file that stays is in no manifest, and the next sweep takes it.
     fn sweep(&self, manifest: &Manifest) {
         let used: HashSet<_> = manifest.shards.iter().flat_map(|shard| &shard.parts).map(|part| &part.file).collect();
-        let unread = self.workspace.has_no_readers();
+        // Earlier states of the verdicts stay, since nothing could make them again.
+        let unread = self.key.kind() != Kind::Verdicts && self.workspace.exclude_readers().is_some();
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let replaced = unread && is_part_name(&name) && !used.contains(&name);
@@ -124,6 +150,9 @@ impl<'w> Draft<'w> {
 
 impl Drop for Draft<'_> {
     fn drop(&mut self) {
+        if self.workspace.task().is_some() {
+            return;
+        }
         for path in self.created.get_mut().into_iter().flatten() {
             let _ = fs::remove_file(path);
         }
@@ -137,7 +166,7 @@ impl Drop for Draft<'_> {
 const NAME_DIGITS: usize = 24;
 
 /// Only files named as litlabel names them are ever deleted.
-fn is_part_name(name: &str) -> bool {
+pub(crate) fn is_part_name(name: &str) -> bool {
     let digits = name.strip_suffix(".parquet").and_then(|stem| stem.rsplit_once('-'));
     digits.is_some_and(|(_, digits)| digits.len() == NAME_DIGITS && digits.bytes().all(|b| b.is_ascii_hexdigit()))
 }

@@ -4,10 +4,8 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
+    path::PathBuf,
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use arrow::{array::AsArray, datatypes::UInt32Type};
@@ -15,7 +13,8 @@ use litlabel_core::{Document, Encoder, Progress, SPLITTER_VERSION, is_informativ
 use rayon::prelude::*;
 
 use crate::{
-    Artifact, CorpusPart, Counts, Fingerprint, Key, Part, Shard, StoreError, Summary, Table, Workspace,
+    CorpusPart, Counts, Draft, Fingerprint, Key, Part, Shard, StoreError, Summary, Table, Workspace,
+    artifact::{read_batches, read_rows},
     tables::{Phrase, Sentence},
     vector_cache::{MODEL_FINGERPRINT, VectorCache, vector_batch, vector_values},
 };
@@ -27,6 +26,8 @@ const ARTICLES_PER_PART: usize = 1024;
 pub struct Embeddings<'a> {
     workspace: &'a Workspace,
     encoder: &'a dyn Encoder,
+    /// The shards of this model, published or not.
+    shards: BTreeMap<Key, Vec<Shard>>,
     cache: Option<VectorCache>,
     counts: Counts,
 }
@@ -60,7 +61,7 @@ impl EmbeddedSentences {
 impl<'a> Embeddings<'a> {
     /// Nothing is read until it is needed.
     pub fn new(workspace: &'a Workspace, encoder: &'a dyn Encoder) -> Self {
-        Self { workspace, encoder, cache: None, counts: Counts::default() }
+        Self { workspace, encoder, shards: BTreeMap::new(), cache: None, counts: Counts::default() }
     }
 
     fn key(&self, part: &CorpusPart) -> Key {
@@ -91,9 +92,9 @@ impl<'a> Embeddings<'a> {
         progress: &dyn Progress,
     ) -> Result<(), StoreError> {
         let mut stored = HashSet::<u32>::new();
-        let (artifact, parts) = self.stored_parts(part)?;
-        for (artifact, part) in artifact.iter().flat_map(|artifact| parts.iter().map(move |part| (artifact, part))) {
-            for batch in artifact.batches(part, &["record"])? {
+        let (folder, parts) = self.stored_parts(self.key(part), part.id())?;
+        for part in &parts {
+            for batch in read_batches(&folder, part, &["record"])? {
                 stored.extend(batch["record"].as_primitive::<UInt32Type>().values());
             }
         }
@@ -119,18 +120,23 @@ impl<'a> Embeddings<'a> {
         Ok(())
     }
 
+    /// Publishes the sentences that a job array's tasks have embedded in a corpus.
+    pub fn gather(&mut self, corpus: &str) -> Result<(), StoreError> {
+        self.stored_parts(Key::Sentences { model: self.encoder.name().into(), corpus: corpus.into() }, "").map(drop)
+    }
+
     /// Visits those of `documents` (from `part`, in the order of their records) whose sentences are
     /// stored, as indexes into it. It holds one stored part at a time.
     pub fn visit<E: From<StoreError>>(
-        &self,
+        &mut self,
         part: &CorpusPart,
         documents: &[Document],
         mut visit: impl FnMut(Vec<(usize, EmbeddedSentences)>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (Some(artifact), parts) = self.stored_parts(part)? else { return Ok(()) };
+        let (folder, parts) = self.stored_parts(self.key(part), part.id())?;
         for part in &parts {
             let mut articles = BTreeMap::<usize, EmbeddedSentences>::new();
-            for batch in artifact.batches(part, &["record", "ordinal", "vector"])? {
+            for batch in read_batches(&folder, part, &["record", "ordinal", "vector"])? {
                 let [records, ordinals] = ["record", "ordinal"].map(|name| batch[name].as_primitive::<UInt32Type>());
                 let vectors = vector_values(&batch).chunks_exact(self.encoder.width());
                 for ((record, &ordinal), vector) in records.values().iter().zip(ordinals.values()).zip(vectors) {
@@ -153,10 +159,9 @@ impl<'a> Embeddings<'a> {
     pub fn phrases(&mut self, texts: &[&str]) -> Result<Vec<Vec<f32>>, StoreError> {
         let key = Key::Phrases(self.encoder.name().into());
         let mut stored = HashSet::new();
-        if let (Some(artifact), shards) = self.current(&key)? {
-            for part in shards.iter().flat_map(|shard| &shard.parts) {
-                stored.extend(artifact.read::<Phrase>(part)?.into_iter().map(|phrase| phrase.text));
-            }
+        let (folder, parts) = self.stored_parts(key.clone(), "")?;
+        for part in &parts {
+            stored.extend(read_rows::<Phrase>(&folder, part)?.into_iter().map(|phrase| phrase.text));
         }
         let values = self.vectors(texts, &|_| ())?;
         let mut vectors: Vec<_> = values.chunks_exact(self.encoder.width()).map(<[f32]>::to_vec).collect();
@@ -190,45 +195,58 @@ impl<'a> Embeddings<'a> {
         cache.vectors(self.encoder, texts, &mut self.counts, done)
     }
 
-    /// The artifact and those of its shards that still hold: none, if the model has changed.
-    fn current(&self, key: &Key) -> Result<(Option<Artifact>, Vec<Shard>), StoreError> {
-        let artifact = self.workspace.find(key)?.filter(|artifact| *artifact.fingerprint() == self.fingerprint());
-        let present = |artifact: &Artifact| -> Vec<Shard> {
-            artifact.shards().iter().filter(|shard| shard.check_present(&artifact.folder).is_ok()).cloned().collect()
-        };
-        let shards = artifact.as_ref().map(present).unwrap_or_default();
-        Ok((artifact, shards))
+    /// A shard's input names the model too, since a receipt has no manifest to do so.
+    fn input(&self, part: &str) -> String {
+        format!("{part} {}", self.fingerprint().as_str())
     }
 
-    fn stored_parts(&self, part: &CorpusPart) -> Result<(Option<Artifact>, Vec<Part>), StoreError> {
-        let (artifact, shards) = self.current(&self.key(part))?;
-        let shards = shards.into_iter().filter(|shard| shard.input == part.id());
-        Ok((artifact, shards.flat_map(|shard| shard.parts).collect()))
+    /// The parts made from one part of a corpus. The first call for a key takes up what tasks have left.
+    fn stored_parts(&mut self, key: Key, part: &str) -> Result<(PathBuf, Vec<Part>), StoreError> {
+        let folder = self.workspace.root.join(key.folder());
+        if !self.shards.contains_key(&key) {
+            let (draft, model) = (self.workspace.draft(key.clone())?, self.input(""));
+            let usable = |shard: &Shard| shard.input.ends_with(&model) && shard.check_present(&folder).is_ok();
+            let published = draft.published().map_or(&[][..], |artifact| artifact.shards());
+            let mut seen = HashSet::new();
+            let shards = published.iter().cloned().chain(draft.receipts());
+            let shards: Vec<_> = shards.filter(|shard| usable(shard) && seen.insert(shard.key.clone())).collect();
+            if !shards.is_empty() && shards != published {
+                self.cache = None;
+                self.publish(draft, &shards)?;
+            }
+            self.shards.insert(key.clone(), shards);
+        }
+        let input = self.input(part);
+        let own = self.shards[&key].iter().filter(|shard| shard.input == input);
+        Ok((folder, own.flat_map(|shard| shard.parts.clone()).collect()))
+    }
+
+    fn publish(&self, draft: Draft<'_>, shards: &[Shard]) -> Result<(), StoreError> {
+        let summary = Summary::new(self.fingerprint())
+            .with(MODEL_FINGERPRINT, self.encoder.fingerprint())
+            .with("width", self.encoder.width())
+            .counting(Counts::total(shards));
+        if self.workspace.is_shared() { Ok(()) } else { draft.publish(shards.to_vec(), summary).map(drop) }
     }
 
     fn append<T: Table>(
         &mut self,
         key: Key,
-        input: &str,
+        part: &str,
         rows: &[T],
         texts: &[&str],
         values: Vec<f32>,
     ) -> Result<(), StoreError> {
-        let (kept, mut shards) = self.current(&key)?;
-        let draft = self.workspace.draft(key)?;
-        let replaces = kept.is_none() && draft.published().is_some();
-        let shard = draft.shard(&Fingerprint::of(&(self.fingerprint(), rows)), input, |shard| {
+        let (draft, folder) = (self.workspace.draft(key.clone())?, self.workspace.root.join(key.folder()));
+        let replaces = draft.published().is_some_and(|artifact| *artifact.fingerprint() != self.fingerprint());
+        let shard = draft.shard(&Fingerprint::of(&(self.fingerprint(), rows)), &self.input(part), |shard| {
             shard.count("texts", rows.len());
             shard.write_batch(T::NAME, &vector_batch(rows, texts, values)?)
         })?;
-        shards.push(shard.clone());
-        let summary = Summary::new(self.fingerprint())
-            .with(MODEL_FINGERPRINT, self.encoder.fingerprint())
-            .with("width", self.encoder.width())
-            .counting(Counts::total(&shards));
-        let artifact = Arc::new(draft.publish(shards, summary)?);
+        self.shards.entry(key.clone()).or_default().push(shard.clone());
+        self.publish(draft, &self.shards[&key])?;
         match &mut self.cache {
-            Some(cache) if !replaces => shard.parts.iter().try_for_each(|part| cache.add(&artifact, part))?,
+            Some(cache) if !replaces => shard.parts.iter().try_for_each(|part| cache.add(&folder, part))?,
             // The index may point into the parts that were just replaced.
             cache => *cache = None,
         }

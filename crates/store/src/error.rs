@@ -7,7 +7,7 @@ use std::{
 
 use litlabel_core::{EncodeError, Release};
 
-use crate::{FORMAT_VERSION, Key};
+use crate::{FORMAT_VERSION, Key, Kind};
 
 /// A failure to read or change a workspace.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +22,10 @@ pub enum StoreError {
     #[error("another litlabel command is writing to {0}\n  help: let it finish, or add `--wait`")]
     Busy(PathBuf),
 
+    #[error("another litlabel command is reading {0}\n  help: let it finish")]
+    BeingRead(PathBuf),
+    #[error("the {0} is not ready for this task\n  help: run the same command with `--task 0/N` first")]
+    Unprepared(Key),
     #[error("the workspace at {0} was opened for reading only")]
     ReadOnly(PathBuf),
 
@@ -31,10 +35,7 @@ pub enum StoreError {
     )]
     NewerFormat { path: PathBuf, found: u32 },
 
-    #[error(
-        "{path} is damaged\n  {problem}\n  \
-         help: restore it from a backup, or delete it and repeat the command that wrote it"
-    )]
+    #[error("{path} is damaged\n  {problem}\n  help: restore it from a backup, or {}", remedy(.path))]
     Damaged { path: PathBuf, problem: String },
 
     #[error("the workspace has no {key}{}\n  help: {}", others(.present), key.how_to_make())]
@@ -48,6 +49,13 @@ pub enum StoreError {
 
     #[error(transparent)]
     Encode(#[from] EncodeError),
+}
+
+fn remedy(path: &Path) -> &'static str {
+    match path.ancestors().nth(2).is_some_and(|folder| folder.ends_with(Kind::Verdicts.folder())) {
+        true => "move its folder out of the workspace and import the sheets again",
+        false => "delete it and repeat the command that wrote it",
+    }
 }
 
 fn others(present: &[Key]) -> String {

@@ -54,6 +54,21 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// In the order in which data flows.
+    pub(crate) const ALL: [Self; 11] = [
+        Self::Mesh,
+        Self::Diff,
+        Self::Corpus,
+        Self::Headings,
+        Self::Vocabulary,
+        Self::Dataset,
+        Self::Candidates,
+        Self::Sentences,
+        Self::Phrases,
+        Self::Run,
+        Self::Verdicts,
+    ];
+
     pub(crate) fn folder(self) -> &'static str {
         match self {
             Self::Mesh => "mesh",

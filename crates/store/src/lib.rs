@@ -30,7 +30,10 @@ mod manifest;
 mod pairs;
 mod parquet_io;
 mod run;
+pub mod seeds;
 mod tables;
+mod task;
+mod upkeep;
 mod vector_cache;
 mod verdicts;
 mod workspace;
@@ -42,14 +45,15 @@ pub use draft::{Draft, PartWriter, ShardWriter};
 pub use embeddings::{EmbeddedSentences, Embeddings};
 pub use error::StoreError;
 pub use key::{Key, Kind};
-pub use manifest::{Counts, FORMAT_VERSION, Fingerprint, Part, Shard, Summary};
+pub use manifest::{Counts, FORMAT_VERSION, Fingerprint, Part, Shard, Source, Summary};
 pub use pairs::{Pair, Pairs, Sample};
-pub use parquet_io::{ParquetWriter, column_names, read_parquet};
-pub use run::{Prediction, Run};
+pub use parquet_io::{ParquetWriter, column_names, read_parquet, write_parquet};
+pub use run::{HIDDEN_FROM, Prediction, Run};
 pub use tables::{
-    BackgroundScore, Candidate, DatasetCard, DatasetSet, Epoch, GoldLabel, HeadingLink, HeadingUse, Metric, Remark,
-    Score, Superseded, Table, TableInfo, Threshold, Verdict, catalog,
+    BackgroundScore, Candidate, DatasetCard, DatasetSet, Epoch, Fitted, GoldLabel, HeadingLink, HeadingUse, Metric,
+    Remark, Score, Superseded, Table, TableInfo, Threshold, Unscored, Verdict, catalog,
 };
+pub use task::Task;
 pub use verdicts::Verdicts;
 pub use workspace::Workspace;
 

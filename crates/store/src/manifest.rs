@@ -26,17 +26,29 @@ pub struct Summary {
     pub parameters: BTreeMap<String, String>,
     /// How much was read, kept and rejected.
     pub counts: Counts,
+    /// The artifacts that it was made from, as they were then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Source>,
 }
+
+/// An artifact's name and fingerprint.
+pub type Source = (Key, Fingerprint);
 
 impl Summary {
     /// A summary with no parameters or counts.
     pub fn new(fingerprint: Fingerprint) -> Self {
-        Self { fingerprint, parameters: BTreeMap::new(), counts: Counts::default() }
+        Self { fingerprint, parameters: BTreeMap::new(), counts: Counts::default(), sources: Vec::new() }
     }
 
     /// Records a setting.
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.parameters.insert(name.into(), value.to_string());
+        self
+    }
+
+    /// Records what it was made from, in place of earlier states of the same.
+    pub fn made_from(mut self, sources: impl IntoIterator<Item = Source>) -> Self {
+        self.sources = BTreeMap::from_iter(self.sources.into_iter().chain(sources)).into_iter().collect();
         self
     }
 

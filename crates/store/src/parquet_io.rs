@@ -81,10 +81,27 @@ pub(crate) fn read_columns(file: Vec<u8>, columns: &[&str]) -> Result<Vec<Record
     Ok(builder.with_projection(mask).with_batch_size(4096).build()?.collect::<Result<_, _>>()?)
 }
 
-/// Streams a Parquet file that another program wrote, in Parquet's own few types.
-pub fn read_parquet(file: File) -> Result<impl Iterator<Item = Result<RecordBatch, ArrowError>>, ArrowError> {
+/// Streams a Parquet file that another program wrote, in Parquet's own few types. Also returns its size when inflated.
+pub fn read_parquet(file: File) -> Result<(u64, impl Iterator<Item = Result<RecordBatch, ArrowError>>), ArrowError> {
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-    Ok(ParquetRecordBatchReaderBuilder::try_new_with_options(file, options)?.build()?)
+    let builder = ParquetRecordBatchReaderBuilder::try_new_with_options(file, options)?;
+    let chunks = builder.metadata().row_groups().iter().flat_map(|group| group.columns());
+    let size = chunks.map(|chunk| chunk.uncompressed_size() as u64).fold(0, u64::saturating_add);
+    // Small batches, since a dictionary can repeat one large value in every row.
+    Ok((size, builder.with_batch_size(8).build()?))
+}
+
+/// Writes batches of any schema as one Parquet file.
+pub fn write_parquet(
+    out: impl Write + Send,
+    schema: &Schema,
+    mut batches: impl Iterator<Item = RecordBatch>,
+) -> Result<(), StoreError> {
+    let mut writer = arrow_writer(out, schema.fields().to_vec())?;
+    batches
+        .try_for_each(|batch| writer.write(&batch))
+        .and_then(|()| writer.close().map(drop))
+        .map_err(StoreError::table)
 }
 
 /// Writes rows as one Parquet file outside the workspace, for exports.

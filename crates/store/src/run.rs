@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Artifact, Key, Score, StoreError, Table, Threshold, Verdicts, Workspace};
 
+/// The parameter that marks a run as a backtest, and holds its release.
+pub const HIDDEN_FROM: &str = "hidden_from";
 /// Labels are sorted together while their rows are fewer than this.
 const ROWS_AT_ONCE: u64 = 1 << 20;
 

@@ -75,6 +75,8 @@ tables! {
     Score: "scores" in Run, SMALL_ROWS;
     Threshold: "thresholds" in Run, SMALL_ROWS;
     BackgroundScore: "background_scores" in Run, SMALL_ROWS;
+    Fitted: "fits" in Run, SMALL_ROWS;
+    Unscored: "unscored" in Run, SMALL_ROWS;
     Remark: "remarks" in Run, SMALL_ROWS;
     Metric: "metrics" in Run, SMALL_ROWS;
     GoldLabel: "gold" in Run, SMALL_ROWS;
@@ -200,6 +202,26 @@ pub struct Score {
     pub term: Option<String>,
     /// False for an article outside the hosts, which was found by a term alone.
     pub candidate: bool,
+    /// Whether the budget kept the article from being embedded.
+    pub passed_over: bool,
+    /// See [`Document::record`]. The shard names the part of the corpus.
+    pub record: u32,
+}
+
+/// A piece of what a method has learnt, so that tasks and later runs need not learn it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fitted {
+    /// Which piece.
+    pub kind: String,
+    /// JSON, which only the same version of the method reads.
+    pub state: String,
+}
+
+/// A record that was not live when its part of the corpus was scored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unscored {
+    /// See [`Document::record`].
+    pub record: u32,
 }
 
 /// Where a label's scores are cut. An article is predicted if its score is above the threshold.

@@ -6,6 +6,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -17,10 +18,13 @@ use arrow::{
 use litlabel_core::Encoder;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Artifact, Counts, Kind, Part, StoreError, Table, Workspace, parquet_io::fields_of};
+use crate::{Counts, Kind, Part, StoreError, Table, Workspace, artifact::read_batches, parquet_io::fields_of};
 
 /// The manifest parameter that holds [`Encoder::fingerprint`].
 pub(crate) const MODEL_FINGERPRINT: &str = "model_fingerprint";
+
+/// Reading so many stored rows takes about as long as embedding one text.
+const ROWS_PER_EMBEDDING: u64 = 2000;
 
 fn item_field() -> FieldRef {
     Arc::new(Field::new("item", DataType::Float32, false))
@@ -51,35 +55,36 @@ pub(crate) fn vector_values(batch: &RecordBatch) -> &[f32] {
 
 /// Maps the hash of a text to a part that holds it.
 pub(crate) struct VectorCache {
-    parts: Vec<(Arc<Artifact>, Part)>,
+    parts: Vec<(PathBuf, Part)>,
     index: HashMap<u64, u32>,
 }
 
 impl VectorCache {
     pub fn load(workspace: &Workspace, encoder: &dyn Encoder) -> Result<Self, StoreError> {
         let mut cache = Self { parts: Vec::new(), index: HashMap::new() };
-        for artifact in [workspace.list(Kind::Sentences)?, workspace.list(Kind::Phrases)?].concat() {
+        // Each of a hundred tasks would read all sentences, to save a few repeated ones.
+        let sentences = if workspace.is_shared() { Vec::new() } else { workspace.list(Kind::Sentences)? };
+        for artifact in [sentences, workspace.list(Kind::Phrases)?].concat() {
             if artifact.parameter(MODEL_FINGERPRINT) != Some(encoder.fingerprint()) {
                 continue;
             }
-            let artifact = Arc::new(artifact);
             for shard in artifact.shards().iter().filter(|shard| shard.check_present(&artifact.folder).is_ok()) {
-                shard.parts.iter().try_for_each(|part| cache.add(&artifact, part))?;
+                shard.parts.iter().try_for_each(|part| cache.add(&artifact.folder, part))?;
             }
         }
         Ok(cache)
     }
 
-    pub fn add(&mut self, artifact: &Arc<Artifact>, part: &Part) -> Result<(), StoreError> {
-        for batch in artifact.batches(part, &["text_hash"])? {
+    pub fn add(&mut self, folder: &Path, part: &Part) -> Result<(), StoreError> {
+        for batch in read_batches(folder, part, &["text_hash"])? {
             let hashes = batch["text_hash"].as_primitive::<UInt64Type>().values();
             self.index.extend(hashes.iter().map(|&hash| (hash, self.parts.len() as u32)));
         }
-        self.parts.push((artifact.clone(), part.clone()));
+        self.parts.push((folder.into(), part.clone()));
         Ok(())
     }
 
-    /// One vector per text. Only texts that are not cached are embedded, each once.
+    /// One vector per text. Texts are embedded, each once, unless finding them in the cache is quicker.
     /// `done` is told of every text, cached or not.
     pub fn vectors(
         &self,
@@ -100,9 +105,9 @@ impl VectorCache {
 
         let mut parts: Vec<_> = missing.keys().filter_map(|text| self.index.get(&xxh3_64(text.as_bytes()))).collect();
         parts.sort_unstable();
-        parts.dedup();
-        for (artifact, part) in parts.into_iter().map(|&part| &self.parts[part as usize]) {
-            for batch in artifact.batches(part, &["text", "vector"])? {
+        let hits = parts.chunk_by(|a, b| a == b).map(|same| (same.len() as u64, &self.parts[*same[0] as usize]));
+        for (_, (folder, part)) in hits.filter(|(hits, (_, part))| hits * ROWS_PER_EMBEDDING >= part.rows) {
+            for batch in read_batches(folder, part, &["text", "vector"])? {
                 let stored = batch["text"].as_string::<i32>().iter().flatten();
                 for (text, vector) in stored.zip(vector_values(&batch).chunks_exact(width)) {
                     fill(missing.remove(text).unwrap_or_default(), vector);

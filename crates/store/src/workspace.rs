@@ -2,7 +2,7 @@
 //!
 //! One writer at a time holds `write.lock`. Readers never wait for it: they hold `read.lock` shared,
 //! and a writer deletes replaced parts only when nobody does. The system frees both when a process
-//! dies, so no lock goes stale.
+//! dies, so no lock goes stale. The tasks of a job array hold `write.lock` shared, and publish nothing.
 
 use std::{
     fs::{self, File, TryLockError},
@@ -11,7 +11,7 @@ use std::{
 };
 
 use crate::{
-    Artifact, Draft, Fingerprint, Key, Kind, Outcome, StoreError,
+    Artifact, Draft, Fingerprint, Key, Kind, Outcome, StoreError, Task,
     files::{Empty, read_json, write_json},
 };
 
@@ -22,8 +22,9 @@ const WRITE_LOCK: &str = "write.lock";
 /// A folder of artifacts, open for reading or for writing.
 #[derive(Debug)]
 pub struct Workspace {
-    root: PathBuf,
-    writable: bool,
+    pub(crate) root: PathBuf,
+    pub(crate) writable: bool,
+    task: Option<Task>,
     _lock: Option<File>,
 }
 
@@ -38,7 +39,7 @@ impl Workspace {
                 Some(other.and_then(|file| file.lock_shared().map(|()| file)).map_err(StoreError::io("lock", &path))?)
             }
         };
-        Ok(Self { root, writable: false, _lock: lock })
+        Ok(Self { root, writable: false, task: None, _lock: lock })
     }
 
     /// Opens an existing workspace for writing. Refused while another writer has it.
@@ -49,6 +50,26 @@ impl Workspace {
     /// Opens an existing workspace for writing, once no other writer has it.
     pub fn edit_when_free(root: &Path) -> Result<Self, StoreError> {
         Self::lock(existing(root)?, |file| file.lock().map_err(TryLockError::Error))
+    }
+
+    /// Opens an existing workspace for one task of a job array, once no other kind of writer has it.
+    pub fn edit_as(root: &Path, task: Task) -> Result<Self, StoreError> {
+        let take = |file: &File| if task.has_company() { file.lock_shared() } else { file.lock() };
+        Ok(Self { task: Some(task), ..Self::lock(existing(root)?, |file| take(file).map_err(TryLockError::Error))? })
+    }
+
+    /// The task that it was opened for. A stage with shards then makes that task's, and stops.
+    pub fn task(&self) -> Option<Task> {
+        self.task
+    }
+
+    /// Whether the shard at this index is to be made here.
+    pub fn makes(&self, index: usize) -> bool {
+        self.task.is_none_or(|task| task.has(index))
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.task.is_some_and(Task::has_company)
     }
 
     /// Opens a workspace for writing, and starts it if there is none.
@@ -65,7 +86,7 @@ impl Workspace {
         let path = root.join(WRITE_LOCK);
         let lock = lock_file(&path)?;
         match take(&lock) {
-            Ok(()) => Ok(Self { root, writable: true, _lock: Some(lock) }),
+            Ok(()) => Ok(Self { root, writable: true, task: None, _lock: Some(lock) }),
             Err(TryLockError::WouldBlock) => Err(StoreError::Busy(root)),
             Err(TryLockError::Error(cause)) => Err(StoreError::io("lock", &path)(cause)),
         }
@@ -128,6 +149,11 @@ impl Workspace {
         }
     }
 
+    /// Every published artifact.
+    pub fn artifacts(&self) -> Result<Vec<Artifact>, StoreError> {
+        Ok(Kind::ALL.into_iter().map(|kind| self.list(kind)).collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
     /// Where trained models lie, each in a folder of its own that nothing ever replaces.
     pub fn models_folder(&self) -> PathBuf {
         self.root.join("models")
@@ -138,9 +164,9 @@ impl Workspace {
         self.root.join("checkpoints")
     }
 
-    /// Whether no reader is at work. One that starts later sees only what is published by now.
-    pub(crate) fn has_no_readers(&self) -> bool {
-        lock_file(&self.root.join(READ_LOCK)).is_ok_and(|file| file.try_lock().is_ok())
+    /// Keeps readers waiting, unless one is at work. One that starts later sees only what is published by then.
+    pub(crate) fn exclude_readers(&self) -> Option<File> {
+        lock_file(&self.root.join(READ_LOCK)).ok().filter(|file| file.try_lock().is_ok())
     }
 }
 
@@ -152,5 +178,5 @@ fn existing(root: &Path) -> Result<PathBuf, StoreError> {
 }
 
 fn lock_file(path: &Path) -> Result<File, StoreError> {
-    File::options().create(true).append(true).open(path).map_err(StoreError::io("write", path))
+    File::options().create(true).read(true).append(true).open(path).map_err(StoreError::io("write", path))
 }

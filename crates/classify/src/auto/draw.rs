@@ -8,21 +8,28 @@ use rayon::prelude::*;
 
 use super::{
     pool::{Answer, Drawn, Member},
+    screen::Screen,
     signals::Profiles,
 };
 use crate::{ClassifyError, reader::Reader};
 
 /// The most that are drawn at random, of those with a term, and of those whose answer is known. The
 /// second kind makes sure that a rare topic in a huge host has examples.
-const ROOM: [usize; 3] = [500, 200, 300];
-const SEED: u64 = 0x6175_746f;
+const ROOM: [usize; 3] = [RANDOM_ROOM, 200, 300];
+pub(super) const RANDOM_ROOM: usize = 500;
+pub(super) const SEED: u64 = 0x6175_746f;
 
 /// Whether an article is known to deserve a label.
 pub(super) type Known<'a> = &'a (dyn Fn(&Document, usize) -> Option<Answer> + Sync);
 
+/// Tells an article from its later revisions.
+pub(super) fn revision(document: &Document) -> u64 {
+    xxhash_rust::xxh3::xxh3_64_with_seed(document.source.as_bytes(), document.record.into())
+}
+
 pub(super) fn draw(
     profiles: &Profiles<'_>,
-    pairs: &Pairs<'_>,
+    (pairs, screen): (&Pairs<'_>, Option<&Screen<'_>>),
     (known, gold): (Known<'_>, &HashSet<Pair>),
     reader: &mut Reader<'_, '_>,
 ) -> Result<Vec<Drawn>, ClassifyError> {
@@ -55,15 +62,18 @@ pub(super) fn draw(
 
     let random: HashSet<_> = kept.iter().flat_map(|kinds| &kinds[0]).map(|(_, pair)| *pair).collect();
     let chosen = Pairs::listed(corpus, kept.into_iter().flatten().flatten().map(|(_, pair)| pair));
-    let found = reader.collect("Reading candidates", (&chosen, count), true, |article| {
+    let found = reader.collect("Reading candidates", (&chosen, count), (true, screen), |article| {
         let seen = article.labels.iter().zip(profiles.sight(article));
         Ok(seen
-            .map(|(&label, sighting)| (article.document.doc_id.clone(), sighting, known(article.document, label)))
+            .map(|(&label, sighting)| {
+                (article.document.doc_id.clone(), revision(article.document), sighting, known(article.document, label))
+            })
             .collect())
     })?;
     let drawn = found.into_iter().enumerate().map(|(label, found)| {
-        let members = found.into_iter().map(|(pair, (doc_id, sighting, known))| Member {
+        let members = found.into_iter().map(|(pair, (doc_id, revision, sighting, known))| Member {
             doc_id,
+            revision,
             sighting,
             known,
             random: random.contains(&pair),

@@ -13,7 +13,7 @@ use super::{
     pool::{Drawn, Member, Pool},
     practise,
     signals::{Profiles, term_features},
-    weights::{Fallback, Weights},
+    weights::{Fallback, Weights, fit_screen},
     wording::Lexicon,
 };
 use crate::{ClassifyError, Practice, matcher::Matcher, reader::Reader};
@@ -48,16 +48,22 @@ pub fn fit_fallback_weights(
     }
     let open = draw(
         &Profiles::new(&labels, lexicon, None, reader)?,
-        &Pairs::listed(corpus, pairs),
+        (&Pairs::listed(corpus, pairs), None),
         (&|_, _| None, &gold),
         reader,
     )?;
 
-    let [hosted, open] = [hosted, open].map(|drawn| {
+    let [(hosted, among_hosted), (open, among_any)] = [hosted, open].map(|drawn| {
         let pools: Vec<_> = with_handfuls(drawn).into_par_iter().filter_map(Pool::new).collect();
-        Weights::fit(&pools.iter().collect::<Vec<_>>(), None)
+        let pools = Vec::from_iter(&pools);
+        (Weights::fit(&pools, None), fit_screen(&pools))
     });
-    let fallback = Fallback { hosted, open, term: fit(&term_rows(corpus, links, &practice.labels)?, &[], 1.0, 1e-3) };
+    let fallback = Fallback {
+        hosted,
+        open,
+        screen: [among_hosted, among_any],
+        term: fit(&term_rows(corpus, links, &practice.labels)?, &[], 1.0, 1e-3),
+    };
     Ok(serde_json::to_string(&fallback).expect("weights are plain data") + "\n")
 }
 

@@ -7,7 +7,9 @@ mod draw;
 mod fallback;
 mod logistic;
 mod pool;
+mod screen;
 mod signals;
+mod stand_ins;
 mod weights;
 mod wording;
 
@@ -19,26 +21,27 @@ use std::{
 use litlabel_core::{DocId, Document, Label, dot};
 use litlabel_store::{Corpus, HeadingLinks, Pair, Pairs, StoreError, Verdicts};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub use self::fallback::fit_fallback_weights;
-pub(crate) use self::weights::FALLBACK_WEIGHTS;
 use self::{
-    draw::draw,
+    draw::{draw, revision},
     logistic::{Row, fit, sigmoid},
     pool::{Answer, Backdrop, Drawn, Lesson, Pool},
     signals::{Profiles, term_features},
     weights::{FALLBACK, Weights},
-    wording::Lexicon,
 };
+pub(crate) use self::{screen::Screen, weights::FALLBACK_WEIGHTS, wording::Lexicon};
 use crate::{
     ClassifyError, Job, Practice,
+    budget::{Quota, most_embedded},
     matcher::Occurrence,
     reader::{Article, Reader},
     scorer::{Found, Judgement, Scorer},
 };
 
-/// Practice may embed so many articles for each candidate.
-const PRACTICE_BUDGET: f64 = 1.25;
+/// Practice may embed so many articles for each candidate that is.
+pub(crate) const PRACTICE_BUDGET: f64 = 1.25;
 /// Fewer descriptors than this teach nothing that the built-in weights lack.
 const FEWEST_TO_REFINE: usize = 10;
 /// With so many, a backtest does without the built-in weights, which may have seen the same articles.
@@ -55,31 +58,47 @@ pub(crate) struct Auto<'a> {
     fits: Vec<Option<Fit>>,
 }
 
-struct Fit {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Fit {
     weights: Weights,
     backdrop: Backdrop,
     lesson: Lesson,
-    /// The probabilities of the articles that self-training saw.
-    drawn: HashMap<DocId, f32>,
+    /// The probabilities of the articles that self-training saw, by their [`revision`].
+    #[serde(serialize_with = "crate::fit::in_order")]
+    drawn: HashMap<u64, f32>,
 }
 
 impl<'a> Auto<'a> {
-    pub fn fit(job: &Job<'a>, verdicts: &Verdicts, reader: &mut Reader<'_, '_>) -> Result<Self, ClassifyError> {
-        let (labels, settling) = (job.labels, job.links.filter(|_| job.whole_corpus));
-        let lexicon = Arc::new(Lexicon::count(job.candidates.corpus(), job.links)?);
-        let profiles = Profiles::new(labels, lexicon.clone(), job.links, reader)?;
+    /// Without fits, it is ready for [`Self::learn`].
+    pub fn new(
+        job: &Job<'a>,
+        lexicon: Arc<Lexicon>,
+        fits: Vec<Option<Fit>>,
+        reader: &mut Reader<'_, '_>,
+    ) -> Result<Self, ClassifyError> {
+        let settling = job.links.filter(|_| job.whole_corpus);
+        Ok(Self { profiles: Profiles::new(job.labels, lexicon, job.links, reader)?, settling, fits })
+    }
+
+    pub fn learn(
+        &self,
+        job: &Job<'_>,
+        verdicts: &Verdicts,
+        (screen, quotas): (&Screen<'_>, &[Quota]),
+        reader: &mut Reader<'_, '_>,
+    ) -> Result<Vec<Option<Fit>>, ClassifyError> {
+        let (labels, settling) = (job.labels, self.settling);
         let known = |document: &Document, label: usize| {
             let verdict = verdicts.get(&labels[label].id, &document.doc_id).map(|found| Answer::Verdict(found.verdict));
             verdict.or(is_settled(settling, document, &labels[label]).then_some(Answer::Settled))
         };
-        let weights = weights(job, &lexicon, reader)?;
-        let drawn = draw(&profiles, job.candidates, (&known, &HashSet::new()), reader)?;
-        let fits = drawn
+        let weights = weights(job, quotas, &self.profiles.lexicon, reader)?;
+        let drawn = draw(&self.profiles, (job.candidates, Some(screen)), (&known, &HashSet::new()), reader)?;
+        Ok(drawn
             .into_par_iter()
             .zip(weights)
             .map(|(drawn, weights)| Some(Fit::new(Pool::new(drawn)?, weights)))
-            .collect();
-        Ok(Self { profiles, settling, fits })
+            .collect())
     }
 }
 
@@ -98,9 +117,14 @@ fn is_settled(links: Option<&HeadingLinks>, document: &Document, label: &Label) 
 }
 
 /// Each label's weights. They are never fitted on that label's own gold, nor on that of its siblings.
-fn weights(job: &Job<'_>, lexicon: &Arc<Lexicon>, reader: &mut Reader<'_, '_>) -> Result<Vec<Weights>, ClassifyError> {
+fn weights(
+    job: &Job<'_>,
+    quotas: &[Quota],
+    lexicon: &Arc<Lexicon>,
+    reader: &mut Reader<'_, '_>,
+) -> Result<Vec<Weights>, ClassifyError> {
     let Some(links) = job.links else { return Ok(vec![FALLBACK.open.clone(); job.labels.len()]) };
-    let practice = affordable(job.samples.practice()?, job.candidates)?;
+    let practice = affordable(job.samples.practice()?, job, quotas)?;
     if practice.labels.len() < FEWEST_TO_REFINE {
         return Ok(vec![FALLBACK.hosted.clone(); job.labels.len()]);
     }
@@ -124,13 +148,15 @@ fn weights(job: &Job<'_>, lexicon: &Arc<Lexicon>, reader: &mut Reader<'_, '_>) -
 }
 
 /// The descriptors whose articles fit the budget.
-fn affordable(Practice { labels, sample }: Practice, candidates: &Pairs<'_>) -> Result<Practice, StoreError> {
+fn affordable(Practice { labels, sample }: Practice, job: &Job<'_>, quotas: &[Quota]) -> Result<Practice, StoreError> {
     let pairs = || sample.labelled.iter().chain(&sample.hosted);
     let mut unpaid: HashSet<_> = pairs().map(|pair| (pair.part, pair.record)).collect();
-    for part in 0..candidates.corpus().parts().len() {
-        candidates.records(part)?.iter().for_each(|(record, _)| _ = unpaid.remove(&(part, *record)));
+    for part in 0..job.candidates.corpus().parts().len() {
+        let records = job.candidates.records(part)?;
+        let paid = records.iter().filter(|(_, labels)| labels.iter().any(|&label| !quotas[label].is_short()));
+        paid.for_each(|(record, _)| _ = unpaid.remove(&(part, *record)));
     }
-    let (mut budget, mut kept) = ((candidates.article_count() as f64 * PRACTICE_BUDGET) as usize, Practice::default());
+    let (mut budget, mut kept) = ((most_embedded(job, quotas) as f64 * PRACTICE_BUDGET) as usize, Practice::default());
     for (index, label) in labels.into_iter().enumerate() {
         let articles = pairs().filter(|pair| pair.label == index).map(|pair| (pair.part, pair.record));
         let new: Vec<_> = articles.filter(|article| unpaid.contains(article)).collect();
@@ -156,7 +182,7 @@ fn practise(
 ) -> Result<Vec<Drawn>, ClassifyError> {
     let profiles = Profiles::new(labels, lexicon.clone(), Some(links), reader)?;
     let pairs = Pairs::listed(corpus, sample.labelled.iter().chain(&sample.hosted).copied());
-    draw(&profiles, &pairs, (&|_, _| None, &sample.labelled.iter().copied().collect()), reader)
+    draw(&profiles, (&pairs, None), (&|_, _| None, &sample.labelled.iter().copied().collect()), reader)
 }
 
 impl Fit {
@@ -172,7 +198,7 @@ impl Fit {
             .members
             .into_iter()
             .zip(&rows)
-            .map(|(member, row)| (member.doc_id, sigmoid(dot(row, &weights.second))))
+            .map(|(member, row)| (member.revision, sigmoid(dot(row, &weights.second))))
             .collect();
         Self { weights, backdrop: pool.backdrop, lesson, drawn }
     }
@@ -187,7 +213,7 @@ impl Scorer for Auto<'_> {
         let judgements = article.labels.iter().zip(self.profiles.sight(article)).map(|(&label, sighting)| {
             let probability = |Fit { weights, backdrop, lesson, drawn }: &Fit| {
                 let fresh = || sigmoid(dot(&lesson.features(backdrop, &weights.first, &sighting), &weights.second));
-                drawn.get(&article.document.doc_id).copied().unwrap_or_else(fresh)
+                drawn.get(&revision(article.document)).copied().unwrap_or_else(fresh)
             };
             let settled = is_settled(self.settling, article.document, &self.profiles.labels[label]);
             Judgement {

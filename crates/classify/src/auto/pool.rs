@@ -8,10 +8,12 @@ use std::collections::HashMap;
 use linfa_linalg::cholesky::InverseC;
 use litlabel_core::{DocId, dot, normalize};
 use ndarray::{Array1, Array2};
+use serde::{Deserialize, Serialize};
 
 use super::{
     logistic::{logit, sigmoid},
-    signals::{Sighting, Sketch},
+    signals::{OF_VECTORS, Sighting, Sketch},
+    stand_ins::StandIns,
 };
 
 const RIDGE: f64 = 2.0;
@@ -31,6 +33,7 @@ pub(super) enum Answer {
 #[derive(Clone, Debug)]
 pub(super) struct Member {
     pub doc_id: DocId,
+    pub revision: u64,
     pub sighting: Sighting,
     /// Whether it was drawn at random, and so speaks for the whole pool.
     pub random: bool,
@@ -48,7 +51,7 @@ pub(super) struct Drawn {
     pub constants: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Spread {
     mean: f32,
     deviation: f32,
@@ -71,8 +74,9 @@ impl Spread {
 }
 
 /// What the pool's articles are like as a whole.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Backdrop {
+    stand_ins: StandIns,
     spreads: Vec<Spread>,
     constants: Vec<f32>,
     centre: Vec<f32>,
@@ -80,7 +84,8 @@ pub(super) struct Backdrop {
 
 impl Backdrop {
     /// The first stage's features.
-    pub fn features(&self, signals: &[f32]) -> Vec<f32> {
+    pub fn features(&self, sighting: &Sighting) -> Vec<f32> {
+        let signals = &self.stand_ins.signals(sighting);
         let standardised = signals.iter().zip(&self.spreads).map(|(&value, spread)| spread.standardise(value));
         self.constants.iter().chain(signals).copied().chain(standardised).collect()
     }
@@ -114,16 +119,25 @@ impl Pool {
     /// None without a member.
     pub fn new(Drawn { members, size, constants: own }: Drawn) -> Option<Self> {
         let signals = members.first()?.sighting.signals.len();
-        let spreads: Vec<_> =
-            (0..signals).map(|signal| Spread::of(&members, |index| members[index].sighting.signals[signal])).collect();
+        let stand_ins = StandIns::fit(members.iter().map(|member| &member.sighting));
+        let filled: Vec<_> = members.iter().map(|member| stand_ins.signals(&member.sighting)).collect();
+        let mut spreads: Vec<_> =
+            (0..signals).map(|signal| Spread::of(&members, |index| filled[index][signal])).collect();
+        // Stand-ins vary less than what they stand for.
+        let missing = Spread::of(&members, |index| f32::from(members[index].sighting.passed_over)).mean;
+        for (spread, unexplained) in spreads.iter_mut().skip(OF_VECTORS.start).zip(stand_ins.unexplained()) {
+            spread.deviation = (spread.deviation.powi(2) + missing * unexplained).sqrt();
+        }
         let width = members.iter().map(|member| member.sighting.sketch.vector.len()).max()?;
         let at =
             |index: usize, column: usize| members[index].sighting.sketch.vector.get(column).copied().unwrap_or(0.0);
-        let centre = (0..width).map(|column| Spread::of(&members, |index| at(index, column)).mean).collect();
+        let centre = (0..width)
+            .map(|column| Spread::of(&members, |index| at(index, column)).mean / (1.0 - missing).max(1e-3))
+            .collect();
         // The first feature is the intercept. Sizes beyond those that can be practised on count as the largest of them.
         let constants =
             [vec![1.0, (size.min(2000) as f32).ln(), spreads[0].mean, f32::from(spreads[0].mean > 0.0)], own].concat();
-        let backdrop = Backdrop { spreads, constants, centre };
+        let backdrop = Backdrop { stand_ins, spreads, constants, centre };
 
         let vectors =
             members.iter().flat_map(|member| backdrop.centred(&member.sighting.sketch)).map(f64::from).collect();
@@ -147,7 +161,7 @@ impl Pool {
 
     /// Each member's features for the first stage.
     pub fn first_features(&self) -> Vec<Vec<f32>> {
-        self.members.iter().map(|member| self.backdrop.features(&member.sighting.signals)).collect()
+        self.members.iter().map(|member| self.backdrop.features(&member.sighting)).collect()
     }
 
     /// Self-trains from the first stage's weights, and returns each member's features for the second.
@@ -190,7 +204,9 @@ impl Pool {
 }
 
 /// The result of self-training, for candidates that were not drawn.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Lesson {
+    #[serde(serialize_with = "crate::fit::in_order")]
     sparse: HashMap<u64, f32>,
     dense: Vec<f32>,
     offset: f32,
@@ -207,7 +223,7 @@ impl Lesson {
 
     /// The second stage's features.
     pub fn features(&self, backdrop: &Backdrop, first: &[f32], sighting: &Sighting) -> Vec<f32> {
-        let mut row = backdrop.features(&sighting.signals);
+        let mut row = backdrop.features(sighting);
         let by_words: f32 =
             cells(&sighting.sketch).filter_map(|(key, value)| Some(self.sparse.get(&key)? * value)).sum();
         row.extend(
@@ -238,8 +254,17 @@ mod tests {
                 signals: vec![[-2.0, 2.0, 0.0][if index == 20 { 2 } else { index % 2 }]],
                 sketch,
                 evidence: None,
+                promise: 0.0,
+                passed_over: false,
             };
-            Member { doc_id: DocId::from(index.to_string()), sighting, random: true, known: None, gold: false }
+            Member {
+                doc_id: DocId::from(index.to_string()),
+                revision: 0,
+                sighting,
+                random: true,
+                known: None,
+                gold: false,
+            }
         };
         let members: Vec<_> = (0..21).map(&mut member).collect();
         let pool = |members: &[Member]| {

@@ -3,20 +3,25 @@
 //! The label's own heading and its hosts' are never read, nor the headings' order: with a hidden
 //! descriptor they would give the answer away.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
-use litlabel_core::{Document, Label, dot, normalize};
+use litlabel_core::{Document, Label, dot, normalize, words::uninverted};
 use litlabel_store::{EmbeddedSentences, HeadingLinks};
 
-use super::wording::{Lexicon, Text, Wording};
+use super::{
+    weights::FALLBACK,
+    wording::{Lexicon, Text, Wording},
+};
 use crate::{
     ClassifyError,
-    matcher::{Matcher, Occurrence, is_abbreviation, place, uninverted},
+    matcher::{Matcher, Occurrence, is_abbreviation, place},
     reader::{Article, Reader},
     scorer::nearest,
     tfidf::{Bag, count, unit},
 };
 
+/// The signals that need the article's vectors.
+pub(super) const OF_VECTORS: Range<usize> = 12..21;
 /// A label's vector is made from at most so many of its terms.
 const MOST_TERMS: usize = 12;
 
@@ -38,7 +43,7 @@ pub(super) struct Profiles<'a> {
     pub labels: &'a [Label],
     /// Knows label `n` as `n`, and its hosts as `labels.len() + n`.
     pub matcher: Matcher,
-    lexicon: Arc<Lexicon>,
+    pub lexicon: Arc<Lexicon>,
     links: Option<&'a HeadingLinks>,
     profiles: Vec<Profile>,
     /// The cosine of unrelated texts, and how much higher that of related ones is.
@@ -69,6 +74,15 @@ pub(super) struct Sighting {
     pub signals: Vec<f32>,
     pub sketch: Sketch,
     pub evidence: Option<u32>,
+    /// A first score from [`Self::wording_features`], as a logit.
+    pub promise: f32,
+    pub passed_over: bool,
+}
+
+impl Sighting {
+    pub fn wording_features(&self) -> Vec<f32> {
+        [&[1.0], &self.signals[..OF_VECTORS.start], &self.signals[OF_VECTORS.end..]].concat()
+    }
 }
 
 fn mean_direction(vectors: &[Vec<f32>], width: usize) -> Vec<f32> {
@@ -92,6 +106,26 @@ fn descriptions(label: &Label) -> Vec<String> {
 }
 
 impl<'a> Profiles<'a> {
+    /// Without a model, every similarity is 0.
+    pub fn of_wording(
+        labels: &'a [Label],
+        lexicon: Arc<Lexicon>,
+        links: Option<&'a HeadingLinks>,
+    ) -> Result<Self, ClassifyError> {
+        let profile = |label| Profile {
+            wording: Wording::new(label, &lexicon),
+            query: Vec::new(),
+            host: Vec::new(),
+            contrast: Vec::new(),
+        };
+        let as_label = |label: &Label| Label {
+            terms: label.hosts.iter().flat_map(|host| host.terms.clone()).collect(),
+            ..Label::default()
+        };
+        let matcher = Matcher::new(&labels.iter().cloned().chain(labels.iter().map(as_label)).collect::<Vec<_>>())?;
+        Ok(Self { labels, matcher, profiles: labels.iter().map(profile).collect(), lexicon, links, scale: (0.0, 1.0) })
+    }
+
     pub fn new(
         labels: &'a [Label],
         lexicon: Arc<Lexicon>,
@@ -114,7 +148,8 @@ impl<'a> Profiles<'a> {
         let unrelated = (1..topics).map(cosine).sum::<f32>() / (topics - 1) as f32;
         let scale = (unrelated, (cosine(0) - unrelated).max(0.01));
 
-        let profile = |(label, groups): (&Label, &[Vec<String>])| {
+        let mut all = Self { scale, ..Self::of_wording(labels, lexicon, links)? };
+        for (profile, groups) in all.profiles.iter_mut().zip(groups.chunks(2)) {
             let [own, hosts] = [0, 1].map(|group| vectors.split_off(..groups[group].len()).unwrap_or_default());
             let query = mean_direction(&[own[0].clone(), mean_direction(&own[1..], width)], width);
             let (host, mut contrast) = (mean_direction(hosts, width), query.clone());
@@ -123,15 +158,9 @@ impl<'a> Profiles<'a> {
             // A label that means the same as its host leaves only rounding errors, which must not be blown up.
             let length = dot(&contrast, &contrast).sqrt().max(0.05);
             contrast.iter_mut().for_each(|value| *value /= length);
-            Profile { wording: Wording::new(label, &lexicon), query, host, contrast }
-        };
-        let profiles = labels.iter().zip(groups.chunks(2)).map(profile).collect();
-        let as_label = |label: &Label| Label {
-            terms: label.hosts.iter().flat_map(|host| host.terms.clone()).collect(),
-            ..Label::default()
-        };
-        let matcher = Matcher::new(&labels.iter().cloned().chain(labels.iter().map(as_label)).collect::<Vec<_>>())?;
-        Ok(Self { labels, matcher, lexicon, links, profiles, scale })
+            (profile.query, profile.host, profile.contrast) = (query, host, contrast);
+        }
+        Ok(all)
     }
 
     /// What holds for all of a label's articles.
@@ -186,7 +215,12 @@ impl<'a> Profiles<'a> {
             let headings =
                 unit(headings.into_iter().map(|(heading, _)| (heading, self.lexicon.headings.idf(heading))).collect());
             let evidence = term.map(|term| term.ordinal).or_else(|| nearest(article.vectors, &profile.query).evidence);
-            Sighting { signals, sketch: Sketch { words: text.words.clone(), headings, vector: mean.clone() }, evidence }
+            let sketch = Sketch { words: text.words.clone(), headings, vector: mean.clone() };
+            let sighting = Sighting { signals, sketch, evidence, promise: 0.0, passed_over: article.passed_over };
+            Sighting {
+                promise: dot(&sighting.wording_features(), &FALLBACK.screen[usize::from(self.links.is_none())]),
+                ..sighting
+            }
         };
         article.labels.iter().map(sight).collect()
     }

@@ -28,6 +28,8 @@ pub(super) struct Fallback {
     pub open: Weights,
     /// For articles outside the hosts, of which only the terms are read.
     pub term: Vec<f32>,
+    /// For the first score, which needs no vectors: among a host's articles, and among any.
+    pub screen: [Vec<f32>; 2],
 }
 
 /// Before self-training, and after it.
@@ -37,16 +39,25 @@ pub(super) struct Weights {
     pub second: Vec<f32>,
 }
 
+type Features<'a> = &'a (dyn Fn(&Pool) -> Vec<Vec<f32>> + Sync);
+
+fn rows(pools: &[&Pool], features: Features<'_>) -> Vec<Row> {
+    let rows = pools.par_iter().flat_map_iter(|pool| {
+        // Quality is a mean over labels, so a large pool must not outvote the small ones.
+        let weight = (80.0 / pool.members.len() as f32).powf(0.7).min(2.0);
+        features(pool).into_iter().zip(&pool.members).map(move |(row, member)| (row, member.gold, weight))
+    });
+    rows.collect()
+}
+
+pub(super) fn fit_screen(pools: &[&Pool]) -> Vec<f32> {
+    let features = |pool: &Pool| pool.members.iter().map(|member| member.sighting.wording_features()).collect();
+    fit(&rows(pools, &features), &[], FROM_ZERO, 1.0)
+}
+
 impl Weights {
     pub fn fit(pools: &[&Pool], prior: Option<&Self>) -> Self {
-        let rows = |features: &(dyn Fn(&Pool) -> Vec<Vec<f32>> + Sync)| -> Vec<Row> {
-            let rows = pools.par_iter().flat_map_iter(|pool| {
-                // Quality is a mean over labels, so a large pool must not outvote the small ones.
-                let weight = (80.0 / pool.members.len() as f32).powf(0.7).min(2.0);
-                features(pool).into_iter().zip(&pool.members).map(move |(row, member)| (row, member.gold, weight))
-            });
-            rows.collect()
-        };
+        let rows = |features: Features<'_>| rows(pools, features);
         let (strength, none) = (if prior.is_some() { FROM_FALLBACK } else { FROM_ZERO }, Self::default());
         let prior = prior.unwrap_or(&none);
         let first = fit(&rows(&Pool::first_features), &prior.first, strength, 1.0);

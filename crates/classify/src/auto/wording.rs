@@ -7,6 +7,7 @@ use std::{collections::HashSet, sync::Arc};
 use litlabel_core::{Document, Label, words::content_words as words};
 use litlabel_store::{Corpus, HeadingLinks, StoreError};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     matcher::place,
@@ -21,8 +22,8 @@ const MOST_PHRASES: usize = 40;
 const STEM: usize = 7;
 
 /// How common words and headings are in the corpus.
-#[derive(Default)]
-pub(super) struct Lexicon {
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Lexicon {
     words: Tfidf,
     pub headings: Tfidf,
 }

@@ -10,6 +10,7 @@ use crate::{
     context::Context,
     samples::{Draws, Old, PRACTICE_SIZE, Training},
     scoring::{Scoring, Task},
+    task::TaskArgument,
 };
 
 #[derive(clap::Args)]
@@ -17,6 +18,7 @@ use crate::{
 Examples:
   litlabel backfill 2019
   litlabel backfill 2019 --min-precision 0.9 --run strict
+  litlabel backfill 2026 --dry-run --budget 20000
   litlabel backfill 2019 --method zsl --run zsl
   litlabel backfill --labels
   litlabel backfill 2026 --since 2020 --corpus cardiology --model ./my-model")]
@@ -34,12 +36,14 @@ pub struct Backfill {
 
     #[command(flatten)]
     scoring: Scoring,
+    #[command(flatten)]
+    share: TaskArgument,
 }
 
 impl Backfill {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         self.scoring.settings()?;
-        let workspace = context.edit()?;
+        let workspace = self.share.edit(context)?;
         let corpus = Corpus::open(&workspace, &self.corpus)?;
         let sought = self.targets.labels(context, &workspace)?;
         let (labels, links) = (&sought.labels, sought.links(context, &workspace, &corpus)?);
@@ -58,6 +62,7 @@ impl Backfill {
             samples: &Draws { labels, training, practice: old.transpose()?, progress: &context.progress },
             gold: &|| self.result.gold(&workspace, &corpus, &sought),
             parameters: sought.parameters(),
+            source: sought.source.clone(),
         };
         self.scoring.run(context, &workspace, task).map(drop)
     }

@@ -7,7 +7,7 @@ use clap::value_parser;
 use litlabel_classify::{Practice, fit_fallback_weights};
 use litlabel_core::Release;
 use litlabel_eval::{Gold, Resampling, evaluate};
-use litlabel_store::{Corpus, Embeddings, Key, Kind, Pair, Pairs, Sample, StoreError, Workspace};
+use litlabel_store::{Corpus, Embeddings, HIDDEN_FROM, Key, Kind, Pair, Pairs, Sample, StoreError, Workspace};
 
 use super::{DEFAULT_NAME, eval, name, targets::heading_links};
 use crate::{
@@ -17,9 +17,6 @@ use crate::{
     samples::{Draws, Old, PRACTICE_SIZE, TRAINING_SIZE, Training},
     scoring::{Scoring, Task},
 };
-
-/// The parameter that marks a run as a backtest, and holds its release.
-pub const HIDDEN_FROM: &str = "hidden_from";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -99,10 +96,11 @@ impl Backtest {
             samples: &Draws { labels, training, practice: Some(old), progress: &context.progress },
             gold: &|| Ok(gold.clone()),
             parameters: vec![(HIDDEN_FROM, release.to_string())],
+            source: workspace.get(&Key::Mesh(release))?.as_source(),
         };
-        let run = self.scoring.run(context, &workspace, task)?;
+        let Some(run) = self.scoring.run(context, &workspace, task)? else { return Ok(()) };
         let metrics = evaluate(&workspace, &run, &self.corpus, &gold, Resampling::Labels)?;
-        context.say(summary(&[(self.run.clone(), eval::describe(&run), metrics)]));
+        context.show(summary(&[(self.run.clone(), eval::describe(&run), metrics)]));
         context.say(
             "These are the means to expect among a host's articles. Brackets hold 95% intervals over descriptors.",
         );

@@ -16,6 +16,7 @@ use crate::{
     gold,
     samples::{Draws, Old, PRACTICE_SIZE, Training},
     scoring::{Scoring, Task},
+    task::TaskArgument,
 };
 
 #[derive(clap::Args)]
@@ -56,12 +57,14 @@ pub struct Classify {
 
     #[command(flatten)]
     scoring: Scoring,
+    #[command(flatten)]
+    share: TaskArgument,
 }
 
 impl Classify {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         self.scoring.settings()?;
-        let workspace = context.edit()?;
+        let workspace = self.share.edit(context)?;
         match &self.dataset {
             Some(name) => self.on_dataset(context, &workspace, name),
             None => self.on_corpus(context, &workspace),
@@ -95,6 +98,7 @@ impl Classify {
             samples: &Draws { labels, training, practice: None, progress: &context.progress },
             gold: &|| self.result.gold(workspace, &corpus, &sought),
             parameters: sought.parameters(),
+            source: sought.source.clone(),
         };
         self.scoring.run(context, workspace, task).map(drop)
     }
@@ -154,6 +158,7 @@ impl Classify {
             samples: &Draws { labels, training, practice, progress: &context.progress },
             gold: &|| gold::from_dataset(workspace, name, &self.split),
             parameters: vec![("dataset", name.into()), ("split", self.split.clone())],
+            source: artifact.as_source(),
         };
         self.scoring.run(context, workspace, task).map(drop)
     }

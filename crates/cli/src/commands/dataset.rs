@@ -11,9 +11,8 @@ use litlabel_store::{Corpus, DatasetCard, Key};
 use super::{
     DEFAULT_NAME, name,
     targets::{heading_links, new_descriptors},
-    unchanged,
 };
-use crate::{context::Context, output::counted};
+use crate::{context::Context, invocation::COMMAND, output::counted};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -79,6 +78,7 @@ impl Dataset {
             positives: self.positives as usize,
             seed: self.seed,
             skip_automated: self.human_only,
+            parameters: vec![(COMMAND, serde_json::to_string(&context.words)?)],
             mesh_files: releases.iter().flat_map(|release| release.files()).map(str::to_owned).collect(),
         };
         let outcome = build_dataset(&workspace, &corpus, &links, &labels, &recipe, &context.progress)?;
@@ -90,7 +90,7 @@ impl Dataset {
             recipe.name,
             counted(outcome.artifact.counts().get("examples"), "example"),
             counted(labels.len() as u64, "descriptor"),
-            unchanged(&outcome),
+            context.outcome(&outcome),
         ));
         Ok(())
     }

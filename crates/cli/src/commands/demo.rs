@@ -8,7 +8,12 @@ use litlabel_ingest::ArticleOptions;
 use litlabel_store::{Kind, Run, Workspace};
 
 use super::{DEFAULT_NAME, import};
-use crate::{context::Context, invocation, model::ModelArguments, output::table};
+use crate::{
+    context::Context,
+    invocation,
+    model::ModelArguments,
+    output::{quoted, table},
+};
 
 const DEFAULT_WORKSPACE: &str = "litlabel-demo";
 const PREFIX: &str = "sample-";
@@ -60,13 +65,14 @@ impl Demo {
         drop(workspace);
         // The model's options are the only ones that the demo has.
         let words = [&["backfill".into(), new.to_string()], &context.words[1..]].concat();
-        invocation::parse(&words)?.run(&Context::new(Some(root.clone()), false, words))?;
+        invocation::parse(&words)?.run(&Context { named_workspace: Some(root.clone()), ..context.running(words) })?;
 
         let workspace = Workspace::open(&root)?;
         context.say(format_args!("\n{}", results(&Run::open(&workspace, DEFAULT_NAME)?)?));
-        let root = root.display();
+        let root = root.to_string_lossy();
+        let root = quoted(&root);
         context.say(format_args!(
-            "\nNext:\n  litlabel -w {root} sql new-descriptors\n  litlabel -w {root} export --out candidates.csv"
+            "\nNext:\n  litlabel -w {root} report --out report.html\n  litlabel -w {root} sql new-descriptors"
         ));
         Ok(())
     }

@@ -6,7 +6,6 @@ use litlabel_core::{NewDescriptor, Origin, Release};
 use litlabel_mesh::diff_releases;
 use litlabel_store::{Artifact, Workspace};
 
-use super::unchanged;
 use crate::{
     context::Context,
     output::{counted, table},
@@ -45,7 +44,7 @@ pub fn compare(context: &Context, workspace: &Workspace, old: Release, new: Rele
         ["new", "deleted", "renamed", "moved"].map(|kind| HumanCount(counts.get(kind)));
     context.say(format_args!(
         "MeSH {old} to {new}: {added} new, {deleted} deleted, {renamed} renamed, {moved} moved{}",
-        unchanged(&outcome)
+        context.outcome(&outcome)
     ));
     if counts.get("old_supplementary") == 0 {
         context.warn(format_args!(

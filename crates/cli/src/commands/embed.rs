@@ -7,6 +7,7 @@ use super::{DEFAULT_NAME, name, targets::Targets};
 use crate::{
     context::Context,
     model::{ModelArguments, report_embedding},
+    task::TaskArgument,
 };
 
 #[derive(clap::Args)]
@@ -28,11 +29,13 @@ pub struct Embed {
 
     #[command(flatten)]
     model: ModelArguments,
+    #[command(flatten)]
+    share: TaskArgument,
 }
 
 impl Embed {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let workspace = context.edit()?;
+        let workspace = self.share.edit(context)?;
         let corpus = Corpus::open(&workspace, &self.corpus)?;
         let candidates = self.candidates.map(|release| {
             let sought = Targets::release(release).labels(context, &workspace)?;
@@ -46,7 +49,7 @@ impl Embed {
             candidates.as_ref().map_or(corpus.live(), Pairs::article_count),
             Unit::Items("articles"),
         );
-        for (index, part) in corpus.parts().iter().enumerate() {
+        for (index, part) in corpus.parts().iter().enumerate().filter(|(index, _)| workspace.makes(*index)) {
             let documents = match &candidates {
                 Some(candidates) => candidates.articles(index)?.0,
                 None => corpus.documents(part)?,

@@ -8,15 +8,14 @@ use std::{
 use anyhow::ensure;
 use litlabel_eval::{Gold, Resampling, evaluate, evaluate_marks};
 use litlabel_ingest::{Mark, read_marks};
-use litlabel_store::{Corpus, GoldLabel, Run, Workspace};
+use litlabel_store::{Corpus, GoldLabel, HIDDEN_FROM, Run, Workspace, seeds};
 
-use super::{DEFAULT_NAME, backtest::HIDDEN_FROM, corpora, name};
+use super::{DEFAULT_NAME, corpora, name};
 use crate::{
     context::Context,
     gold,
     measures::{Judged, averages, groups, summary},
-    output::counted,
-    seeds,
+    output::{counted, write_to},
 };
 
 #[derive(clap::Args)]
@@ -74,14 +73,13 @@ impl Eval {
                 counted(labels.len() as u64, "label")
             ));
         }
-        if self.format.eq_ignore_ascii_case("json") {
-            groups(&judged).for_each(|group| context.say(group.json()));
-            return Ok(());
+        if context.json || self.format.eq_ignore_ascii_case("json") {
+            return write_to(None, |out| groups(&judged).try_for_each(|group| Ok(writeln!(out, "{}", group.json())?)));
         }
         for group in groups(&judged).filter(|_| self.per_label) {
-            context.say(format_args!("{}\n{}", group.title(), group.labels()));
+            context.show(format_args!("{}\n{}", group.title(), group.labels()));
         }
-        context.say(format_args!("{}\n{}", averages(&judged), summary(&judged)));
+        context.show(format_args!("{}\n{}", averages(&judged), summary(&judged)));
         Ok(())
     }
 

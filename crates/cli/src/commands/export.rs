@@ -9,10 +9,11 @@ use anyhow::{bail, ensure};
 use clap::ValueEnum;
 use litlabel_store::{Corpus, Dataset, Run, Workspace};
 
-use super::{DEFAULT_NAME, corpora, name, only_corpus};
+use super::{DEFAULT_NAME, chosen_labels, corpora, name, only_corpus};
 use crate::{
     context::Context,
-    output::{counted, notice, write_to},
+    output::{counted, write_to},
+    references::Found,
     rows::{Format, RowWriter},
     wide,
 };
@@ -22,6 +23,8 @@ use crate::{
 Examples:
   litlabel export --out candidates.csv
   litlabel export --run zsl --predicted-only --format jsonl
+  litlabel export --format ris --out by-descriptor/
+  litlabel export --format pmids --label Biomineralization
   litlabel export --dataset 2019 --out mesh2019.parquet")]
 pub struct Export {
     /// The run to export
@@ -40,13 +43,16 @@ pub struct Export {
     #[arg(long, ignore_case = true)]
     format: Option<Layout>,
 
-    /// The file to write [default: standard output]
+    /// The file to write or, for ris and pmids, a folder that gets a file per label [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
     /// Leave out the candidates that were rejected
     #[arg(long)]
     predicted_only: bool,
+    /// Only these labels, by id or name
+    #[arg(long, conflicts_with = "dataset")]
+    label: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -58,6 +64,10 @@ enum Layout {
     Bioasq,
     /// A row per article and a column per label, as BioCreative's scorer takes them
     Biocreative,
+    /// The predicted articles, for a reference manager
+    Ris,
+    /// Their PMIDs, a line each, for PubMed's search box
+    Pmids,
 }
 
 impl Export {
@@ -70,7 +80,7 @@ impl Export {
             Layout::Csv => Some(Format::Csv),
             Layout::Jsonl => Some(Format::Jsonl),
             Layout::Parquet => Some(Format::Parquet),
-            Layout::Bioasq | Layout::Biocreative => None,
+            _ => None,
         };
         let workspace = Workspace::open(context.root())?;
         let written = match (&self.dataset, format) {
@@ -80,12 +90,17 @@ impl Export {
             (None, None) => {
                 let run = Run::open(&workspace, &self.run)?;
                 let corpus = Corpus::open(&workspace, only_corpus(&run, &self.run, self.corpus.as_deref())?)?;
-                let write = if layout == Layout::Bioasq { wide::bioasq } else { wide::biocreative };
-                write_to(self.out.as_deref(), |out| write(&run, &corpus, out))?
+                let (labels, out) = (chosen_labels(&run, &self.run, &self.label)?, self.out.as_deref());
+                match layout {
+                    Layout::Bioasq => write_to(out, |out| wide::bioasq((&run, &labels), &corpus, out))?,
+                    Layout::Biocreative => write_to(out, |out| wide::biocreative((&run, &labels), &corpus, out))?,
+                    Layout::Ris => Found::read(&run, &labels, &corpus)?.ris(&corpus, out)?,
+                    _ => Found::read(&run, &labels, &corpus)?.pmids(context, out)?,
+                }
             }
         };
         if let Some(path) = &self.out {
-            notice(format_args!("Wrote {} to {}", counted(written, "row"), path.display()));
+            context.note(format_args!("Wrote {} to {}", counted(written, "row"), path.display()));
         }
         Ok(())
     }
@@ -99,11 +114,12 @@ impl Export {
         {
             corpora(run, &self.run, self.corpus.as_deref())?;
         }
+        let labels = chosen_labels(run, &self.run, &self.label)?;
         write_to(self.out.as_deref(), |out| {
             let mut writer = RowWriter::new(format, out)?;
             for rows in run.predictions(self.corpus.as_deref()) {
                 let mut rows = rows?;
-                rows.retain(|row| row.predicted || !self.predicted_only);
+                rows.retain(|row| (row.predicted || !self.predicted_only) && labels.contains(&*row.label));
                 writer.write(&rows)?;
             }
             writer.finish()

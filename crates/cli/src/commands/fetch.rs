@@ -12,7 +12,7 @@ use litlabel_mesh::{diff_releases, new_labels, previous_release};
 
 use crate::{
     context::Context,
-    output::{counted, notice, write_to},
+    output::{counted, write_to},
 };
 
 const NETWORK: &str = "Network options";
@@ -184,7 +184,7 @@ impl Fetch {
                 let found = fetcher.search(&service, &searches)?;
                 context.progress.clear();
                 let (articles, total) = (counted(found.articles as u64, "article"), searches.len());
-                notice(format_args!(
+                context.note(format_args!(
                     "Found {articles}; searches: {total}, at their limit {}, without a hit {}",
                     found.limited, found.empty
                 ));

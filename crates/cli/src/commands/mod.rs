@@ -3,6 +3,8 @@
 mod backfill;
 mod backtest;
 mod classify;
+mod clean;
+mod completions;
 mod dataset;
 mod demo;
 mod diff;
@@ -12,14 +14,16 @@ mod export;
 mod fetch;
 mod import;
 mod predict;
+mod report;
 mod review;
 mod sql;
+mod status;
 mod targets;
 mod train;
 
 use std::collections::BTreeSet;
 
-use anyhow::ensure;
+use anyhow::{Context as _, ensure};
 use litlabel_store::Run;
 
 use crate::context::Context;
@@ -61,6 +65,14 @@ pub enum Command {
     Export(export::Export),
     /// Query the workspace in DuckDB's SQL
     Sql(sql::Sql),
+    /// Write a run's results as one HTML file, to read or to hand on
+    Report(report::Report),
+    /// Show what the workspace holds, what is out of date, and what to run next
+    Status(status::Status),
+    /// Free files that nothing needs; never verdicts or models
+    Clean(clean::Clean),
+    /// Print a shell's completions
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -81,6 +93,10 @@ impl Command {
             Self::Embed(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Sql(command) => command.run(context),
+            Self::Report(command) => command.run(context),
+            Self::Status(command) => command.run(context),
+            Self::Clean(command) => command.run(context),
+            Self::Completions(command) => command.run(),
         }
     }
 }
@@ -89,11 +105,6 @@ impl Command {
 fn name(text: &str) -> Result<String, &'static str> {
     let usable = !text.trim().is_empty() && text.len() <= 200 && !text.contains(char::is_control);
     if usable { Ok(text.into()) } else { Err("a name is one line of up to 200 bytes") }
-}
-
-/// Ends the summary of a stage that had nothing to do.
-pub fn unchanged(outcome: &litlabel_store::Outcome) -> &'static str {
-    if outcome.unchanged { " (up to date)" } else { "" }
 }
 
 /// The corpora that a run has judged, or the wanted one of them.
@@ -121,4 +132,16 @@ fn only_corpus<'a>(run: &'a Run, name: &str, wanted: Option<&str>) -> anyhow::Re
         chosen.join(", ")
     );
     Ok(chosen[0])
+}
+
+/// The ids of the run's labels that these ids or names mean, in any letter case; all if none is given.
+fn chosen_labels<'a>(run: &'a Run, name: &str, wanted: &[String]) -> anyhow::Result<BTreeSet<&'a str>> {
+    let mut chosen = BTreeSet::new();
+    for text in wanted {
+        let means = |own: &String| own.to_lowercase() == text.to_lowercase();
+        let found = run.thresholds().iter().find(|row| means(&row.label) || means(&row.name));
+        chosen.insert(found.with_context(|| format!("run `{name}` has no label `{text}`"))?.label.as_str());
+    }
+    chosen.extend(run.thresholds().iter().filter(|_| wanted.is_empty()).map(|row| row.label.as_str()));
+    Ok(chosen)
 }

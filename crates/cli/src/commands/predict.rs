@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use litlabel_core::Split;
 use litlabel_litmc::{Model, predict, start_run};
-use litlabel_store::Corpus;
+use litlabel_store::{Corpus, seeds};
 
-use super::{DEFAULT_NAME, name, unchanged};
-use crate::{context::Context, output::counted, seeds};
+use super::{DEFAULT_NAME, name};
+use crate::{context::Context, model::DeviceArgument, output::counted, task::TaskArgument};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,23 +31,30 @@ pub struct Predict {
     /// A trained model's folder from elsewhere: it is copied into the workspace, and the run becomes its run
     #[arg(long, value_name = "FOLDER")]
     from: Option<PathBuf>,
+    #[command(flatten)]
+    device: DeviceArgument,
+    #[command(flatten)]
+    share: TaskArgument,
 }
 
 impl Predict {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let workspace = context.edit()?;
+        let (device, workspace) = (self.device.open()?, self.share.edit(context)?);
         let corpus = Corpus::open(&workspace, &self.corpus)?;
-        if let Some(folder) = &self.from {
+        if let Some(folder) = self.from.as_ref().filter(|_| !self.share.task.is_some_and(|task| task.has_company())) {
             ensure!(self.run.len() == 1, "`--from` takes one `--run`");
             start_run(&workspace, &self.run[0], &Model::open(folder)?.copy_into(&workspace.models_folder())?)?;
         }
         for run in seeds::expand(&workspace, &self.run)? {
-            let (outcome, counts) = predict(&workspace, &run, &corpus, self.split, &context.progress)?;
+            let Some((outcome, counts)) = predict(&workspace, &run, &corpus, self.split, &device, &context.progress)?
+            else {
+                continue;
+            };
             context.say(format_args!(
                 "Run `{run}`: predictions for {} of corpus `{}`{}",
                 counted(counts.get("articles"), "article"),
                 self.corpus,
-                unchanged(&outcome)
+                context.outcome(&outcome)
             ));
             let cases = [
                 ("truncated", "had to be cut at the model's length limit"),

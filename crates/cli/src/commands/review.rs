@@ -13,14 +13,13 @@ use litlabel_ingest::{Encoding, read_verdicts};
 use litlabel_store::{Corpus, Run, Verdict, Verdicts, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_NAME, name, only_corpus};
+use super::{DEFAULT_NAME, chosen_labels, name, only_corpus};
 use crate::{
     context::Context,
     gold::{Names, with_ids},
-    invocation,
-    output::{counted, notice, table, write_to},
+    invocation::{self, COMMAND},
+    output::{counted, table, write_to},
     rows::{Format, RowWriter},
-    scoring::COMMAND,
 };
 
 #[derive(clap::Subcommand)]
@@ -132,7 +131,7 @@ impl Review {
                     writer.write(&rows)?;
                     writer.finish()
                 })?;
-                notice(format_args!(
+                context.note(format_args!(
                     "Chose {} for review: write yes or no in the column `verdict`",
                     counted(written, "row")
                 ));
@@ -155,7 +154,7 @@ impl Review {
                 let rows = tallies
                     .iter()
                     .map(|(name, &(right, all))| vec![name.clone(), format!("{right} of {all}"), estimate(right, all)]);
-                context.say(table(&["label", "right", "precision"], rows));
+                context.show(table(&["label", "right", "precision"], rows));
                 report_precision(context, &tallies);
                 Ok(())
             }
@@ -165,21 +164,11 @@ impl Review {
 
 fn sheet(workspace: &Workspace, subject: &Subject, count: usize, only: &[String]) -> anyhow::Result<Vec<SheetRow>> {
     let (run, corpus) = subject.open(workspace)?;
-    let means =
-        |text: &String, id: &str, name: &str| [id, name].iter().any(|own| own.to_lowercase() == text.to_lowercase());
-    for text in only {
-        ensure!(
-            names(&run).iter().any(|(id, name)| means(text, id, name)),
-            "run `{}` has no label `{text}`",
-            subject.run
-        );
-    }
+    let chosen = chosen_labels(&run, &subject.run, only)?;
     let mut sheet = Vec::new();
     for predictions in run.predictions(Some(&corpus)) {
         let predictions = predictions?;
-        let wanted = predictions
-            .chunk_by(|a, b| a.label == b.label)
-            .filter(|rows| only.is_empty() || only.iter().any(|text| means(text, &rows[0].label, &rows[0].name)));
+        let wanted = predictions.chunk_by(|a, b| a.label == b.label).filter(|rows| chosen.contains(&*rows[0].label));
         sheet.extend(wanted.flat_map(|rows| choose_for_review(rows, count)).map(|(row, chosen)| SheetRow {
             label: row.label.clone(),
             name: row.name.clone(),

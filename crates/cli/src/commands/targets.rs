@@ -7,9 +7,9 @@ use litlabel_core::{Label, OwnLabel, Release};
 use litlabel_dataset::select_candidates;
 use litlabel_eval::Gold;
 use litlabel_mesh::{link_headings, new_labels, previous_release};
-use litlabel_store::{Corpus, HeadingLinks, Key, Pairs, Workspace};
+use litlabel_store::{Corpus, HeadingLinks, Key, Pairs, Source, Workspace};
 
-use super::{DEFAULT_NAME, diff, import::report_unresolved, name, unchanged};
+use super::{DEFAULT_NAME, diff, import::report_unresolved, name};
 use crate::{context::Context, gold, output::counted};
 
 #[derive(clap::Args)]
@@ -36,13 +36,19 @@ impl Targets {
     pub fn labels(&self, context: &Context, workspace: &Workspace) -> anyhow::Result<Sought> {
         if let Some(release) = self.release {
             let (since, labels) = new_descriptors(context, workspace, release, self.since)?;
-            return Ok(Sought { name: release.to_string(), labels, releases: Some((since, release)) });
+            return Ok(Sought {
+                name: release.to_string(),
+                labels,
+                releases: Some((since, release)),
+                source: workspace.get(&Key::Diff(release))?.as_source(),
+            });
         }
         let name = self.labels.as_deref().unwrap_or(DEFAULT_NAME);
-        let own = workspace.get(&Key::Vocabulary(name.into()))?.rows::<OwnLabel>()?;
+        let vocabulary = workspace.get(&Key::Vocabulary(name.into()))?;
         Ok(Sought {
             name: format!("labels {name}"),
-            labels: own.into_iter().map(Label::from).collect(),
+            source: vocabulary.as_source(),
+            labels: vocabulary.rows::<OwnLabel>()?.into_iter().map(Label::from).collect(),
             releases: None,
         })
     }
@@ -51,6 +57,7 @@ impl Targets {
 pub struct Sought {
     name: String,
     pub labels: Vec<Label>,
+    pub source: Source,
     /// The older release and the newer, unless the labels are the user's own.
     pub releases: Option<(Release, Release)>,
 }
@@ -112,7 +119,7 @@ impl Sought {
             counted(counts.get("pairs"), "pair"),
             HumanCount(counts.get("articles")),
             counted(corpus.live(), "article"),
-            unchanged(&candidates),
+            context.outcome(&candidates),
         ));
         if links.is_some() && corpus.indexed() < corpus.live() {
             context.warn(format_args!(

@@ -8,10 +8,14 @@ use litlabel_encoder::{BertEncoder, ModelOptions};
 use litlabel_litmc::{
     Data, Method, Model, Preset, Recipe, Selection, Settings, Thresholds, combine, start_run, train, trained_model,
 };
-use litlabel_store::{Corpus, Key, Workspace};
+use litlabel_store::{Corpus, Key, Workspace, seeds};
 
-use super::{DEFAULT_NAME, name, unchanged};
-use crate::{context::Context, model, output::counted, seeds};
+use super::{DEFAULT_NAME, name};
+use crate::{
+    context::Context,
+    model::{self, DeviceArgument},
+    output::counted,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -91,6 +95,8 @@ pub struct Train {
     /// The time between checkpoints
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     checkpoint_every: u64,
+    #[command(flatten)]
+    device: DeviceArgument,
 }
 
 impl Train {
@@ -107,7 +113,7 @@ impl Train {
     }
 
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let (settings, method) = (self.settings()?, self.method);
+        let (settings, method, device) = (self.settings()?, self.method, self.device.open()?);
         ensure!((method == Method::Ensemble) != self.of.is_empty(), "`--method ensemble` and `--of RUN` go together");
         ensure!(
             method == Method::Litmc || !(self.no_label_module || self.no_pair_module),
@@ -144,13 +150,17 @@ impl Train {
                 context,
                 &workspace,
                 &self.run,
-                &combine(&workspace, &data, &models, thresholds, &context.progress)?,
+                &combine(&workspace, &data, &models, (thresholds, &device), &context.progress)?,
             );
         }
         let open = || {
             let (name, folder, _) =
                 model::find(context, self.model.as_deref().unwrap_or(if paper { "biobert" } else { "minilm" }))?;
-            anyhow::Ok(BertEncoder::open(name, &folder, &ModelOptions { pooling: None, lowercase: self.lowercase })?)
+            anyhow::Ok(BertEncoder::open(
+                name,
+                &folder,
+                &ModelOptions { lowercase: self.lowercase, device, ..ModelOptions::default() },
+            )?)
         };
         let encoder = (method != Method::Tfidf).then(open).transpose()?;
         let (backbone, checkpoint_interval) =
@@ -191,7 +201,7 @@ fn publish(context: &Context, workspace: &Workspace, run: &str, model: &Model) -
         "Run `{run}`: macro-F1 {:.3} and micro-F1 {:.3} on the dev split{}",
         card.dev["macro_f1"],
         card.dev["micro_f1"],
-        unchanged(&outcome)
+        context.outcome(&outcome)
     ));
     context.say(format_args!("  its model is {}", model.folder().display()));
     Ok(())

@@ -6,9 +6,11 @@
 
 mod elementwise;
 mod matmul;
+mod quantized;
 
 pub(crate) use elementwise::{gelu, gelu_slope, layer_norm, softmax};
 pub(crate) use matmul::{Finish, Matrix, Packed, matmul};
+pub(crate) use quantized::{Quantized, QuantizedScratch};
 
 /// A buffer that starts on a cache line, so that no vector load straddles two.
 #[derive(Debug, Default)]

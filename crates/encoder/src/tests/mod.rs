@@ -5,7 +5,7 @@ use std::{collections::HashMap, fs, path::Path};
 use candle_core::{DType, Device, Tensor};
 use candle_nn::{VarBuilder, VarMap};
 use candle_transformers::models::bert::{BertModel, Config};
-use litlabel_core::Encoder;
+use litlabel_core::{Encoder, dot};
 use pulp::Arch;
 use serde_json::json;
 
@@ -57,7 +57,11 @@ impl Tiny {
     }
 
     pub fn open(&self) -> BertEncoder {
-        BertEncoder::open("tiny", self.path(), &ModelOptions::default()).unwrap()
+        self.open_on(crate::Device::default(), Precision::F32)
+    }
+
+    pub fn open_on(&self, device: crate::Device, precision: Precision) -> BertEncoder {
+        BertEncoder::open("tiny", self.path(), &ModelOptions { device, precision, ..ModelOptions::default() }).unwrap()
     }
 }
 
@@ -99,16 +103,39 @@ fn every_instruction_set_agrees_with_the_stock_model() {
 }
 
 #[test]
+fn every_precision_and_the_code_for_gpus_come_near_the_exact_vectors() {
+    let (tiny, texts) = (Tiny::new(), [70, 0, 14, 290, 1].repeat(8).into_iter().map(sentence).collect::<Vec<_>>());
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+    let (exact, gpu) = (encode(&tiny.open(), &texts), crate::Device::simulated);
+    let mut cases = vec![(tiny.open_on(gpu(), Precision::F32), 1e-6), (tiny.open_on(gpu(), Precision::F16), 1e-3)];
+    for arch in instruction_sets() {
+        let mut model = tiny.open_on(crate::Device::default(), Precision::Int8);
+        model.arch = arch;
+        assert_ne!(model.fingerprint(), tiny.open().fingerprint());
+        cases.push((model, 0.01));
+    }
+    for (model, within) in cases {
+        let found = encode(&model, &texts);
+        assert!(found.len() == exact.len() && found != exact);
+        for (a, b) in found.chunks(84).zip(exact.chunks(84)) {
+            let cosine = dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
+            assert!(1.0 - cosine < within, "{}: {cosine}", model.precision);
+        }
+    }
+}
+
+#[test]
 fn a_vector_does_not_depend_on_its_batch() {
-    let tiny = Tiny::new();
-    let model = tiny.open();
-    let alone = encode(&model, &["Moss grows."]);
-    let mut rng = fastrand::Rng::with_seed(25);
-    for before in [1, 2, 9, 40] {
-        let mut texts: Vec<_> = (0..before).map(|n| sentence(if n == 0 { 60 } else { rng.usize(..90) })).collect();
-        texts.extend(["Moss grows.".into(), sentence(60)]);
-        let together = encode(&model, &texts.iter().map(String::as_str).collect::<Vec<_>>());
-        assert_eq!(together[before * 84..][..84], alone);
+    let (tiny, mut rng) = (Tiny::new(), fastrand::Rng::with_seed(25));
+    for precision in crate::Device::default().precisions() {
+        let model = tiny.open_on(crate::Device::default(), precision);
+        let alone = encode(&model, &["Moss grows."]);
+        for before in [1, 2, 9, 40] {
+            let mut texts: Vec<_> = (0..before).map(|n| sentence(if n == 0 { 60 } else { rng.usize(..90) })).collect();
+            texts.extend(["Moss grows.".into(), sentence(60)]);
+            let together = encode(&model, &texts.iter().map(String::as_str).collect::<Vec<_>>());
+            assert_eq!(together[before * 84..][..84], alone);
+        }
     }
 }
 
@@ -194,8 +221,12 @@ fn both_pytorch_formats_give_the_same_vector_and_a_cut_off_file_none() {
 #[test]
 fn the_papers_recipe_sums_the_last_layers_over_a_labels_first_word() {
     let tiny = Tiny::new();
-    let model = BertEncoder::open("tiny", tiny.path(), &ModelOptions { pooling: Some(Pooling::Setn), lowercase: None })
-        .unwrap();
+    let model = BertEncoder::open(
+        "tiny",
+        tiny.path(),
+        &ModelOptions { pooling: Some(Pooling::Setn), ..ModelOptions::default() },
+    )
+    .unwrap();
     let ids = Tensor::new(model.token_ids("moss grows").unwrap(), &Device::Cpu).unwrap().unsqueeze(0).unwrap();
     let mut expected = vec![0.0; 84];
     for num_hidden_layers in [0, 1, 2] {

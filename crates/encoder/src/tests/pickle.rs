@@ -4,7 +4,7 @@ use std::io::Write;
 
 use candle_core::Tensor;
 
-use crate::legacy::MAGIC;
+use crate::torch::MAGIC;
 
 const START: &[u8] = b"\x80\x02";
 

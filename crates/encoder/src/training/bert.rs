@@ -2,10 +2,10 @@
 
 use std::{fs, path::Path};
 
-use candle_core::{Device, Result, Tensor};
+use candle_core::{DType, Device, Result, Tensor};
 
-use super::{Dropout, Parameters, attention, gelu, pool};
-use crate::{BertEncoder, ModelError, weights::Weights};
+use super::{Dropout, Parameters, attention, gelu, gpu::Layers, pool};
+use crate::{BertEncoder, ModelError, Precision, weights::Weights};
 
 /// How many tokens each text of a batch has.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ impl Lengths {
 #[derive(Clone, Copy)]
 pub struct Backbone<'a>(pub &'a BertEncoder);
 
-impl Backbone<'_> {
+impl<'a> Backbone<'a> {
     /// Whether a tensor of this name is part of a backbone.
     pub fn owns(name: &str) -> bool {
         name.starts_with("embeddings.") || name.starts_with("encoder.")
@@ -104,6 +104,19 @@ impl Backbone<'_> {
         candle_core::safetensors::save(&own.collect(), folder.join("model.safetensors"))
     }
 
+    fn on_gpu(self, parameters: &Parameters) -> Result<Option<Layers<'a>>> {
+        let dtype = if self.0.precision == Precision::F16 { DType::F16 } else { DType::F32 };
+        let place = |device| Layers::new(&self.0.settings.dimensions, (device, dtype), parameters);
+        self.0.device.0.as_ref().map(place).transpose()
+    }
+
+    /// The same values, frozen, with the layers' moved to the GPU once and for all.
+    pub(crate) fn place(self, parameters: Parameters) -> Result<Parameters> {
+        let mut frozen = parameters.training_only(|_| false);
+        frozen.0.extend(self.on_gpu(&frozen)?.into_iter().flat_map(|layers| layers.into_parameters().0));
+        Ok(frozen)
+    }
+
     /// The last layer's vector of every token.
     pub fn forward(self, parameters: &Parameters, texts: &[Vec<u32>], dropout: &mut Dropout) -> Result<Tensor> {
         let (sizes, lengths) = (&self.0.settings.dimensions, Lengths::of(texts));
@@ -117,6 +130,9 @@ impl Backbone<'_> {
             + look_up("token_type", vec![0; positions.len()])?
             + look_up("position", positions)?)?;
         let mut x = dropout.apply(&parameters.layer_norm("embeddings", &x, sizes.layer_norm_eps)?)?;
+        if let Some(layers) = self.on_gpu(parameters)? {
+            return layers.forward(&x, &lengths, dropout);
+        }
         for layer in 0..sizes.num_hidden_layers {
             let name = |part: &str| format!("encoder.layer.{layer}.{part}");
             let residual = |owner: &str, inner: &Tensor, x: &Tensor, dropout: &mut Dropout| {

@@ -8,6 +8,7 @@
 
 mod attention;
 mod bert;
+mod gpu;
 mod ops;
 mod parameters;
 mod product;

@@ -196,14 +196,14 @@ pub fn gelu(x: &Tensor) -> Result<Tensor> {
 /// Seeded dropout. Each use takes the next seed, and a mask is made again from its seed, not stored.
 #[derive(Debug)]
 pub struct Dropout {
-    rate: f32,
+    pub(super) rate: f32,
     seeds: fastrand::Rng,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Mask {
     rate: f32,
-    seed: u32,
+    pub seed: u32,
 }
 
 impl Dropout {

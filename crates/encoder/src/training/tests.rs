@@ -79,3 +79,19 @@ fn the_trainable_pass_is_the_tuned_one_and_every_variable_has_a_gradient() {
     }
     assert_differentiates(&[parameters.get("encoder.layer.0.attention.self.value.bias").unwrap()], forward);
 }
+
+#[test]
+fn the_code_for_gpus_gives_the_same_gradients() {
+    let (tiny, texts) = (Tiny::new(), [vec![2, 4, 5, 3], vec![2, 3], [6, 7, 8].repeat(9)]);
+    let parameters = Backbone(&tiny.open()).parameters().unwrap();
+    let [own, composed] = [crate::Device::default(), crate::Device::simulated()].map(|device| {
+        let model = tiny.open_on(device, crate::Precision::F32);
+        let out = Backbone(&model).forward(&parameters, &texts, &mut Dropout::new(0.0, 0)).unwrap();
+        (out * random(33, 84, 9).detach()).unwrap().sum_all().unwrap().backward().unwrap()
+    });
+    for (name, tensor) in &parameters.0 {
+        let [own, composed] = [&own, &composed].map(|gradients| values(gradients.get(tensor).expect(name)));
+        let largest = own.iter().fold(1.0_f32, |largest, slope| largest.max(slope.abs()));
+        assert!(own.iter().zip(composed).all(|(a, b)| (a - b).abs() < 2e-3 * largest), "{name}");
+    }
+}

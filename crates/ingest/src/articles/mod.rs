@@ -13,12 +13,12 @@ mod tagged;
 use std::{collections::HashSet, path::PathBuf};
 
 use litlabel_core::{Progress, Split};
-use litlabel_store::{Counts, Fingerprint, Key, Summary, Workspace};
+use litlabel_store::{Counts, Draft, Fingerprint, Key, Shard, Summary, Workspace};
 
 use crate::{
     Encoding, Import, IngestError,
     error::Fault,
-    input::{Member, read_each},
+    input::{Member, read_some},
 };
 pub use format::Format;
 pub(crate) use hoc::is_hoc_member;
@@ -52,21 +52,7 @@ pub fn import_articles(
     progress: &dyn Progress,
 ) -> Result<Import, IngestError> {
     let draft = workspace.draft(Key::Corpus(corpus.into()))?;
-    let given = read_each(files, progress, |input, progress| {
-        let settings = (options.split, options.encoding.map(Encoding::name), options.format, &options.columns);
-        let key = Fingerprint::of(&(READER_VERSION, &input.checksum, settings));
-        let mut reused = true;
-        let shard = draft.shard::<Fault>(&key, &input.name(), |shard| {
-            reused = false;
-            let mut sink = Sink::new(shard, &key, options.split)?;
-            let mut hoc = hoc::Collector::default();
-            input.for_each_member(options.encoding, progress, |member| read(member, options, &mut hoc, &mut sink))?;
-            hoc.finish(&mut sink)?;
-            sink.finish()
-        })?;
-        progress.advance(if reused { input.bytes } else { 0 });
-        Ok(shard)
-    })?;
+    let given = read_files(workspace, &draft, files, options, progress)?;
     let read = Counts::total(&given);
 
     let earlier = draft.published().into_iter().flat_map(|artifact| artifact.shards());
@@ -80,6 +66,47 @@ pub fn import_articles(
     shards.push(liveness::index(&draft, &fingerprint, &shards, progress)?);
     let summary = Summary::new(fingerprint).counting(Counts::total(&shards));
     Ok(Import { outcome: draft.publish_if_changed(shards, summary)?, read })
+}
+
+/// Reads a task's share of the files, for [`import_articles`] to find. Returns what they held.
+pub fn import_share(
+    workspace: &Workspace,
+    corpus: &str,
+    files: &[PathBuf],
+    options: &ArticleOptions,
+    progress: &dyn Progress,
+) -> Result<Counts, IngestError> {
+    Ok(Counts::total(&read_files(workspace, &workspace.draft(Key::Corpus(corpus.into()))?, files, options, progress)?))
+}
+
+fn read_files(
+    workspace: &Workspace,
+    draft: &Draft<'_>,
+    files: &[PathBuf],
+    options: &ArticleOptions,
+    progress: &dyn Progress,
+) -> Result<Vec<Shard>, IngestError> {
+    read_some(
+        files,
+        |index| workspace.makes(index),
+        progress,
+        |input, progress| {
+            let settings = (options.split, options.encoding.map(Encoding::name), options.format, &options.columns);
+            let key = Fingerprint::of(&(READER_VERSION, &input.checksum, settings));
+            let mut reused = true;
+            let shard = draft.shard::<Fault>(&key, &input.name(), |shard| {
+                reused = false;
+                let mut sink = Sink::new(shard, &key, options.split)?;
+                let mut hoc = hoc::Collector::default();
+                input
+                    .for_each_member(options.encoding, progress, |member| read(member, options, &mut hoc, &mut sink))?;
+                hoc.finish(&mut sink)?;
+                sink.finish()
+            })?;
+            progress.advance(if reused { input.bytes } else { 0 });
+            Ok(shard)
+        },
+    )
 }
 
 fn read(

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::Sink;
 use crate::{
     error::Fault,
-    input::MAX_RECORD_BYTES,
+    limits::{check_bytes, check_items},
     lines::for_each_line,
     text::{clean, first_year},
 };
@@ -61,7 +61,7 @@ fn for_each_record(
             (None, None) => {}
         }
         bytes += line.len() as u64 + 1;
-        if bytes > MAX_RECORD_BYTES { Err(Fault::too_long()) } else { Ok(()) }
+        check_bytes(bytes).and_then(|()| check_items(fields.0.len()))
     })?;
     if fields.0.is_empty() {
         return Err(Fault::new(format!("no line starts with {opener}")));

@@ -12,7 +12,10 @@ use std::{
 use csv::{ByteRecord, ReaderBuilder};
 
 use super::{Cell, Column, Row, listed, spool};
-use crate::{error::Fault, input::MAX_RECORD_BYTES};
+use crate::{
+    error::Fault,
+    limits::{check_bytes, check_items},
+};
 
 /// The header is among this many first lines.
 const HEADER_LINES: usize = 100;
@@ -39,12 +42,16 @@ pub(super) fn read(
     let start = std::io::SeekFrom::Start(offset as u64);
 
     file.seek(start)?;
-    let quoting = match broken_quote(&mut file, delimiter)? {
+    let quoting = match broken_quote(&mut file, delimiter, true)? {
         Some(at) if delimiter != b'\t' => {
             let help = "put a cell that holds a quote in quotes, and double the quotes inside it";
             return Err(Fault::with_help(format!("a quoted cell on line {} is not closed properly", line + at), help));
         }
-        broken => broken.is_none(),
+        Some(_) => {
+            file.seek(start)?;
+            broken_quote(&mut file, delimiter, false).map(|_| false)?
+        }
+        None => true,
     };
     file.seek(start)?;
     let mut reader =
@@ -108,7 +115,8 @@ fn find_header(head: &[u8], delimiters: &[u8], known: &[&Column]) -> Result<Head
 }
 
 /// The line, from 1, on which the first quoted cell opens that does not end at its closing quote.
-fn broken_quote(text: impl BufRead, delimiter: u8) -> Result<Option<u64>, Fault> {
+/// It also holds each row to the limits, which is all that it does without `quoting`.
+fn broken_quote(text: impl BufRead, delimiter: u8, quoting: bool) -> Result<Option<u64>, Fault> {
     #[derive(PartialEq)]
     enum In {
         Start,
@@ -119,11 +127,12 @@ fn broken_quote(text: impl BufRead, delimiter: u8) -> Result<Option<u64>, Fault>
         Padding,
     }
     let (mut state, mut line, mut opened, mut length) = (In::Start, 1, 1, 0);
+    let mut cells = 0;
     for byte in text.bytes() {
         let byte = byte?;
         let ends_cell = byte == delimiter || matches!(byte, b'\n' | b'\r');
         state = match (state, byte) {
-            (In::Start, b'"') => {
+            (In::Start, b'"') if quoting => {
                 opened = line;
                 In::Quoted
             }
@@ -135,10 +144,11 @@ fn broken_quote(text: impl BufRead, delimiter: u8) -> Result<Option<u64>, Fault>
             _ => In::Plain,
         };
         line += u64::from(byte == b'\n');
-        length = if state == In::Start && byte != delimiter { 0 } else { length + 1 };
-        if length > MAX_RECORD_BYTES {
-            return Err(Fault::too_long().at(format!("on line {line}")));
-        }
+        (length, cells) = match state {
+            In::Start if byte != delimiter => (0, 0),
+            _ => (length + 1, cells + usize::from(state == In::Start)),
+        };
+        check_bytes(length).and_then(|()| check_items(cells)).map_err(|fault| fault.at(format!("on line {line}")))?;
     }
     Ok((state == In::Quoted).then_some(opened))
 }

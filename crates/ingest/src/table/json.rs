@@ -7,7 +7,10 @@ use std::io::BufRead;
 
 use serde_json::Value;
 
-use crate::{error::Fault, input::MAX_RECORD_BYTES};
+use crate::{
+    error::Fault,
+    limits::{check_bytes, check_items},
+};
 
 const LONGEST_OPENING: usize = 4096;
 
@@ -87,7 +90,7 @@ fn next_token(text: &mut impl BufRead) -> Result<Option<u8>, Fault> {
 fn read_object(text: &mut impl BufRead, bytes: &mut Vec<u8>) -> Result<(), Fault> {
     bytes.clear();
     bytes.push(b'{');
-    let (mut depth, mut quoted, mut escaped) = (1_u64, false, false);
+    let (mut depth, mut items, mut quoted, mut escaped) = (1_u64, 0, false, false);
     while depth > 0 {
         let buffer = text.fill_buf()?;
         if buffer.is_empty() {
@@ -98,6 +101,7 @@ fn read_object(text: &mut impl BufRead, bytes: &mut Vec<u8>) -> Result<(), Fault
                 _ if escaped => escaped = false,
                 b'\\' => escaped = true,
                 b'"' => quoted = !quoted,
+                b',' if !quoted => items += 1,
                 b'{' if !quoted => depth += 1,
                 b'}' if !quoted => depth -= 1,
                 _ => {}
@@ -107,9 +111,8 @@ fn read_object(text: &mut impl BufRead, bytes: &mut Vec<u8>) -> Result<(), Fault
         let length = end.map_or(buffer.len(), |end| end + 1);
         bytes.extend_from_slice(&buffer[..length]);
         text.consume(length);
-        if bytes.len() as u64 > MAX_RECORD_BYTES {
-            return Err(Fault::too_long());
-        }
+        // A record past a limit is dropped, so that naming it does not parse it.
+        check_bytes(bytes.len() as u64).and_then(|()| check_items(items)).inspect_err(|_| bytes.clear())?;
     }
     Ok(())
 }

@@ -14,13 +14,32 @@ pub(crate) use json::{Frame, for_each_object};
 pub(crate) use lists::ListSyntax;
 pub(crate) use values::{identifier, plain_number, truth};
 
-use crate::{Format, error::Fault, input::Member, text::clean};
+use crate::{
+    Format,
+    error::Fault,
+    input::Member,
+    limits::{check_bytes, check_items},
+    text::clean,
+};
 
 /// One row. Rows of JSON need not have the same columns.
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
     pub columns: Arc<[String]>,
     pub cells: Vec<Cell>,
+}
+
+impl Row {
+    /// Any cell may be a list, so its separators count as items.
+    fn check_limits(&self) -> Result<(), Fault> {
+        let texts = self.cells.iter().flat_map(|cell| match cell {
+            Cell::Null => &[],
+            Cell::Text(text) => std::slice::from_ref(text),
+            Cell::List(items) => &items[..],
+        });
+        check_bytes(texts.clone().map(|text| text.len() as u64).sum())?;
+        check_items(texts.map(|text| 1 + text.bytes().filter(|byte| b",;|\n".contains(byte)).count()).sum())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -123,9 +142,11 @@ pub(crate) fn for_each_row(
     known: &[&Column],
     read: &mut dyn FnMut(Row) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    // A table that was copied from Markdown ends in a fence.
-    let mut read =
-        |row: Row| if row.cells.iter().filter_map(Cell::text).any(|text| text != "```") { read(row) } else { Ok(()) };
+    let mut read = |row: Row| {
+        row.check_limits()?;
+        // A table that was copied from Markdown ends in a fence.
+        if row.cells.iter().filter_map(Cell::text).any(|text| text != "```") { read(row) } else { Ok(()) }
+    };
     match format {
         Format::Parquet => parquet::read(member.text, &mut read),
         Format::Csv | Format::Tsv => delimited::read(member.text, format == Format::Tsv, known, &mut read),

@@ -9,12 +9,16 @@ use arrow::{
 };
 
 use super::{Cell, Row, spool};
-use crate::{error::Fault, text::clean};
+use crate::{error::Fault, limits::Inflation, text::clean};
 
 pub(super) fn read(bytes: impl Read, read: &mut dyn FnMut(Row) -> Result<(), Fault>) -> Result<(), Fault> {
     let broken = |error| Fault::new(format!("the Parquet cannot be read ({error})"));
     let mut number = 0_u64;
-    for batch in litlabel_store::read_parquet(spool(bytes)?.into_file()?).map_err(broken)? {
+    let file = spool(bytes)?.into_file()?;
+    let size = file.metadata()?.len();
+    let (inflated, batches) = litlabel_store::read_parquet(file).map_err(broken)?;
+    Inflation { read: size.into(), inflated: inflated.into() }.check()?;
+    for batch in batches {
         let batch = batch.map_err(broken)?;
         let columns: Arc<[String]> = batch.schema().fields().iter().map(|field| field.name().clone()).collect();
         for row in 0..batch.num_rows() {

@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 use litlabel_core::Split;
-use litlabel_ingest::{ArticleColumns, ArticleOptions, Format, import_articles};
+use litlabel_ingest::{ArticleColumns, ArticleOptions, Format, import_articles, import_share};
 use litlabel_mesh::link_headings;
 use litlabel_store::{Counts, Kind, Outcome, Workspace};
 
 use super::Files;
 use crate::{
-    commands::{DEFAULT_NAME, name, unchanged},
+    commands::{DEFAULT_NAME, name},
     context::Context,
     output::counted,
+    task::TaskArgument,
 };
 
 const TABLES: &str = "Options for tables whose columns have unusual names";
@@ -68,6 +69,8 @@ pub struct Articles {
     /// What separates a list's items within a cell [default: ; or | or a line break]
     #[arg(long, value_name = "CHARACTER", help_heading = TABLES)]
     list_separator: Option<char>,
+    #[command(flatten)]
+    pub(super) share: TaskArgument,
 }
 
 impl Articles {
@@ -92,6 +95,11 @@ pub fn add_articles(
     files: &[PathBuf],
     options: &ArticleOptions,
 ) -> anyhow::Result<()> {
+    if workspace.task().is_some() {
+        let read = import_share(workspace, corpus, files, options, &context.progress)?;
+        context.say(format_args!("Read {}", counted(read.get("records"), "record")));
+        return Ok(());
+    }
     let import = import_articles(workspace, corpus, files, options, &context.progress)?;
     let read = |name| import.read.get(name);
     context.say(format_args!(
@@ -109,7 +117,7 @@ pub fn add_articles(
         count => format!(", after {} repeated, revised or deleted", HumanCount(count)),
     };
     let live = counted(counts.get("live"), "article");
-    context.say(format_args!("Corpus `{corpus}`: {live}{replaced}{}", unchanged(&import.outcome)));
+    context.say(format_args!("Corpus `{corpus}`: {live}{replaced}{}", context.outcome(&import.outcome)));
     let links = link_headings(workspace, corpus)?;
     if !workspace.list(Kind::Mesh)?.is_empty() {
         report_unresolved(context, &links);

@@ -7,7 +7,7 @@ use litlabel_store::Workspace;
 
 use super::Files;
 use crate::{
-    commands::{DEFAULT_NAME, name, unchanged},
+    commands::{DEFAULT_NAME, name},
     context::Context,
     output::counted,
 };
@@ -62,7 +62,7 @@ impl Labels {
         };
         let outcome = import_labels(workspace, &self.name, paths, (&columns, self.files.encoding), &context.progress)?;
         let labels = counted(outcome.artifact.counts().get("labels"), "label");
-        context.say(format_args!("Labels `{}`: {labels}{}", self.name, unchanged(&outcome)));
+        context.say(format_args!("Labels `{}`: {labels}{}", self.name, context.outcome(&outcome)));
         Ok(())
     }
 }

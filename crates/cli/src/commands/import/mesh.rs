@@ -8,7 +8,7 @@ use litlabel_mesh::link_headings;
 use litlabel_store::{Key, Kind, Workspace};
 
 use super::Files;
-use crate::{commands::unchanged, context::Context, output::counted};
+use crate::{context::Context, output::counted};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -37,7 +37,7 @@ pub fn add_mesh(
         [("descriptors", "descriptor"), ("supplementary", "supplementary record"), ("qualifiers", "qualifier")];
     let held = tables.iter().filter(|(table, _)| counts.get(table) > 0);
     let held: Vec<_> = held.map(|(table, noun)| counted(counts.get(table), noun)).collect();
-    context.say(format_args!("MeSH {}: {}{}", release, held.join(", "), unchanged(&outcome)));
+    context.say(format_args!("MeSH {}: {}{}", release, held.join(", "), context.outcome(&outcome)));
 
     // Nothing inside a file says which release it is.
     for file in files.iter().filter_map(|path| path.file_name()?.to_str()) {

@@ -39,7 +39,15 @@ impl Import {
             context.warn("the list names no file, so nothing was imported");
             return Ok(());
         }
-        let workspace = context.create()?;
+        let workspace = match &self {
+            Self::Articles(articles) if articles.share.task.is_some() => {
+                if !articles.share.task.is_some_and(|task| task.has_company()) {
+                    context.create()?;
+                }
+                articles.share.edit(context)?
+            }
+            _ => context.create()?,
+        };
         match self {
             Self::Mesh(mesh) => add_mesh(context, &workspace, mesh.release, &paths, mesh.files.encoding),
             Self::Articles(articles) => {

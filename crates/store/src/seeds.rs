@@ -1,9 +1,10 @@
 //! Repeats over seeds. `train --seeds 3 --run a` makes the runs `a/seed-0` to `a/seed-2`, and `a` stands for all.
 
-use litlabel_store::{Key, Kind, StoreError, Workspace};
+use crate::{Key, Kind, StoreError, Workspace};
 
 const MARK: &str = "/seed-";
 
+/// The name of one repeat.
 pub fn name(run: &str, seed: u64) -> String {
     format!("{run}{MARK}{seed}")
 }

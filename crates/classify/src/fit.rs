@@ -1,0 +1,96 @@
+//! What a method learns from all candidates together. It is stored with the run, and scoring always starts from
+//! the stored form, so a task, a resumed run and a later update all score alike.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use litlabel_store::{Draft, Fitted, Remark, Shard, ShardWriter, Table, Verdicts};
+use serde::{Serialize, Serializer, de::DeserializeOwned};
+
+use crate::{
+    ClassifyError, Job, Method,
+    auto::{Auto, Lexicon, Screen},
+    budget::quotas,
+    matcher::Matcher,
+    reader::Reader,
+    scorer::{Scorer, TermMatch, ZeroShot},
+    weak::Weak,
+    windows::Windows,
+};
+
+/// The same fit must give the same file.
+pub(crate) fn in_order<V: Serialize, S: Serializer>(map: &HashMap<u64, V>, out: S) -> Result<S::Ok, S::Error> {
+    BTreeMap::from_iter(map).serialize(out)
+}
+
+fn keep<T: Serialize>(shard: &ShardWriter<'_>, kind: &str, pieces: &[T]) -> Result<(), ClassifyError> {
+    let mut table = shard.table()?;
+    for piece in pieces {
+        table.push(&Fitted { kind: kind.into(), state: serde_json::to_string(piece)? })?;
+    }
+    Ok(table.finish()?)
+}
+
+fn kept<T: DeserializeOwned>(rows: &[Fitted], kind: &str) -> serde_json::Result<Vec<T>> {
+    rows.iter().filter(|row| row.kind == kind).map(|row| serde_json::from_str(&row.state)).collect()
+}
+
+/// Fits the screen and the method, and embeds the labels, so that scoring has nothing left to publish.
+pub(crate) fn learn(
+    job: &Job<'_>,
+    verdicts: &Verdicts,
+    reader: &mut Reader<'_, '_>,
+    shard: &ShardWriter<'_>,
+) -> Result<(), ClassifyError> {
+    let method = job.settings.method;
+    let quotas = if method.embeds_candidates() { quotas(job)? } else { Vec::new() };
+    let mut lexicon = Arc::default();
+    if method == Method::Auto || quotas.iter().any(|quota| quota.is_short()) {
+        lexicon = Arc::new(Lexicon::count(job.candidates.corpus(), job.links)?);
+        keep(shard, "lexicon", &[&*lexicon])?;
+    }
+    let screen = Screen::fit(job, lexicon.clone(), &quotas, reader.progress)?;
+    keep(shard, "cutoff", &screen.cutoffs)?;
+    match method {
+        Method::Match => Ok(()),
+        Method::Zsl | Method::Lws => reader.names(job.labels).map(drop),
+        Method::Auto => keep(
+            shard,
+            "label",
+            &Auto::new(job, lexicon, Vec::new(), reader)?.learn(job, verdicts, (&screen, &quotas), reader)?,
+        ),
+        _ => {
+            let fits = Weak::new(method, Vec::new(), reader).learn(job, &Matcher::new(job.labels)?, reader)?;
+            let failures = job
+                .labels
+                .iter()
+                .zip(&fits)
+                .filter_map(|(label, fit)| Some((label.id.clone(), fit.as_ref().err()?.clone())));
+            shard.write(&Vec::from_iter(failures.map(|(label, note)| Remark { label, note })))?;
+            keep(shard, "label", &fits)
+        }
+    }
+}
+
+/// The method and the screen, from what [`learn`] wrote.
+pub(crate) fn recall<'a, 'e: 'a>(
+    job: &'a Job<'a>,
+    (draft, shard): (&Draft<'_>, &Shard),
+    reader: &mut Reader<'_, 'e>,
+) -> Result<(Box<dyn Scorer + 'a>, Screen<'a>), ClassifyError> {
+    let mut rows = Vec::new();
+    for part in shard.parts_of(Fitted::NAME) {
+        rows.append(&mut draft.read(part)?);
+    }
+    let lexicon = Arc::<Lexicon>::new(kept(&rows, "lexicon")?.pop().unwrap_or_default());
+    let scorer: Box<dyn Scorer> = match job.settings.method {
+        Method::Auto => Box::new(Auto::new(job, lexicon.clone(), kept(&rows, "label")?, reader)?),
+        Method::Match => Box::new(TermMatch),
+        Method::Zsl => Box::new(ZeroShot(reader.names(job.labels)?)),
+        Method::Lws => Box::new(Windows::new(job.settings.window, reader.names(job.labels)?)),
+        method => Box::new(Weak::new(method, kept(&rows, "label")?, reader)),
+    };
+    Ok((scorer, Screen::new(job, lexicon, kept(&rows, "cutoff")?)?))
+}

@@ -1,0 +1,13 @@
+//! Hands libFuzzer's inputs to the target that `FUZZ_TARGET` names.
+
+#![no_main]
+
+use std::{env, sync::LazyLock};
+
+use litlabel_fuzz::{Target, target};
+
+static TARGET: LazyLock<Target> = LazyLock::new(|| {
+    target(&env::var("FUZZ_TARGET").unwrap_or_default()).expect("FUZZ_TARGET names a folder of seeds/")
+});
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = TARGET(input));
