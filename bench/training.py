@@ -4,7 +4,6 @@ Each side trains in a process of its own, so that its peak memory can be read, a
 use dropout, AdamW and clipping, and train the word embeddings too.
 """
 
-import argparse
 import os
 import statistics
 import subprocess
@@ -12,6 +11,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from common import parse_arguments
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 LABELS = 10
@@ -83,13 +84,7 @@ def compare_prediction(litlabel: Path, hoc: Path) -> None:
 def main() -> None:
     if sys.argv[1:2] == ["--serve"]:
         return serve_pytorch(sys.argv[2], *map(int, sys.argv[3:]))
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="cargo's release folder")
-    parser.add_argument("--hoc", type=Path, default=Path(os.environ.get("LITLABEL_DATA", "."), "hoc"))
-    parser.add_argument("--rounds", type=int, default=6)
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
-    arguments = parser.parse_args()
-    os.environ["RAYON_NUM_THREADS"] = str(arguments.threads)
+    arguments = parse_arguments(__doc__, rounds=6)
     worker = str(arguments.build / "examples/train_step")
 
     shape = [MINILM, "16", "256", str(LABELS)]
@@ -100,10 +95,7 @@ def main() -> None:
     print(f"  ratio     {ours[0] / theirs[0]:6.2f}  {ours[1] / theirs[1]:6.2f}")
     [(seconds, peak)] = take_turns([[worker, "google-bert/bert-base-cased", "16", "512", str(LABELS)]], 1)
     print(f"A step of bert-base on 16 texts of 512 tokens: {seconds:.1f} s, {peak:.2f} GB")
-    if arguments.hoc.is_dir():
-        compare_prediction(arguments.build / "litlabel", arguments.hoc)
-    else:
-        print(f"Prediction is skipped: no {arguments.hoc}")
+    compare_prediction(arguments.build / "litlabel", arguments.data / "hoc")
 
 
 if __name__ == "__main__":

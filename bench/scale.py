@@ -1,0 +1,58 @@
+"""Times import, dataset and `backfill --method match` on 300,000 citations and on ten times as many.
+
+The citations are copies of a real baseline file's, each with an id, a title and an abstract of its own, and without
+the authors and references that no stage reads. The releases are the whole vocabularies of 2018 and 2019.
+"""
+
+import gzip
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from common import Cost, Workspace, parse_arguments
+
+PER_FILE = 30_000
+
+
+def generate(source: Path, folder: Path, count: int) -> list[Path]:
+    text = gzip.decompress(source.read_bytes())
+    text = re.sub(rb"<(AuthorList|PubmedData|MedlineJournalInfo)\b.*?</\1>", b"", text, flags=re.DOTALL)
+    text = re.sub(rb">\s*\n\s*<", b"><", text)
+    pieces = re.sub(rb'(<PMID Version="1">)', b"\\1\0", re.sub(rb"(</ArticleTitle>|</AbstractText>)", b" \0\\1", text))
+
+    def write(copy: int) -> Path:
+        file = folder / f"{copy:04}.xml.gz"
+        file.write_bytes(gzip.compress(pieces.replace(b"\0", b"%d" % (100 + copy)), 1))
+        return file
+
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(write, range(count)))
+
+
+def main() -> None:
+    arguments = parse_arguments(__doc__, citations=300_000)
+    mesh, count, totals = arguments.data / "mesh/rebuilt", arguments.citations // PER_FILE, []
+    with tempfile.TemporaryDirectory() as name:
+        files = generate(arguments.data / "pubmed/bulk/pubmed20n0014.xml.gz", Path(name), 10 * count)
+        for size in (count, 10 * count):
+            workspace = Workspace(arguments.build, Path(name, f"workspace{size}"))
+            workspace.run("import", "mesh", "--release=2018", mesh / "desc2018.gz", mesh / "supp2018.gz")
+            workspace.run("import", "mesh", "--release=2019", mesh / "desc2019.gz")
+            costs = {
+                "import": workspace.run("import", "articles", *files[:size]),
+                "dataset": workspace.run("dataset", "2019"),
+                "backfill": workspace.run("backfill", "2019", "--method=match"),
+            }
+            totals.append(sum(costs.values(), Cost(0, 0, "")))
+            print(f"{size * PER_FILE:,} citations, {arguments.threads} threads: {totals[-1]}")
+            for step, cost in costs.items():
+                print(f"  {step:10}{cost}")
+            print(f"  {totals[-1].output.splitlines()[1]}", flush=True)
+        print(f"Ten times the citations take {totals[1].seconds / totals[0].seconds:.1f} times as long")
+        estimate = workspace.run("backfill", "2019", "--dry-run", "--json").json()["results"][-1]["estimate"]
+        print(f"What `auto` expects of the larger corpus: {estimate}")
+
+
+if __name__ == "__main__":
+    main()
