@@ -65,7 +65,7 @@ pub(crate) struct Member<'a> {
     /// The start of its text.
     pub head: String,
     /// All its text, or its bytes if it is Parquet.
-    pub text: Box<dyn BufRead + 'a>,
+    pub text: BufReader<Box<dyn Read + 'a>>,
 }
 
 type Reader<'r> = dyn FnMut(Member<'_>) -> Result<(), Fault> + 'r;
@@ -230,7 +230,7 @@ fn unpack(
         let text = DecodeReaderBytesBuilder::new().encoding(encoding).utf8_passthru(true).strip_bom(true).build(bytes);
         let (head, text) = peek(Box::new(text))?;
         let head = String::from_utf8_lossy(&head).trim_start().to_owned();
-        read(Member { name, head, text: Box::new(BufReader::with_capacity(BUFFER_BYTES, text)) })
+        read(Member { name, head, text: BufReader::with_capacity(BUFFER_BYTES, text) })
     };
     unpack_inner().map_err(|fault| if name.is_empty() { fault } else { fault.at(format!("(in {name})")) })
 }

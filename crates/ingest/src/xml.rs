@@ -9,6 +9,7 @@ use std::{
     ops::Range,
 };
 
+use memchr::memmem;
 use quick_xml::{
     Reader, XmlVersion,
     errors::{Error, IllFormedError},
@@ -136,13 +137,26 @@ impl<R: BufRead> Records<R> {
         let mut skipping = 0;
         loop {
             self.buffer.clear();
+            // Half of all events would be indentation.
+            let mut stream = self.reader.stream();
+            if let indentation @ 1.. = stream.fill_buf()?.iter().take_while(|byte| byte.is_ascii_whitespace()).count() {
+                stream.consume(indentation);
+                tree.text.extend((skipping == 0).then_some(' '));
+            }
             match self.reader.read_event_into(&mut self.buffer).map_err(fault)? {
                 Event::Eof => return Err(Fault::cut_off("the file ends early")),
                 Event::Start(_) if open.len() + skipping >= MAX_DEPTH => {
                     return Err(Fault::new(format!("elements nest more than {MAX_DEPTH} deep")));
                 }
                 Event::Start(start) if skipping > 0 || (!open.is_empty() && skip(start.name().as_ref())) => {
-                    skipping += 1
+                    let mut stream = self.reader.stream();
+                    let length = plain_content(
+                        stream.fill_buf()?,
+                        start.name().as_ref(),
+                        &tree.tags[tree.nodes[0].name.clone()],
+                    );
+                    stream.consume(length.unwrap_or(0));
+                    skipping += 1;
                 }
                 Event::End(_) if skipping > 0 => skipping -= 1,
                 _ if skipping > 0 => {}
@@ -172,6 +186,14 @@ impl<R: BufRead> Records<R> {
             }
         }
     }
+}
+
+/// The length of an element's content, if it can be passed over without parsing: its end is at hand, and nothing
+/// before that could make it another's end.
+fn plain_content(ahead: &[u8], name: &str, record: &str) -> Option<usize> {
+    let content = ahead[..memmem::find(ahead, name.as_bytes())?].strip_suffix(b"</")?;
+    (memchr::memchr(b'!', content).is_none() && memmem::find(content, record.as_bytes()).is_none())
+        .then_some(content.len())
 }
 
 impl Tree {

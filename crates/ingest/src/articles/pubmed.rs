@@ -42,7 +42,17 @@ pub(super) fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<(), Fault>
 fn is_unused(name: &str) -> bool {
     matches!(
         name,
-        "AuthorList" | "PubmedData" | "InvestigatorList" | "GrantList" | "mml:annotation" | "mml:annotation-xml"
+        "AuthorList"
+            | "PubmedData"
+            | "InvestigatorList"
+            | "GrantList"
+            | "CommentsCorrectionsList"
+            | "DateRevised"
+            | "MedlineJournalInfo"
+            | "Pagination"
+            | "PublicationTypeList"
+            | "mml:annotation"
+            | "mml:annotation-xml"
     )
 }
 

@@ -75,6 +75,12 @@ impl<'s> Sink<'s> {
 /// See [`Document::text_hash`].
 fn text_hash(document: &Document) -> Option<u64> {
     let text = document.abstract_text.as_ref().or(document.title.as_ref())?;
-    let kept = text.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
-    Some(xxh3_64(&kept.map(|byte| byte.to_ascii_lowercase()).collect::<Vec<_>>()))
+    let (mut kept, mut length) = (text.to_ascii_lowercase().into_bytes(), 0);
+    // Without a branch, which every space would mispredict.
+    for place in 0..kept.len() {
+        let byte = kept[place];
+        kept[length] = byte;
+        length += usize::from(byte.is_ascii_lowercase() | byte.is_ascii_digit() | !byte.is_ascii());
+    }
+    Some(xxh3_64(&kept[..length]))
 }

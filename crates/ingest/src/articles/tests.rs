@@ -225,3 +225,18 @@ fn entities_are_never_expanded_and_nesting_is_bounded() {
     assert!(refusal(set(&"<i>".repeat(600))).contains("nest more than"));
     assert!(refusal("<html><body>Please log in</body></html>").contains("web page"));
 }
+
+#[test]
+fn passing_over_unused_elements_loses_nothing_beside_them() {
+    let authors = "<AuthorList><Author>A</Author></AuthorList>";
+    for unused in [
+        "<AuthorList/>",
+        "<AuthorList><!-- </AuthorList> --></AuthorList>",
+        &format!("<AuthorList>{authors}</AuthorList>"),
+    ] {
+        let article = format!("{unused}<ArticleTitle><i>Peat</i>\n  <b>moss</b></ArticleTitle>{authors}");
+        assert_eq!(read_one(set(&record(1, 1, &article, ""))).title.unwrap(), "Peat moss");
+    }
+    let spliced = record(1, 1, "<AuthorList>", "") + &record(2, 1, "</AuthorList>", "");
+    assert!(refusal(set(&spliced)).contains("broken"));
+}
