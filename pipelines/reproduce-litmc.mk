@@ -29,7 +29,7 @@ $(error SIZE is quick, full or paper)
 endif
 
 # Quick shows that every model runs, not how good it is: few articles and short texts.
-options_quick := --limit 300 --epochs 2 --set max_tokens=96
+options_quick := --limit 300 --epochs 1 --set max_tokens=64
 options_paper := --preset paper
 method = $(if $(filter no-%,$*),litmc --$*,$*)
 options = $(if $(filter tfidf,$*),,$(options_$(SIZE)) $(model) $(TRAIN_OPTIONS))

@@ -160,11 +160,12 @@ impl Settings {
             cost: 1.0,
         };
         if preset == Preset::Cpu {
-            (settings.epochs, settings.label_epochs, settings.batch_size) = (4, 1, 8);
+            (settings.epochs, settings.label_epochs, settings.batch_size) =
+                (if method == Method::Litmc { 3 } else { 4 }, 1, 8);
             (settings.learning_rate, settings.head_learning_rate) =
-                (1.5e-4, if method == Method::Litmc { 3e-4 } else { 3e-3 });
+                (1.5e-4, if method == Method::Litmc { 1e-4 } else { 3e-3 });
             (settings.warmup, settings.decay, settings.weight_decay, settings.dropout) = (0.1, true, 0.01, 0.05);
-            (settings.max_tokens, settings.start_share) = (256, 0.25);
+            (settings.max_tokens, settings.start_share) = (if method == Method::Litmc { 384 } else { 256 }, 0.25);
             (settings.train_word_embeddings, settings.pooling) = (false, Pooling::Mean);
         }
         settings

@@ -21,7 +21,7 @@ use crate::{
 #[command(after_help = "\
 Examples:
   litlabel train --corpus hoc --method tfidf --run tfidf
-  litlabel train --corpus hoc --method litmc --run litmc --set max_tokens=384
+  litlabel train --corpus hoc --method litmc --run litmc --set max_tokens=512
   litlabel train --corpus hoc --method ensemble --of litmc --of tfidf --run both
   litlabel train --corpus litcovid --preset paper --seeds 10 --run paper
 
