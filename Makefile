@@ -55,8 +55,8 @@ year reproduce-setn reproduce-litmc: build
 
 test: test-rust $(if $(CRATE)$(ONLY),,test-system)
 
-# A test that needs Chromium or Slurm is skipped without it.
-test-system: build
+# A test that needs Chromium or Slurm is skipped without it. The Rust tests build the program too.
+test-system: $(if $(filter test,$(MAKECMDGOALS)),test-rust,build)
 	sh scripts/get-python.sh "$(VENV)" tests/system/requirements.txt
 	LITLABEL="$(LITLABEL)" "$(VENV)/bin/pytest" -ra -p no:cacheprovider tests/system $(if $(ONLY),-k "$(ONLY)")
 
