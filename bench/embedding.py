@@ -20,7 +20,7 @@ from typing import Any
 from common import measure, parse_arguments
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-BATCH_SIZES = (8, 16, 32, 64)
+BATCH_SIZES = (8, 16, 32, 64, 128)
 
 
 class Worker:
@@ -108,7 +108,7 @@ def compare(arguments: argparse.Namespace, model: str, count: int, peak: float) 
         torch.tensor(vectors).reshape(count, -1)
         for vectors in (peer.encode(sentences), exact.opening["vectors"], quick.opening["vectors"])
     )
-    if (difference := float((theirs - ours).abs().max())) > 1e-3:
+    if (difference := float((theirs - ours).abs().max())) > 1e-4:
         sys.exit(f"the two disagree by {difference}, so their times cannot be compared")
 
     print(f"{model}, {count} sentences of {statistics.mean(lengths):.1f} tokens, {arguments.threads} threads")
@@ -146,7 +146,7 @@ def compare_threads(arguments: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__, sentences=1000, rounds=5)
+    arguments = parse_arguments(__doc__, sentences=2000, rounds=5)
     peak = float(measure(arguments.build / "examples/peak").output)
     compare(arguments, MINILM, arguments.sentences, peak)
     compare(arguments, "google-bert/bert-base-cased", arguments.sentences // 8, peak)
