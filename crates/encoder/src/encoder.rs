@@ -26,6 +26,9 @@ const BATCH_TOKENS: usize = 768;
 /// A GPU needs far more to be kept busy.
 const GPU_BATCH_TOKENS: usize = 32_768;
 
+/// Changed when int8 would give other vectors, so that no cache mixes the two.
+const ROUNDING: &[u8] = b"runs of 16";
+
 /// A BERT-family model in a folder laid out as on the Hugging Face hub.
 pub struct BertEncoder {
     name: String,
@@ -53,6 +56,7 @@ impl BertEncoder {
         }
         let mut hasher = blake3::Hasher::new();
         hasher
+            .update(if precision == Precision::Int8 { ROUNDING } else { b"" })
             .update(precision.to_string().as_bytes())
             .update(&serde_json::to_vec(&settings).expect("settings are plain data"));
         for path in Tokens::files(folder).into_iter().chain([Weights::file(folder)?]) {

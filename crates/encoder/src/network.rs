@@ -203,7 +203,7 @@ impl Linear {
             bias.extend(weights.take(&format!("{name}.bias"), &[outputs])?);
         }
         let weight = match precision {
-            Precision::Int8 => Weight::Quantized(Quantized::new(&rows, inputs)),
+            Precision::Int8 => Weight::Quantized(Quantized::new(arch, &rows, inputs)),
             _ => Weight::Exact(arch.dispatch(Pack(&rows, inputs))),
         };
         Ok(Self { weight, bias, inputs })

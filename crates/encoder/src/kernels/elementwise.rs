@@ -40,17 +40,30 @@ fn normal_tail<S: Simd>(simd: S, x: S::f32s) -> (S::f32s, S::f32s) {
 
 /// The exact form, `x Φ(x)`.
 #[inline(always)]
-pub(crate) fn gelu<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+pub(super) fn gelu<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     simd.mul_add_e_f32s(simd.neg_f32s(simd.abs_f32s(x)), normal_tail(simd, x).0, simd.max_f32s(x, simd.splat_f32s(0.0)))
 }
 
 /// Its derivative, `Φ(x) + x φ(x)`.
 #[inline(always)]
-pub(crate) fn gelu_slope<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+fn gelu_slope<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     let (tail, bell) = normal_tail(simd, x);
     let below =
         simd.select_f32s(simd.less_than_f32s(x, simd.splat_f32s(0.0)), tail, simd.sub_f32s(simd.splat_f32s(1.0), tail));
     simd.mul_add_e_f32s(simd.mul_f32s(x, simd.splat_f32s(0.398_942_3)), bell, below)
+}
+
+/// Replaces values by their GELU, or by its slope.
+#[inline(always)]
+pub(crate) fn gelu_all<S: Simd, const SLOPE: bool>(simd: S, values: &mut [f32]) {
+    let (whole, rest) = S::as_mut_simd_f32s(values);
+    let mut last = [simd.partial_load_f32s(rest)];
+    for vectors in [whole, &mut last] {
+        for value in vectors {
+            *value = if SLOPE { gelu_slope(simd, *value) } else { gelu(simd, *value) };
+        }
+    }
+    simd.partial_store_f32s(rest, last[0]);
 }
 
 /// Replaces the first `length` of `row` by the softmax of `scale` times them. The row is a whole

@@ -7,8 +7,10 @@
 mod elementwise;
 mod matmul;
 mod quantized;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
-pub(crate) use elementwise::{gelu, gelu_slope, layer_norm, softmax};
+pub(crate) use elementwise::{gelu_all, layer_norm, softmax};
 pub(crate) use matmul::{Finish, Matrix, Packed, matmul};
 pub(crate) use quantized::{Quantized, QuantizedScratch};
 

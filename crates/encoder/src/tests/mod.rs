@@ -73,7 +73,7 @@ fn encode(model: &BertEncoder, texts: &[&str]) -> Vec<f32> {
     model.encode(texts, &|_| ()).unwrap().values
 }
 
-fn instruction_sets() -> Vec<Arch> {
+pub(crate) fn instruction_sets() -> Vec<Arch> {
     #[cfg(target_arch = "x86_64")]
     let narrower = pulp::x86::V3::try_new().map(Arch::V3);
     #[cfg(not(target_arch = "x86_64"))]

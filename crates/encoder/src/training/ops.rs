@@ -169,19 +169,13 @@ pub fn layer_norm(x: &Tensor, weight: &Tensor, bias: &Tensor, epsilon: f32) -> R
 
 /// The exact GELU.
 pub fn gelu(x: &Tensor) -> Result<Tensor> {
-    /// Replaces values by their GELU, or by its slope.
     struct Apply<const SLOPE: bool>(Vec<f32>);
     impl<const SLOPE: bool> WithSimd for Apply<SLOPE> {
         type Output = Vec<f32>;
 
         #[inline(always)]
         fn with_simd<S: Simd>(mut self, simd: S) -> Vec<f32> {
-            let (whole, rest) = S::as_mut_simd_f32s(&mut self.0);
-            let mut last = simd.partial_load_f32s(rest);
-            for value in whole.iter_mut().chain([&mut last]) {
-                *value = if SLOPE { kernels::gelu_slope(simd, *value) } else { kernels::gelu(simd, *value) };
-            }
-            simd.partial_store_f32s(rest, last);
+            kernels::gelu_all::<S, SLOPE>(simd, &mut self.0);
             self.0
         }
     }
