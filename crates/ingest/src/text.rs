@@ -3,12 +3,13 @@
 /// The text on one line with single spaces, or none if it is blank.
 pub(crate) fn clean(text: &str) -> Option<String> {
     let text = text.trim();
-    let irregular = |pair: &[u8]| pair[0] < b' ' || pair == b"  ";
+    let irregular = |(&byte, &next): (&u8, &u8)| (byte < b' ') | ((byte == b' ') & (next == b' '));
+    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..)?);
     // Without an early exit, this test of nearly every byte of a file compiles to vector instructions.
-    if text.as_bytes().windows(2).fold(false, |found, pair| found | irregular(pair)) {
+    if pairs.fold(false, |found, pair| found | irregular(pair)) {
         return Some(text.split_ascii_whitespace().collect::<Vec<_>>().join(" "));
     }
-    (!text.is_empty()).then(|| text.to_owned())
+    Some(text.to_owned())
 }
 
 /// The first year in free text such as `2003 Nov-2004 Feb`.

@@ -67,7 +67,7 @@ pub(crate) fn arrow_writer<W: Write + Send>(out: W, fields: Vec<FieldRef>) -> Re
         .set_compression(Compression::ZSTD(ZstdLevel::default()))
         .set_statistics_enabled(EnabledStatistics::Chunk);
     // These columns hardly ever repeat a value, so building a dictionary would be wasted.
-    for path in [&["title"][..], &["abstract"], &["text"], &["text_hash"], &["vector", "list", "item"]] {
+    for path in [&["record"][..], &["title"], &["abstract"], &["text"], &["text_hash"], &["vector", "list", "item"]] {
         let path: Vec<_> = path.iter().map(|name| name.to_string()).collect();
         properties = properties.set_column_dictionary_enabled(path.into(), false);
     }

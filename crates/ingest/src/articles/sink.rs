@@ -1,6 +1,6 @@
 //! Where every reader of articles puts them: numbers the records, writes them and keeps the counts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use litlabel_core::{Deletion, DocId, Document, Split, Ui};
 use litlabel_store::{Fingerprint, HeadingUse, PartWriter, ShardWriter};
@@ -16,7 +16,7 @@ pub(super) struct Sink<'s> {
     deletions: PartWriter<'s, Deletion>,
     records: u32,
     /// How often each heading, and each substance, is given by name alone.
-    names: [BTreeMap<String, u64>; 2],
+    names: [HashMap<String, u64>; 2],
 }
 
 impl<'s> Sink<'s> {
@@ -66,21 +66,35 @@ impl<'s> Sink<'s> {
         self.deletions.finish()?;
         let mut table = self.shard.table()?;
         for (names, supplementary) in self.names.into_iter().zip([false, true]) {
-            names.into_iter().try_for_each(|(name, uses)| table.push(&HeadingUse { name, supplementary, uses }))?;
+            BTreeMap::from_iter(names)
+                .into_iter()
+                .try_for_each(|(name, uses)| table.push(&HeadingUse { name, supplementary, uses }))?;
         }
         Ok(table.finish()?)
     }
 }
 
+/// Each byte in lower case, or 0 for spaces and punctuation.
+const FOLDED: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], u8::MAX);
+    while byte > 0 {
+        if byte.is_ascii_alphanumeric() || !byte.is_ascii() {
+            table[byte as usize] = byte.to_ascii_lowercase();
+        }
+        byte -= 1;
+    }
+    table
+};
+
 /// See [`Document::text_hash`].
 fn text_hash(document: &Document) -> Option<u64> {
     let text = document.abstract_text.as_ref().or(document.title.as_ref())?;
-    let (mut kept, mut length) = (text.to_ascii_lowercase().into_bytes(), 0);
+    let (mut kept, mut length) = (vec![0; text.len()], 0);
     // Without a branch, which every space would mispredict.
-    for place in 0..kept.len() {
-        let byte = kept[place];
-        kept[length] = byte;
-        length += usize::from(byte.is_ascii_lowercase() | byte.is_ascii_digit() | !byte.is_ascii());
+    for byte in text.bytes() {
+        let folded = FOLDED[usize::from(byte)];
+        kept[length] = folded;
+        length += usize::from(folded != 0);
     }
     Some(xxh3_64(&kept[..length]))
 }

@@ -4,19 +4,24 @@
 //! `DescriptorUI`) is never mistaken. A record's text is kept in one buffer in document order, which
 //! makes an element's mixed content a single slice. No DTD or entity definition is ever read.
 
+mod shortcuts;
+
 use std::{
     io::{BufRead, Take},
     ops::Range,
 };
 
-use memchr::memmem;
 use quick_xml::{
     Reader, XmlVersion,
     errors::{Error, IllFormedError},
     escape::resolve_xml_entity,
-    events::{BytesStart, Event, attributes::Attributes},
+    events::{
+        Event,
+        attributes::{Attribute, Attributes},
+    },
 };
 
+use self::shortcuts::{Leaf, Leaves, plain_content};
 use crate::{
     error::Fault,
     limits::{MAX_RECORD_BYTES, check_items, too_long},
@@ -136,13 +141,20 @@ impl<R: BufRead> Records<R> {
         let mut open = Vec::new();
         let mut skipping = 0;
         loop {
-            self.buffer.clear();
-            // Half of all events would be indentation.
-            let mut stream = self.reader.stream();
-            if let indentation @ 1.. = stream.fill_buf()?.iter().take_while(|byte| byte.is_ascii_whitespace()).count() {
-                stream.consume(indentation);
-                tree.text.extend((skipping == 0).then_some(' '));
+            // After text or an empty tag, the parser is in the middle of something.
+            if matches!(self.buffer[..], [b'<', .., last, b'>'] if last != b'/') && !open.is_empty() {
+                let mut stream = self.reader.stream();
+                let mut leaves = Leaves::new(stream.fill_buf()?);
+                for leaf in leaves.by_ref().filter(|_| skipping == 0) {
+                    tree.push_leaf(&leaf, skip)?;
+                }
+                let (indented, length) = leaves.finish();
+                if indented && skipping == 0 {
+                    tree.text.push(' ');
+                }
+                stream.consume(length);
             }
+            self.buffer.clear();
             match self.reader.read_event_into(&mut self.buffer).map_err(fault)? {
                 Event::Eof => return Err(Fault::cut_off("the file ends early")),
                 Event::Start(_) if open.len() + skipping >= MAX_DEPTH => {
@@ -160,13 +172,10 @@ impl<R: BufRead> Records<R> {
                 }
                 Event::End(_) if skipping > 0 => skipping -= 1,
                 _ if skipping > 0 => {}
-                Event::Start(start) => {
-                    check_items(tree.nodes.len())?;
-                    open.push(tree.push(&start));
-                }
+                Event::Start(start) => open.push(tree.push(&start, start.name().as_ref())?),
                 Event::End(_) => {
                     let Some(index) = open.pop() else { return Ok(false) };
-                    (tree.nodes[index].text.end, tree.nodes[index].end) = (tree.text.len(), tree.nodes.len());
+                    tree.close(index);
                     if open.is_empty() {
                         return Ok(true);
                     }
@@ -188,21 +197,29 @@ impl<R: BufRead> Records<R> {
     }
 }
 
-/// The length of an element's content, if it can be passed over without parsing: its end is at hand, and nothing
-/// before that could make it another's end.
-fn plain_content(ahead: &[u8], name: &str, record: &str) -> Option<usize> {
-    let content = ahead[..memmem::find(ahead, name.as_bytes())?].strip_suffix(b"</")?;
-    (memchr::memchr(b'!', content).is_none() && memmem::find(content, record.as_bytes()).is_none())
-        .then_some(content.len())
-}
-
 impl Tree {
-    fn push(&mut self, start: &BytesStart<'_>) -> usize {
+    fn push(&mut self, tag: &str, name: &str) -> Result<usize, Fault> {
+        check_items(self.nodes.len())?;
         let at = self.tags.len();
-        self.tags.push_str(start);
-        let name = at..at + start.name().as_ref().len();
-        self.nodes.push(Node { name, tag_end: self.tags.len(), text: self.text.len()..0, end: 0 });
-        self.nodes.len() - 1
+        self.tags.push_str(tag);
+        self.nodes.push(Node { name: at..at + name.len(), tag_end: self.tags.len(), text: self.text.len()..0, end: 0 });
+        Ok(self.nodes.len() - 1)
+    }
+
+    fn close(&mut self, index: usize) {
+        (self.nodes[index].text.end, self.nodes[index].end) = (self.text.len(), self.nodes.len());
+    }
+
+    fn push_leaf(&mut self, leaf: &Leaf<'_>, skip: &impl Fn(&str) -> bool) -> Result<(), Fault> {
+        if leaf.indented {
+            self.text.push(' ');
+        }
+        if !skip(leaf.name) {
+            let index = self.push(leaf.tag, leaf.name)?;
+            self.text.push_str(leaf.text);
+            self.close(index);
+        }
+        Ok(())
     }
 }
 
@@ -233,16 +250,19 @@ impl<'a> Element<'a> {
         &self.tree.tags[self.node().name.clone()]
     }
 
-    pub fn attribute(self, name: &str) -> Option<String> {
+    fn raw_attribute(self, name: &str) -> Option<Attribute<'a>> {
         let node = self.node();
         let mut attributes = Attributes::new(&self.tree.tags[node.name.start..node.tag_end], node.name.len());
-        let found = attributes.with_checks(false).flatten().find(|attribute| attribute.key.as_ref() == name)?;
-        clean(&found.normalized_value(XmlVersion::Implicit1_0).ok()?)
+        attributes.with_checks(false).flatten().find(|attribute| attribute.key.as_ref() == name)
+    }
+
+    pub fn attribute(self, name: &str) -> Option<String> {
+        clean(&self.raw_attribute(name)?.normalized_value(XmlVersion::Implicit1_0).ok()?)
     }
 
     /// Whether a `…YN` attribute is `Y`.
     pub fn flag(self, name: &str) -> bool {
-        self.attribute(name).is_some_and(|value| value == "Y")
+        self.raw_attribute(name).is_some_and(|attribute| attribute.value.trim() == "Y")
     }
 
     /// All the text inside it, without markup; none if that is blank.
