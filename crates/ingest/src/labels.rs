@@ -9,7 +9,7 @@ use crate::{
     Encoding, Format, IngestError,
     error::Fault,
     input::{Member, read_each},
-    table::{Cell, Column, ListSyntax, Row, for_each_row, listed},
+    table::{Cell, Column, ListSyntax, Places, Row, for_each_row, listed},
 };
 
 /// More than all of MeSH with its supplementary records.
@@ -69,14 +69,12 @@ fn read(member: Member<'_>, given: &LabelColumns, labels: &mut Vec<OwnLabel>) ->
         Column::new(&given.definition, &["definition", "definitions", "scopenote", "description"]),
         Column::new(&given.broader, &["broader", "broaderterm", "broaderterms", "parent", "parents"]),
     ];
-    let (format, mut rows) = (Format::of(&member)?, Vec::<[Cell; 5]>::new());
+    let (format, mut rows, mut places) = (Format::of(&member)?, Vec::<[Cell; 5]>::new(), Places::new(&columns));
     for_each_row(member, format, &columns.each_ref(), &mut |row: Row| {
-        if rows.is_empty() || format != Format::Jsonl {
+        if rows.is_empty() {
             columns.iter().try_for_each(|column| column.check(&row.columns))?;
         }
-        let cells = columns
-            .each_ref()
-            .map(|column| column.find(&row.columns).first().map_or(Cell::Null, |&at| row.cells[at].clone()));
+        let cells = places.in_row(&row).map(|place| place.map_or(Cell::Null, |at| row.cells[at].clone()));
         if cells[0].text().is_none() {
             let problem = format!("a label has no name (the columns are {})", listed(&row.columns));
             return Err(Fault::with_help(problem, "fill it in, or name the column with `--name-column`"));

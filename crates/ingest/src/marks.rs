@@ -8,7 +8,7 @@ use crate::{
     Encoding, Format, IngestError,
     error::Fault,
     input::read_each,
-    table::{Column, Row, for_each_row, identifier, listed, truth},
+    table::{Column, Places, Row, for_each_row, identifier, listed, truth},
 };
 
 /// What a curator writes for "I cannot tell".
@@ -44,11 +44,11 @@ fn read(path: &Path, encoding: Option<Encoding>, names: &[&str], may_be_wide: bo
     let columns = [&["docid", "pmid", "pubmedid", "id"][..], &["label"], names, &["score"], &["chosen"]]
         .map(|names| Column::new(None, names));
     let files = read_each(&[path.into()], &Silent, |input, progress| {
-        let (mut marks, mut seen) = (Vec::new(), HashMap::new());
+        let (mut marks, mut seen, mut places) = (Vec::new(), HashMap::new(), Places::new(&columns));
         input.for_each_member(encoding, progress, |member| {
             let format = Format::of(&member)?;
             for_each_row(member, format, &columns.each_ref(), &mut |row| {
-                for mark in row_marks(&row, &columns, (names[0], may_be_wide))? {
+                for mark in row_marks(&row, places.in_row(&row), (names[0], may_be_wide))? {
                     match seen.insert((mark.label.clone(), mark.doc_id.clone()), mark.value) {
                         None => marks.push(mark),
                         Some(earlier) if earlier == mark.value => {}
@@ -68,8 +68,7 @@ fn read(path: &Path, encoding: Option<Encoding>, names: &[&str], may_be_wide: bo
     Ok(files.concat())
 }
 
-fn row_marks(row: &Row, columns: &[Column; 5], (name, may_be_wide): (&str, bool)) -> Result<Vec<Mark>, Fault> {
-    let places = columns.each_ref().map(|column| column.find(&row.columns).first().copied());
+fn row_marks(row: &Row, places: [Option<usize>; 5], (name, may_be_wide): (&str, bool)) -> Result<Vec<Mark>, Fault> {
     let missing = |name: &str| Fault::new(format!("no column is named `{name}` among {}", listed(&row.columns)));
     let [id, label, value, score, chosen] = places.map(|place| row.cells[place?].text());
     let id_place = places[0].ok_or_else(|| missing("doc_id"))?;

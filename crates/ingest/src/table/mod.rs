@@ -128,6 +128,28 @@ impl Column {
     }
 }
 
+/// Where each kind of column is, looked up again only when a row has other columns than the one before.
+pub(crate) struct Places<'a, const N: usize> {
+    kinds: &'a [Column; N],
+    columns: Arc<[String]>,
+    places: [Option<usize>; N],
+}
+
+impl<'a, const N: usize> Places<'a, N> {
+    pub fn new(kinds: &'a [Column; N]) -> Self {
+        Self { kinds, columns: Arc::default(), places: [None; N] }
+    }
+
+    /// The best place of each kind.
+    pub fn in_row(&mut self, row: &Row) -> [Option<usize>; N] {
+        if self.columns != row.columns {
+            self.columns = row.columns.clone();
+            self.places = self.kinds.each_ref().map(|kind| kind.find(&row.columns).first().copied());
+        }
+        self.places
+    }
+}
+
 /// Names for a message, cut short if they are a row of data.
 pub(crate) fn listed(columns: &[String]) -> String {
     let short = |name: &String| format!("`{}`", name.chars().take(30).collect::<String>().escape_debug());
