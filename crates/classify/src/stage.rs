@@ -70,7 +70,7 @@ pub fn classify(
         return Ok(workspace.task().is_none().then(|| Outcome { artifact: run.clone(), unchanged: true }));
     }
 
-    if workspace.task().is_some_and(|task| task.has_company()) && draft.finished(&fit).is_none() {
+    if workspace.is_shared() && draft.finished(&fit).is_none() {
         return Err(StoreError::Unprepared(Key::Run(job.run.into())).into());
     }
     let mut reader = Reader { embeddings, progress };

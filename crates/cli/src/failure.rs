@@ -8,6 +8,8 @@ use litlabel_eval::EvalError;
 use litlabel_fetch::{FetchError, HubError};
 use litlabel_ingest::IngestError;
 use litlabel_litmc::TrainError;
+#[cfg(feature = "sql")]
+use litlabel_query::QueryError;
 use litlabel_store::StoreError;
 
 const OTHER: u8 = 1;
@@ -35,6 +37,8 @@ fn code_of(cause: Cause<'_>) -> Option<u8> {
         )*};
     }
     look_inside!(ClassifyError, DatasetError, EvalError, IngestError, TrainError);
+    #[cfg(feature = "sql")]
+    look_inside!(QueryError);
     if let Some(ClassifyError::Sample(inner)) = cause.downcast_ref() {
         return code_of(&**inner);
     }

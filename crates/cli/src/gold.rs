@@ -41,7 +41,5 @@ pub fn from_corpus(
     names: Names<'_>,
     release: Option<Release>,
 ) -> anyhow::Result<Gold> {
-    let links =
-        workspace.find(&Key::Headings(corpus.name().into()))?.map(|links| HeadingLinks::read(&links)).transpose()?;
-    Ok(Gold::of_corpus(corpus, &links.unwrap_or_default(), names, release)?)
+    Ok(Gold::of_corpus(corpus, &HeadingLinks::stored(workspace, corpus.name())?, names, release)?)
 }

@@ -4,12 +4,12 @@ use std::{
     borrow::Cow,
     fmt::Display,
     fs::File,
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, IsTerminal, Write},
     path::Path,
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use comfy_table::{ContentArrangement, Table, presets::UTF8_FULL_CONDENSED};
 use indicatif::HumanCount;
 
@@ -55,6 +55,13 @@ pub fn quoted(word: &str) -> Cow<'_, str> {
 /// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
 pub fn as_text(cell: &str) -> Cow<'_, str> {
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// Refuses to pour Parquet into a terminal.
+pub fn check_takes_parquet(path: Option<&Path>) -> anyhow::Result<()> {
+    let to_terminal = path.is_none_or(|path| path == "-") && io::stdout().is_terminal();
+    ensure!(!to_terminal, "Parquet is not text\n  help: name a file with `--out`");
+    Ok(())
 }
 
 /// Writes to standard output, or to a file that appears only once it is complete.

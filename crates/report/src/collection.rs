@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use litlabel_core::{DocId, Document, Progress, Unit};
-use litlabel_store::{Corpus, HeadingLinks, Key, StoreError, Workspace};
+use litlabel_store::{Corpus, HeadingLinks, StoreError, Workspace};
 
 use crate::{Subject, findings::Finding, release::Background};
 
@@ -30,11 +30,7 @@ impl Collection {
         progress: &dyn Progress,
     ) -> Result<Self, StoreError> {
         let corpus = Corpus::open(workspace, subject.corpus)?;
-        let links = workspace
-            .find(&Key::Headings(subject.corpus.into()))?
-            .map(|links| HeadingLinks::read(&links))
-            .transpose()?
-            .unwrap_or_default();
+        let links = HeadingLinks::stored(workspace, subject.corpus)?;
         let [mut hosts, mut own, mut found] = [(); 3].map(|()| HashMap::<&str, Vec<usize>>::new());
         for (index, finding) in findings.iter().enumerate() {
             own.entry(&finding.cut.label).or_default().push(index);

@@ -147,6 +147,11 @@ impl HeadingLinks {
         Ok(links)
     }
 
+    /// Those that are stored for a corpus, which may be none.
+    pub fn stored(workspace: &Workspace, corpus: &str) -> Result<Self, StoreError> {
+        workspace.find(&Key::Headings(corpus.into()))?.map_or_else(|| Ok(Self::default()), |links| Self::read(&links))
+    }
+
     /// An article's headings, each as its UI or, if it has none, its name.
     pub fn headings_of<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = &'a str> {
         document.headings.iter().flatten().map(|key| self.headings.get(key).map_or(key.as_str(), Ui::as_str))

@@ -101,6 +101,16 @@ fn a_second_writer_is_refused() {
 }
 
 #[test]
+fn verdicts_without_their_manifest_are_named_as_damage() {
+    let (folder, workspace) = workspace();
+    let verdict = Verdict { label: "Moss".into(), doc_id: "1".into(), verdict: true, random: false };
+    Verdicts::add(&workspace, "c", vec![verdict.clone()]).unwrap();
+    fs::remove_file(folder.path().join("verdicts/c/manifest.json")).unwrap();
+    assert!(matches!(Verdicts::add(&workspace, "c", vec![verdict]), Err(StoreError::Damaged { .. })));
+    assert!(matches!(workspace.artifacts(), Err(StoreError::Damaged { .. })));
+}
+
+#[test]
 fn a_changed_byte_is_named_as_damage() {
     let (_folder, workspace) = workspace();
     let corpus = publish(&workspace, key(), &[article(0, "t")]);

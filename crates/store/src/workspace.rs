@@ -12,6 +12,8 @@ use std::{
 
 use crate::{
     Artifact, Draft, Fingerprint, Key, Kind, Outcome, StoreError, Task,
+    artifact::MANIFEST,
+    draft::is_part_name,
     files::{Empty, read_json, write_json},
 };
 
@@ -68,7 +70,8 @@ impl Workspace {
         self.task.is_none_or(|task| task.has(index))
     }
 
-    pub(crate) fn is_shared(&self) -> bool {
+    /// Whether other tasks may be at work in it, so that nothing can be published.
+    pub fn is_shared(&self) -> bool {
         self.task.is_some_and(Task::has_company)
     }
 
@@ -94,7 +97,7 @@ impl Workspace {
 
     /// The artifact of that name, if one is published.
     pub fn find(&self, key: &Key) -> Result<Option<Artifact>, StoreError> {
-        Artifact::load(self.root.join(key.folder()))
+        load(key.kind(), self.root.join(key.folder()))
     }
 
     /// The artifact of that name, or an error that says how to make it.
@@ -118,7 +121,7 @@ impl Workspace {
             let path = entry.map_err(StoreError::io("list", &folder))?.path();
             // A copy of an artifact's folder under another name is not a second artifact.
             if path.is_dir() {
-                artifacts.extend(Artifact::load(path.clone())?.filter(|found| path.ends_with(found.key().folder())));
+                artifacts.extend(load(kind, path.clone())?.filter(|found| path.ends_with(found.key().folder())));
             }
         }
         artifacts.sort_by(|a, b| a.key().cmp(b.key()));
@@ -167,6 +170,16 @@ impl Workspace {
     /// Keeps readers waiting, unless one is at work. One that starts later sees only what is published by then.
     pub(crate) fn exclude_readers(&self) -> Option<File> {
         lock_file(&self.root.join(READ_LOCK)).ok().filter(|file| file.try_lock().is_ok())
+    }
+}
+
+/// Anything else without a manifest is simply made again. Verdicts cannot be, so theirs is written before any part.
+fn load(kind: Kind, folder: PathBuf) -> Result<Option<Artifact>, StoreError> {
+    let mut entries = (kind == Kind::Verdicts).then(|| fs::read_dir(&folder)).into_iter().flatten().flatten().flatten();
+    let has_parts = entries.any(|entry| is_part_name(&entry.file_name().to_string_lossy()));
+    match Artifact::load(folder.clone())? {
+        None if has_parts => Err(StoreError::damaged(&folder.join(MANIFEST), "it is missing")),
+        found => Ok(found),
     }
 }
 

@@ -1,18 +1,15 @@
 //! `litlabel export`.
 
-use std::{
-    io::{self, IsTerminal},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use clap::ValueEnum;
 use litlabel_store::{Corpus, Dataset, Run, Workspace};
 
 use super::{DEFAULT_NAME, chosen_labels, corpora, name, only_corpus};
 use crate::{
     context::Context,
-    output::{counted, write_to},
+    output::{check_takes_parquet, counted, write_to},
     references::Found,
     rows::{Format, RowWriter},
     wide,
@@ -74,8 +71,9 @@ impl Export {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let by_extension = || Layout::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
         let layout = self.format.or_else(by_extension).unwrap_or(Layout::Csv);
-        let to_terminal = self.out.is_none() && io::stdout().is_terminal();
-        ensure!(!(layout == Layout::Parquet && to_terminal), "Parquet is not text\n  help: name a file with `--out`");
+        if layout == Layout::Parquet {
+            check_takes_parquet(self.out.as_deref())?;
+        }
         let format = match layout {
             Layout::Csv => Some(Format::Csv),
             Layout::Jsonl => Some(Format::Jsonl),

@@ -41,7 +41,7 @@ impl Predict {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let (device, workspace) = (self.device.open()?, self.share.edit(context)?);
         let corpus = Corpus::open(&workspace, &self.corpus)?;
-        if let Some(folder) = self.from.as_ref().filter(|_| !self.share.task.is_some_and(|task| task.has_company())) {
+        if let Some(folder) = self.from.as_ref().filter(|_| !workspace.is_shared()) {
             ensure!(self.run.len() == 1, "`--from` takes one `--run`");
             start_run(&workspace, &self.run[0], &Model::open(folder)?.copy_into(&workspace.models_folder())?)?;
         }

@@ -96,19 +96,17 @@ impl Sql {
 
     #[cfg(feature = "sql")]
     fn answer(&self, context: &Context, workspace: &Workspace, sql: &str) -> anyhow::Result<()> {
-        use std::io::IsTerminal;
-
         let by_extension = self.out.as_ref().map(|path| {
             path.extension()
                 .and_then(|name| clap::ValueEnum::from_str(name.to_str()?, true).ok())
                 .unwrap_or(Format::Csv)
         });
         let format = self.format.or(by_extension).unwrap_or(if context.json { Format::Json } else { Format::Table });
-        if format == Format::Parquet && self.out.is_none() && io::stdout().is_terminal() {
-            bail!("Parquet is not text\n  help: name a file with `--out`");
+        if format == Format::Parquet {
+            crate::output::check_takes_parquet(self.out.as_deref())?;
         }
         litlabel_query::verify_inputs(workspace, sql)?;
-        let session = litlabel_query::Session::open(&view_definitions(workspace)?, rayon::current_num_threads())?;
+        let session = litlabel_query::Session::open(workspace, rayon::current_num_threads())?;
         session.query(sql, |schema, batches| {
             write_to(self.out.as_deref(), |out| match format {
                 Format::Table => render::table(out, &schema, batches),
