@@ -10,4 +10,6 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     target(&env::var("FUZZ_TARGET").unwrap_or_default()).expect("FUZZ_TARGET names a folder of seeds/")
 });
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = TARGET(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    TARGET(input);
+});
