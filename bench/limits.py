@@ -89,6 +89,13 @@ def main() -> None:
                 )
             print(f"  {what:12}{times[0]:6.2f} s{times[1]:6.2f} s, {times[1] / times[0]:.1f} times")
 
+        times = []
+        for width in (100, 1000):
+            header = "title," + ",".join(f"Label {number}" for number in range(width))
+            file.write_text(header + "".join(f"\nText {row}" + ",0,1" * (width // 2) for row in range(5000)))
+            times.append(Workspace(arguments.build, folder / f"wide{width}").run("import", "articles", file).seconds)
+        print(f"Import of 5,000 rows with 100 label columns, and with 1,000: {times[1] / times[0]:.1f} times")
+
 
 if __name__ == "__main__":
     main()

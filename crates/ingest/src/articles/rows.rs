@@ -3,7 +3,10 @@
 //! The first rows are held back to see how the labels are written: as a list in one column, or as a
 //! column each.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use litlabel_core::{Document, Heading, Ui};
 use serde::Serialize;
@@ -120,8 +123,15 @@ struct Reader<'a> {
     flags: Vec<String>,
     labels: ListSyntax,
     lists: ListSyntax,
-    /// The last row's column names, and where each kind is among them.
-    layout: (Arc<[String]>, Kinds<Vec<usize>>),
+    layout: Layout,
+}
+
+/// The last row's column names, and where each kind and each flag is among them.
+#[derive(Default)]
+struct Layout {
+    columns: Arc<[String]>,
+    kinds: Kinds<Vec<usize>>,
+    flags: Vec<usize>,
 }
 
 impl<'a> Reader<'a> {
@@ -140,12 +150,14 @@ impl<'a> Reader<'a> {
             return Err(Fault::with_help(problem, "name one with `--title-column` or `--abstract-column`"));
         }
 
-        let has_text = |row: &&Row| {
-            let mut places = [&columns.title, &columns.text].into_iter().flat_map(|column| column.find(&row.columns));
-            places.any(|place| row.cells[place].text().is_some())
-        };
-        let rows: Vec<_> = rows.iter().filter(has_text).collect();
-        let cells = |name: &String| -> Vec<&Cell> { rows.iter().filter_map(|row| cell(row, name)).collect() };
+        let mut by_name = HashMap::<&String, Vec<&Cell>>::new();
+        for rows in rows.chunk_by(|a, b| a.columns == b.columns) {
+            let texts = [&columns.title, &columns.text].map(|column| column.find(&rows[0].columns)).concat();
+            for row in rows.iter().filter(|row| texts.iter().any(|&place| row.cells[place].text().is_some())) {
+                row.columns.iter().zip(&row.cells).for_each(|(name, cell)| by_name.entry(name).or_default().push(cell));
+            }
+        }
+        let cells = |name: &String| by_name.get(name).cloned().unwrap_or_default();
         let is_flag = |name: &&String| {
             let mut values = cells(name).into_iter().filter_map(Cell::text).peekable();
             values.peek().is_some() && values.all(|value| truth(&value).is_some())
@@ -180,10 +192,16 @@ impl<'a> Reader<'a> {
     }
 
     fn add(&mut self, row: &Row, sink: &mut Sink<'_>) -> Result<(), Fault> {
-        if self.layout.0 != row.columns {
-            self.layout = (row.columns.clone(), self.columns.map(|column| column.find(&row.columns)));
+        if self.layout.columns != row.columns {
+            let places: HashMap<_, _> =
+                row.columns.iter().enumerate().rev().map(|(place, name)| (name, place)).collect();
+            self.layout = Layout {
+                columns: row.columns.clone(),
+                kinds: self.columns.map(|column| column.find(&row.columns)),
+                flags: self.flags.iter().filter_map(|name| places.get(name).copied()).collect(),
+            };
         }
-        let places = &self.layout.1;
+        let places = &self.layout.kinds;
         let text = |places: &[usize]| places.iter().find_map(|&place| row.cells[place].text());
         let list = |places: &[usize]| places.first().and_then(|&place| self.lists.split(&row.cells[place]));
         let date = text(&places.year);
@@ -234,7 +252,9 @@ impl<'a> Reader<'a> {
     fn own_labels(&self, row: &Row) -> Result<Option<Vec<String>>, Fault> {
         if !self.flags.is_empty() {
             let mut labels = Vec::new();
-            for (name, value) in self.flags.iter().filter_map(|name| Some((name, cell(row, name)?.text()?))) {
+            for (name, value) in
+                self.layout.flags.iter().filter_map(|&at| Some((&row.columns[at], row.cells[at].text()?)))
+            {
                 let wrong = || {
                     Fault::with_help(
                         format!("`{value}` is neither 0 nor 1 in the label column `{name}`"),
@@ -245,7 +265,7 @@ impl<'a> Reader<'a> {
             }
             return Ok(Some(labels));
         }
-        let places = &self.layout.1.labels;
+        let places = &self.layout.kinds.labels;
         let places = if self.columns.labels.named { places } else { &places[..places.len().min(1)] };
         let lists: Vec<_> = places.iter().filter_map(|&place| self.labels.split(&row.cells[place])).collect();
         let mut labels = lists.concat();
@@ -259,8 +279,4 @@ impl<'a> Reader<'a> {
         labels.retain(|label| seen.insert(label.clone()));
         Ok((!lists.is_empty()).then_some(labels))
     }
-}
-
-fn cell<'r>(row: &'r Row, name: &String) -> Option<&'r Cell> {
-    row.columns.iter().position(|column| column == name).map(|place| &row.cells[place])
 }

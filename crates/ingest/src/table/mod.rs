@@ -38,7 +38,9 @@ impl Row {
             Cell::List(items) => &items[..],
         });
         check_bytes(texts.clone().map(|text| text.len() as u64).sum())?;
-        check_items(texts.map(|text| 1 + text.bytes().filter(|byte| b",;|\n".contains(byte)).count()).sum())
+        check_items(
+            texts.map(|text| 1 + text.bytes().filter(|byte| matches!(byte, b',' | b';' | b'|' | b'\n')).count()).sum(),
+        )
     }
 }
 
@@ -88,7 +90,8 @@ pub(crate) fn plain_name(name: &str) -> String {
 /// The names under which one kind of column is looked for, the best first.
 #[derive(Clone, Debug)]
 pub(crate) struct Column {
-    names: Vec<String>,
+    /// Each as it is written, and as a [`plain_name`].
+    names: Vec<(String, String)>,
     /// Whether the user named it, so that it must be there.
     pub named: bool,
 }
@@ -97,24 +100,32 @@ impl Column {
     pub fn new<'a>(given: impl IntoIterator<Item = &'a String>, usual: &[&str]) -> Self {
         let given: Vec<_> = given.into_iter().cloned().collect();
         let named = !given.is_empty();
-        Self { names: if named { given } else { usual.iter().map(|name| name.to_string()).collect() }, named }
+        let names = if named { given } else { usual.iter().map(|name| name.to_string()).collect() };
+        Self { names: names.into_iter().map(|name| (name.clone(), plain_name(&name))).collect(), named }
     }
 
     pub fn is(&self, column: &str) -> bool {
-        self.names.iter().any(|name| plain_name(name) == plain_name(column))
+        let column = plain_name(column);
+        self.names.iter().any(|(_, plain)| *plain == column)
+    }
+
+    /// Each of its names, with the places of the columns that have it.
+    fn places<'a>(&'a self, columns: &[String]) -> impl Iterator<Item = (&'a str, Vec<usize>)> {
+        let columns: Vec<_> = columns.iter().map(|name| plain_name(name)).collect();
+        self.names
+            .iter()
+            .map(move |(name, plain)| (&**name, (0..columns.len()).filter(|&at| columns[at] == *plain).collect()))
     }
 
     /// Its places among `columns`, the best first.
     pub fn find(&self, columns: &[String]) -> Vec<usize> {
-        let plain: Vec<_> = columns.iter().map(|name| plain_name(name)).collect();
-        let places = |name: String| (0..plain.len()).filter(|&place| plain[place] == name).collect::<Vec<_>>();
-        self.names.iter().map(|name| plain_name(name)).flat_map(places).collect()
+        self.places(columns).flat_map(|(_, places)| places).collect()
     }
 
     /// Fails if the user named a column that is not among these, or if its name stands twice.
     pub fn check(&self, columns: &[String]) -> Result<(), Fault> {
-        for name in &self.names {
-            match columns.iter().filter(|column| plain_name(column) == plain_name(name)).count() {
+        for (name, places) in self.places(columns) {
+            match places.len() {
                 0 if self.named => {
                     return Err(Fault::new(format!("no column is named `{name}` among {}", listed(columns))));
                 }
