@@ -30,7 +30,7 @@ struct Scores {
     remark: Option<String>,
 }
 
-fn each<Row: DeserializeOwned>(
+fn each<Row: DeserializeOwned + Send>(
     draft: &Draft<'_>,
     shards: &[Shard],
     table: &str,

@@ -31,7 +31,10 @@ pub fn spaced(text: &str) -> String {
     let decomposed = (!text.is_ascii()).then(|| text.nfkd().filter(|&c| !is_combining_mark(c)).collect::<String>());
     let mut characters = decomposed.as_deref().unwrap_or(text).chars();
     while let Some(c) = characters.next() {
-        if let Some((_, name)) = GREEK.iter().find(|(letter, _)| !c.is_ascii() && c.to_lowercase().eq([*letter])) {
+        if c.is_ascii_alphabetic() && out.as_bytes().last().is_some_and(u8::is_ascii_alphabetic) {
+            out.push(c);
+        } else if let Some((_, name)) = GREEK.iter().find(|(letter, _)| !c.is_ascii() && c.to_lowercase().eq([*letter]))
+        {
             gap(&mut out);
             out.push_str(name);
             gap(&mut out);
@@ -111,12 +114,16 @@ const SPELLINGS: [(&str, &str); 6] =
     [("ae", "e"), ("oe", "e"), ("our", "or"), ("isation", "ization"), ("sulph", "sulf"), ("leuc", "leuk")];
 
 fn push_base_form(word: &str, out: &mut String) {
-    let ending = ENDINGS.iter().find_map(|(ending, base)| Some((word.strip_suffix(ending)?, *base)));
+    let mut endings = ENDINGS.iter().filter(|(ending, _)| ending.as_bytes().last() == word.as_bytes().last());
+    let ending = endings.find_map(|(ending, base)| Some((word.strip_suffix(ending)?, *base)));
     let (stem, ending) = ending.filter(|(stem, _)| word.len() > 3 && stem.len() > 1).unwrap_or((word, ""));
     let start = out.len();
     out.extend([stem, ending]);
     for (british, american) in SPELLINGS.iter().filter(|_| word.len() > 4) {
-        if let Some(at) = out[start..].find(british) {
+        // `str::find` spends more on preparing than a word takes to search.
+        let (sought, own) = (british.as_bytes(), &out.as_bytes()[start..]);
+        let found = own.windows(sought.len()).position(|run| run[..2] == sought[..2] && run == sought);
+        if let Some(at) = found {
             out.replace_range(start + at..start + at + british.len(), american);
         }
     }

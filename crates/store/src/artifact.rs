@@ -6,6 +6,7 @@ use std::{
 };
 
 use arrow::record_batch::RecordBatch;
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
 use crate::{
@@ -100,7 +101,7 @@ impl Artifact {
     }
 
     /// Those columns of a whole table that `Row` has fields for.
-    pub fn columns<Row: DeserializeOwned>(&self, table: &str) -> Result<Vec<Row>, StoreError> {
+    pub fn columns<Row: DeserializeOwned + Send>(&self, table: &str) -> Result<Vec<Row>, StoreError> {
         let mut rows = Vec::new();
         for part in self.parts(table) {
             rows.append(&mut self.read(part)?);
@@ -109,7 +110,7 @@ impl Artifact {
     }
 
     /// Those columns of a part that `Row` has fields for.
-    pub fn read<Row: DeserializeOwned>(&self, part: &Part) -> Result<Vec<Row>, StoreError> {
+    pub fn read<Row: DeserializeOwned + Send>(&self, part: &Part) -> Result<Vec<Row>, StoreError> {
         read_rows(&self.folder, part)
     }
 
@@ -163,15 +164,12 @@ pub(crate) fn read_batches(folder: &Path, part: &Part, columns: &[&str]) -> Resu
     batches.map_err(|problem| StoreError::damaged(&folder.join(&part.file), problem))
 }
 
-pub(crate) fn read_rows<Row: DeserializeOwned>(folder: &Path, part: &Part) -> Result<Vec<Row>, StoreError> {
+pub(crate) fn read_rows<Row: DeserializeOwned + Send>(folder: &Path, part: &Part) -> Result<Vec<Row>, StoreError> {
     let (path, fields) = (folder.join(&part.file), fields_of::<Row>());
     let columns: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
-    let mut rows = Vec::new();
-    for batch in read_batches(folder, part, &columns)? {
-        let batch = serde_arrow::from_record_batch::<Vec<Row>>(&batch);
-        rows.append(&mut batch.map_err(|problem| StoreError::damaged(&path, problem))?);
-    }
-    Ok(rows)
+    let batches = read_batches(folder, part, &columns)?.into_par_iter();
+    let rows = batches.map(|batch| serde_arrow::from_record_batch::<Vec<Row>>(&batch)).collect::<Result<Vec<_>, _>>();
+    Ok(rows.map_err(|problem| StoreError::damaged(&path, problem))?.into_iter().flatten().collect())
 }
 
 fn verified_bytes(folder: &Path, part: &Part) -> Result<Vec<u8>, StoreError> {

@@ -95,7 +95,7 @@ impl<'w> Draft<'w> {
     }
 
     /// Reads a part of one of this draft's shards, as [`Artifact::read`] does.
-    pub fn read<Row: DeserializeOwned>(&self, part: &Part) -> Result<Vec<Row>, StoreError> {
+    pub fn read<Row: DeserializeOwned + Send>(&self, part: &Part) -> Result<Vec<Row>, StoreError> {
         read_rows(&self.folder, part)
     }
 

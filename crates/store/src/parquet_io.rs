@@ -12,16 +12,19 @@ use bytes::Bytes;
 use parquet::{
     arrow::{
         ArrowWriter, ProjectionMask,
-        arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder},
+        arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder},
     },
     basic::{Compression, ZstdLevel},
     errors::ParquetError,
     file::properties::{EnabledStatistics, WriterProperties},
 };
+use rayon::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_arrow::schema::{SchemaLike, TracingOptions};
 
 use crate::{Key, Kind, StoreError};
+
+const READ_ROWS: usize = 2048;
 
 /// The Arrow fields of a row type. Enums are plain text, which every reader opens alike.
 pub(crate) fn fields_of<Row: DeserializeOwned>() -> Vec<FieldRef> {
@@ -74,11 +77,22 @@ pub(crate) fn arrow_writer<W: Write + Send>(out: W, fields: Vec<FieldRef>) -> Re
     ArrowWriter::try_new(out, Arc::new(Schema::new(fields)), Some(properties.build())).map_err(StoreError::table)
 }
 
+/// The columns are decoded side by side, which serves the stages that take one part at a time.
 pub(crate) fn read_columns(file: Vec<u8>, columns: &[&str]) -> Result<Vec<RecordBatch>, ParquetError> {
-    let builder = ParquetRecordBatchReaderBuilder::try_new(Bytes::from(file))?;
-    let roots = columns.iter().filter_map(|name| builder.schema().index_of(name).ok());
-    let mask = ProjectionMask::roots(builder.parquet_schema(), roots);
-    Ok(builder.with_projection(mask).with_batch_size(4096).build()?.collect::<Result<_, _>>()?)
+    let file = Bytes::from(file);
+    let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
+    let roots = Vec::from_iter(columns.iter().filter_map(|name| metadata.schema().index_of(name).ok()));
+    let decode = |&root: &usize| -> Result<Vec<RecordBatch>, ParquetError> {
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file.clone(), metadata.clone());
+        let mask = ProjectionMask::roots(builder.parquet_schema(), [root]);
+        Ok(builder.with_projection(mask).with_batch_size(READ_ROWS).build()?.collect::<Result<_, _>>()?)
+    };
+    let (decoded, schema) =
+        (roots.par_iter().map(decode).collect::<Result<Vec<_>, _>>()?, Arc::new(metadata.schema().project(&roots)?));
+    let joined = (0..decoded.first().map_or(0, Vec::len)).map(|index| {
+        RecordBatch::try_new(schema.clone(), decoded.iter().map(|column| column[index].column(0).clone()).collect())
+    });
+    Ok(joined.collect::<Result<_, _>>()?)
 }
 
 /// Streams a Parquet file that another program wrote, in Parquet's own few types. Also returns its size when inflated.

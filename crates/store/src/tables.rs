@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A row type.
-pub trait Table: Serialize + DeserializeOwned {
+pub trait Table: Serialize + DeserializeOwned + Send {
     /// The table's name in manifests and file names.
     const NAME: &'static str;
     /// The most rows in one part.

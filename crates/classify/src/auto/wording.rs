@@ -33,7 +33,12 @@ fn stems(words: &[String]) -> Bag {
 }
 
 fn grams(word: &str) -> Vec<u32> {
-    format!(" {word:<2} ").as_bytes().array_windows().map(|gram| u32::from_le_bytes(*gram)).collect()
+    [" ", word, if word.chars().nth(1).is_some() { " " } else { "  " }]
+        .concat()
+        .as_bytes()
+        .array_windows()
+        .map(|gram| u32::from_le_bytes(*gram))
+        .collect()
 }
 
 impl Lexicon {
