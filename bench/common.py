@@ -32,9 +32,11 @@ class Cost:
     seconds: float
     megabytes: float
     output: str
+    core_seconds: float = 0
 
     def __add__(self, other: "Cost") -> "Cost":
-        return Cost(self.seconds + other.seconds, max(self.megabytes, other.megabytes), other.output)
+        megabytes = max(self.megabytes, other.megabytes)
+        return Cost(self.seconds + other.seconds, megabytes, other.output, self.core_seconds + other.core_seconds)
 
     def __str__(self) -> str:
         return f"{self.seconds:7.2f} s {self.megabytes:6.0f} MB"
@@ -46,11 +48,12 @@ class Cost:
 def measure(*command: str | Path, code: int = 0) -> Cost:
     """GNU time reads the peak, because a child of this process would inherit this one's."""
     start = time.perf_counter()
-    done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True, check=False)
+    done = subprocess.run(["time", "-f", "%M %U %S", *command], capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - start
     if done.returncode != code:
         sys.exit(f"{command} ended with {done.returncode}\n{done.stderr}")
-    return Cost(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6, done.stderr if code else done.stdout)
+    kilobytes, user, system = map(float, done.stderr.split()[-3:])
+    return Cost(seconds, kilobytes * 1024 / 1e6, done.stderr if code else done.stdout, user + system)
 
 
 @dataclass
@@ -60,3 +63,9 @@ class Workspace:
 
     def run(self, *arguments: str | Path) -> Cost:
         return measure(self.build / "litlabel", "-w", self.folder, *arguments)
+
+    def import_releases(self, data: Path) -> None:
+        """The whole vocabularies of 2018 and 2019."""
+        mesh = data / "mesh/rebuilt"
+        self.run("import", "mesh", "--release=2018", mesh / "desc2018.gz", mesh / "supp2018.gz")
+        self.run("import", "mesh", "--release=2019", mesh / "desc2019.gz")

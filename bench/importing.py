@@ -60,7 +60,7 @@ def bioasq(arguments: argparse.Namespace, folder: Path) -> None:
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__, rounds=3, gigabytes=2)
+    arguments = parse_arguments(__doc__, rounds=5, gigabytes=2)
     for benchmark in (pubmed, mesh, bioasq):
         with tempfile.TemporaryDirectory() as folder:
             benchmark(arguments, Path(folder))

@@ -15,8 +15,8 @@ from common import Cost, Workspace, parse_arguments
 PER_FILE = 30_000
 
 
-def generate(source: Path, folder: Path, count: int) -> list[Path]:
-    text = gzip.decompress(source.read_bytes())
+def generate(data: Path, folder: Path, count: int) -> list[Path]:
+    text = gzip.decompress((data / "pubmed/bulk/pubmed20n0014.xml.gz").read_bytes())
     text = re.sub(rb"<(AuthorList|PubmedData|MedlineJournalInfo)\b.*?</\1>", b"", text, flags=re.DOTALL)
     text = re.sub(rb">\s*\n\s*<", b"><", text)
     pieces = re.sub(rb'(<PMID Version="1">)', b"\\1\0", re.sub(rb"(</ArticleTitle>|</AbstractText>)", b" \0\\1", text))
@@ -32,13 +32,12 @@ def generate(source: Path, folder: Path, count: int) -> list[Path]:
 
 def main() -> None:
     arguments = parse_arguments(__doc__, citations=300_000)
-    mesh, count, totals = arguments.data / "mesh/rebuilt", arguments.citations // PER_FILE, []
+    count, totals = arguments.citations // PER_FILE, []
     with tempfile.TemporaryDirectory() as name:
-        files = generate(arguments.data / "pubmed/bulk/pubmed20n0014.xml.gz", Path(name), 10 * count)
+        files = generate(arguments.data, Path(name), 10 * count)
         for size in (count, 10 * count):
             workspace = Workspace(arguments.build, Path(name, f"workspace{size}"))
-            workspace.run("import", "mesh", "--release=2018", mesh / "desc2018.gz", mesh / "supp2018.gz")
-            workspace.run("import", "mesh", "--release=2019", mesh / "desc2019.gz")
+            workspace.import_releases(arguments.data)
             costs = {
                 "import": workspace.run("import", "articles", *files[:size]),
                 "dataset": workspace.run("dataset", "2019"),
@@ -50,8 +49,6 @@ def main() -> None:
                 print(f"  {step:10}{cost}")
             print(f"  {totals[-1].output.splitlines()[1]}", flush=True)
         print(f"Ten times the citations take {totals[1].seconds / totals[0].seconds:.1f} times as long")
-        estimate = workspace.run("backfill", "2019", "--dry-run", "--json").json()["results"][-1]["estimate"]
-        print(f"What `auto` expects of the larger corpus: {estimate}")
 
 
 if __name__ == "__main__":
