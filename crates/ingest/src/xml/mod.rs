@@ -161,13 +161,12 @@ impl<R: BufRead> Records<R> {
                     return Err(Fault::new(format!("elements nest more than {MAX_DEPTH} deep")));
                 }
                 Event::Start(start) if skipping > 0 || (!open.is_empty() && skip(start.name().as_ref())) => {
-                    let mut stream = self.reader.stream();
-                    let length = plain_content(
-                        stream.fill_buf()?,
-                        start.name().as_ref(),
-                        &tree.tags[tree.nodes[0].name.clone()],
-                    );
-                    stream.consume(length.unwrap_or(0));
+                    let (name, record) = (start.name().as_ref().len(), &tree.tags[tree.nodes[0].name.clone()]);
+                    if !self.buffer.ends_with(b"/>") {
+                        let mut stream = self.reader.stream();
+                        let length = plain_content(stream.fill_buf()?, &self.buffer[1..=name], record);
+                        stream.consume(length.unwrap_or(0));
+                    }
                     skipping += 1;
                 }
                 Event::End(_) if skipping > 0 => skipping -= 1,

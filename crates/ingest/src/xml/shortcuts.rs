@@ -6,8 +6,8 @@ use memchr::{memchr, memchr3, memmem};
 
 /// The length of an element's content, if it can be passed over without parsing: its end is at hand, and nothing
 /// before that could make it another's end.
-pub(super) fn plain_content(ahead: &[u8], name: &str, record: &str) -> Option<usize> {
-    let content = ahead[..memmem::find(ahead, name.as_bytes())?].strip_suffix(b"</")?;
+pub(super) fn plain_content(ahead: &[u8], name: &[u8], record: &str) -> Option<usize> {
+    let content = ahead[..memmem::find(ahead, name)?].strip_suffix(b"</")?;
     (memchr(b'!', content).is_none() && memmem::find(content, record.as_bytes()).is_none()).then_some(content.len())
 }
 
