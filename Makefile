@@ -72,7 +72,7 @@ lint: duckdb
 	"$(VENV)/bin/mypy" --config-file bench/pyproject.toml --cache-dir "$(TARGET)/mypy" bench
 
 # BENCH_ONLY names some of the scripts in bench/, and BENCH holds their options.
-BENCH_ONLY ?= embedding training importing scale budget projection limits
+BENCH_ONLY ?= quality embedding training importing scale budget projection limits
 bench: build
 	$(CARGO) build --release $(FLAGS) -p litlabel --examples
 	sh scripts/get-python.sh "$(VENV)" bench/requirements.txt
@@ -92,13 +92,20 @@ fuzz-%: fuzzer
 	  -max_total_time=$(FUZZ_SECONDS) -timeout=5 -rss_limit_mb=1024 -artifact_prefix="$(TARGET)/fuzz/$*-" 2>"$(TARGET)/fuzz/$*.log"; \
 	  status=$$?; echo "$*: $$(tail -n 1 "$(TARGET)/fuzz/$*.log")"; exit $$status
 
-# Fits the weights that `auto` has built in. The benchmark's hidden descriptors are in neither file.
-WEIGHTS_MESH ?= $(LITLABEL_DATA)/backfill/desc2018.gz
+# Fits the weights that `auto` has built in, on three corpora from the oldest to the newest. Their headings hold the
+# answers for many descriptors that the benchmarks judge, so those are left out.
+WEIGHTS_MESH ?= $(LITLABEL_DATA)/natural/desc2020.gz
 WEIGHTS_ARTICLES ?= $(LITLABEL_DATA)/backfill/articles.json.gz
+WEIGHTS_NEWER ?= natural/articles.jsonl.gz natural/later.jsonl.gz
+WEIGHTS_LEAVE_OUT ?= natural/labels.txt release2019/labels.txt backfill/gold.csv
 weights: build
-	"$(LITLABEL)" -w "$(TARGET)/weights" import mesh --release 2018 "$(WEIGHTS_MESH)"
+	"$(LITLABEL)" -w "$(TARGET)/weights" import mesh --release 2020 "$(WEIGHTS_MESH)"
 	"$(LITLABEL)" -w "$(TARGET)/weights" import articles "$(WEIGHTS_ARTICLES)"
-	"$(LITLABEL)" -w "$(TARGET)/weights" backtest --precision f32 --save-weights crates/classify/weights.json
+	for file in $(WEIGHTS_NEWER); do \
+	  "$(LITLABEL)" -w "$(TARGET)/weights" import articles --corpus "$$file" "$(LITLABEL_DATA)/$$file" || exit 1; \
+	done
+	"$(LITLABEL)" -w "$(TARGET)/weights" backtest --release 2020 --save-weights crates/classify/weights.json \
+	  $(addprefix --then-corpus=,$(WEIGHTS_NEWER)) $(foreach file,$(WEIGHTS_LEAVE_OUT),--leave-out="$(LITLABEL_DATA)/$(file)")
 
 duckdb:
 	@$(FETCH_DUCKDB)

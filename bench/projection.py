@@ -17,8 +17,8 @@ from common import Cost, Workspace, parse_arguments
 from scale import PER_FILE, generate
 
 CITATIONS, DESCRIPTORS, CORES = 38_000_000, 300, 16
-# The most that `auto` embeds to refine its weights.
-PRACTICE = 120_000
+# The most later articles that `auto` embeds for one descriptor, to learn from.
+LATER_EXAMPLES = 320
 BUDGETS = (3_000, 10_000, 20_000, 50_000)
 FILES, EMBEDDED = (10, 30), (32, 1500)
 SIZE = "SELECT count(*) AS count, sum(length(concat(title, abstract)))::DOUBLE AS length FROM documents"
@@ -86,7 +86,7 @@ def main() -> None:
         covered = statistics.mean(3 * budget >= host for host in hosts)
         print(f"Budget {budget:,}: {covered:.0%} of the descriptors have a third of their candidates embedded")
         for each in (statistics.mean(min(host, budget) for host in hosts), budget):
-            needed = DESCRIPTORS * each + PRACTICE
+            needed = DESCRIPTORS * (each + LATER_EXAMPLES)
             total = fixed + hours(f"embedding {each:,.0f} each", embedding, needed / (embedded[1] - embedded[0]))
             print(f"    in all {total:.1f} h, and {vectors * needed / 1e9:.0f} GB of vectors")
 

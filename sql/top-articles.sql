@@ -10,7 +10,7 @@ WITH ranked AS (
         AND (getvariable('run') IS NULL OR run = getvariable('run'))
         AND (getvariable('label') IS NULL OR lower(getvariable('label')) IN (lower(label), lower(name)))
 )
-SELECT run, corpus, name, doc_id, round(score, 3) AS score, evidence
+SELECT run, corpus, name, doc_id, round(score, 3) AS score, evidence, evidence_kind
 FROM ranked
 WHERE place <= coalesce(getvariable('limit')::INTEGER, 5)
 ORDER BY run, corpus, name, place;

@@ -44,7 +44,7 @@ SELECT
     coalesce(own_labels, resolved.headings, live.headings) AS labels,
     split, heading_names, qualifiers, major,
     coalesce(resolved.supplementary, live.supplementary) AS supplementary,
-    supplementary_names, keywords, journal, version, indexed_year, indexing_method
+    supplementary_names, keywords, journal, version, indexed_year, indexing_method, publication_types
 FROM live LEFT JOIN resolved USING (corpus, source, record);
 
 -- A user's own vocabularies.
@@ -81,13 +81,13 @@ CREATE VIEW phrases AS SELECT model, text, vector FROM stored.phrases;
 
 CREATE VIEW thresholds AS FROM stored.thresholds;
 
-CREATE VIEW verdicts AS FROM stored.verdicts;
+CREATE VIEW verdicts AS SELECT corpus, label, doc_id, verdict, random FROM stored.verdicts;
 
 CREATE VIEW predictions AS
 SELECT
     run, corpus, label, name, doc_id, method, score, threshold,
     coalesce(verdict, score > threshold, false) AS predicted,
-    evidence, term, candidate, passed_over, verdict
+    evidence, term, candidate, passed_over, verdict, evidence_kind, coalesce(label_kind, 'subject') AS label_kind
 FROM stored.scores JOIN stored.thresholds USING (run, corpus, label) LEFT JOIN stored.verdicts USING (corpus, label, doc_id);
 
 CREATE VIEW metrics AS FROM stored.metrics;

@@ -17,6 +17,10 @@ pub fn previously(entry: &str) -> String {
     format!("<PreviousIndexingList><PreviousIndexing>{entry}</PreviousIndexing></PreviousIndexingList>")
 }
 
+pub fn placed(tree_number: &str) -> String {
+    format!("<TreeNumberList><TreeNumber>{tree_number}</TreeNumber></TreeNumberList>")
+}
+
 pub fn release(records: &[String]) -> String {
     format!("<?xml version=\"1.0\"?>\n<DescriptorRecordSet>\n{}\n</DescriptorRecordSet>\n", records.join("\n"))
 }

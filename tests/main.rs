@@ -3,7 +3,9 @@
 //! Tests that embed use the default model, which is downloaded once. Those in `real_data` are ignored
 //! unless `make test` finds the data that they need.
 
+mod auto;
 mod backfill;
+mod backtest;
 mod dataset;
 mod eutils;
 mod faults;
@@ -15,13 +17,16 @@ mod import;
 mod library;
 mod limits;
 mod methods;
+mod mosses;
 mod pipelines;
 mod promises;
 mod readers;
 mod real_data;
+mod review;
 mod scale;
 mod server;
 mod setup;
 mod sql;
+mod terms;
 mod training;
 mod upkeep;

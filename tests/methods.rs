@@ -1,4 +1,4 @@
-//! The methods, their thresholds, and how they are judged and reviewed.
+//! The methods, their thresholds, and how they are judged.
 
 use std::sync::LazyLock;
 
@@ -7,42 +7,9 @@ use serde_json::Value;
 use crate::{
     fixtures::*,
     harness::{Lab, MODEL, assert_mentions, cells, succeeds},
+    mosses::{PEAT, mosses, predicted, title},
     pipelines::make,
 };
-
-const TOPICS: [(&str, &str); 3] = [
-    ("Peat moss", "holds water in acid bogs"),
-    ("Desert moss", "dries out on hot sand"),
-    ("A rat", "presses levers for food"),
-];
-
-fn title(topic: usize, number: u32) -> String {
-    format!("{} {} at site {number}.", TOPICS[topic].0, TOPICS[topic].1)
-}
-
-/// Of each topic, articles 100, 200 or 300 and up are old, and those from 150, 250 or 350 new and fully indexed.
-fn mosses() -> Lab {
-    LazyLock::force(&MODEL);
-    let lab = Lab::new();
-    import_mosses(&lab);
-    let mut records = Vec::new();
-    for (topic, (old, new)) in
-        [("D900001", "D900003"), ("D900001", "D900001"), ("D900002", "D900002")].into_iter().enumerate()
-    {
-        let (first, count) = (100 * (topic as u32 + 1), [6, 18, 24][topic]);
-        records.extend((first..first + count).map(|pmid| citation(pmid, &title(topic, pmid), 2010, &[old])));
-        records.extend((first + 50..first + 50 + count).map(|pmid| citation(pmid, &title(topic, pmid), 2020, &[new])));
-    }
-    lab.write("a.xml", pubmed(&records));
-    lab.run("import articles a.xml");
-    lab
-}
-
-const PEAT: [&str; 6] = ["100", "101", "102", "103", "104", "105"];
-
-fn predicted(lab: &Lab) -> Vec<String> {
-    lab.rows("SELECT doc_id FROM predictions WHERE predicted AND run = 'default' ORDER BY 1")
-}
 
 #[test]
 fn every_method_tells_the_descriptor_from_its_host_and_gives_evidence() {
@@ -136,74 +103,16 @@ fn auto_finds_terms_outside_the_hosts_and_trades_recall_for_precision() {
 }
 
 #[test]
-fn verdicts_override_predictions_teach_auto_and_outlast_every_run() {
+fn a_positive_without_a_score_is_a_miss_and_a_label_that_the_run_lacks_is_named() {
     let lab = mosses();
-    lab.run("backfill 2019");
-    let desert = || lab.sql("SELECT score FROM predictions WHERE doc_id = '217'")[0]["score"].as_f64().unwrap();
-    let before = desert();
-    lab.run("review export --per-label 12 --out sheet.csv");
-    assert_mentions(&lab.fails("review export --out sheet.csv"), &["may hold verdicts"]);
-    assert_mentions(&lab.fails("review import sheet.csv"), &["no verdict yet"]);
-    assert_eq!(
-        lab.rows("SELECT count(*), count_if(chosen = 'random'), count(title), count(verdict) FROM 'sheet.csv'"),
-        ["12|3|12|0"]
-    );
-
-    let yes: String = (200..210).map(|pmid| format!("D900003;{pmid};Yes;uncertain\r\n")).collect();
-    lab.write("filled.csv", format!("Label;Doc_ID;Verdict;chosen\r\n{yes}peat moss;100;NO;random\r\nD900003;101;y;random\r\nD900003;102;;random\r\n"));
-    assert_mentions(
-        &lab.run("review import filled.csv"),
-        &["12 verdicts: 11 yes, 1 no", "0.50 (95% interval 0.09 to 0.91)", "Run `default`"],
-    );
-    assert!(desert() > before + 0.1, "{before} {}", desert());
-
     lab.run("backfill 2019 --method match");
-    let reviewed =
-        "SELECT doc_id, predicted, verdict FROM predictions WHERE doc_id IN ('100', '102', '200') ORDER BY 1";
-    assert_eq!(lab.rows(reviewed), ["100|false|false", "102|true|", "200|true|true"]);
-    assert_mentions(&lab.run("export"), &["D900003,100,0.75,false"]);
-    assert!(!lab.run("review export").contains(",100,"));
-    lab.write("bad.csv", "label,doc_id,verdict\nD900003,103,no\nFerns,1,yes\n");
-    assert_mentions(&lab.fails("review import bad.csv"), &["no label `Ferns`"]);
-    assert_eq!(lab.rows("SELECT count(*) FROM verdicts"), ["12"]);
-}
+    lab.write("gold.csv", "label,doc_id,gold\nPeat Moss,100,1\nPeat Moss,300,1\nPeat Moss,200,0\n");
+    assert_mentions(&lab.run("eval --gold gold.csv"), &["no score for 1 positive"]);
+    let measured = "SELECT value FROM metrics WHERE metric IN ('micro_precision', 'micro_recall') ORDER BY metric";
+    assert_eq!(lab.rows(measured), ["1.0", "0.5"]);
 
-#[test]
-fn a_backtest_hides_only_leaves_that_are_a_minority_of_their_parent() {
-    LazyLock::force(&MODEL);
-    let lab = Lab::new();
-    let tree = [
-        ("Mosses", "B01", 1, 24),
-        ("Peat Moss", "B01.1", 0, 12),
-        ("Rare Moss", "B01.2", 1, 11),
-        ("Rodents", "B02", 2, 20),
-        ("Rats", "B02.1", 2, 21),
-    ];
-    let (mut descriptors, mut records) = (Vec::new(), Vec::new());
-    for (index, (name, place, topic, count)) in (1..).zip(tree) {
-        let ui = format!("D90000{index}");
-        descriptors.push(descriptor(
-            &ui,
-            name,
-            &format!("<TreeNumberList><TreeNumber>{place}</TreeNumber></TreeNumberList>"),
-        ));
-        records
-            .extend((100 * index..100 * index + count).map(|pmid| citation(pmid, &title(topic, pmid), 2010, &[&ui])));
-    }
-    lab.write("d.xml", release(&descriptors));
-    lab.write("a.xml", pubmed(&records));
-    lab.run("import mesh --release 2018 d.xml");
-    lab.run("import articles a.xml");
-    for method in ["auto", "wsl-tfidf"] {
-        assert_mentions(
-            &lab.run(&format!("backtest --method {method}")),
-            &["Hid 1 descriptor", "1.000 [1.000, 1.000]", "0.500"],
-        );
-    }
-    assert_eq!(lab.rows("SELECT label, count(*), count_if(gold) FROM gold GROUP BY 1"), ["D900002|36|12"]);
-    lab.write("few.xml", pubmed(&records[..30]));
-    lab.run("import articles few.xml --corpus few");
-    assert_mentions(&lab.fails("backtest --corpus few"), &["no descriptor to hide"]);
+    lab.write("ferns.csv", "label,doc_id,gold\nPeat Moss,100,1\nFerns,100,1\n");
+    assert_mentions(&lab.run("eval --gold ferns.csv"), &["lacks 1 label of the gold: Ferns"]);
 }
 
 #[test]

@@ -5,6 +5,8 @@ mod backfill;
 mod encoder;
 mod measures;
 mod mesh;
+mod natural;
+mod terms;
 
 use crate::harness::Lab;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use litlabel_core::DocId;
-use litlabel_store::{BackgroundScore, Draft, Remark, Score, Shard, StoreError, Table, Threshold};
+use litlabel_store::{BackgroundScore, Draft, LabelKind, Remark, Score, Shard, StoreError, Table, Threshold};
 use rayon::prelude::*;
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -11,6 +11,10 @@ use crate::{
     Job, Method,
     threshold::{Evidence, for_precision},
 };
+
+const NONE_FOUND: &str = "none found";
+const PUBLICATION_TYPE: &str = "proposed as a publication type";
+const MOVED_BY_NLM: &str = "NLM moves the old annotations over itself";
 
 #[derive(Deserialize)]
 struct Row {
@@ -56,18 +60,24 @@ pub(crate) fn thresholds(job: &Job<'_>, draft: &Draft<'_>, shards: &[Shard]) -> 
     let (settings, corpus, none) = (job.settings, job.candidates.corpus().name(), Scores::default());
     let thresholds = job.labels.par_iter().map(|label| {
         let Scores { candidates, outsiders, background, judged, remark } = by_label.get(&label.id).unwrap_or(&none);
-        let all = [&candidates[..], outsiders].concat();
+        let evidence = Evidence { scores: candidates, outsiders, background, judged };
+        let all = evidence.all();
         let cut = match remark {
             Some(remark) => Err(remark.as_str()),
-            None => settings.rule.cut(&Evidence { scores: candidates, background, judged }),
+            None => settings.rule.cut(&evidence),
         };
         let cut = cut.map(|cut| settings.min_precision.map_or(cut, |precision| for_precision(cut, &all, precision)));
         let equal =
             settings.method != Method::Match && all.len() > 1 && all.iter().all(|score| (score - all[0]).abs() < 1e-6);
-        let note = match candidates[..] {
-            [] => Some("no candidates"),
+        let predicted = all.iter().filter(|&&score| cut.is_ok_and(|cut| score > cut)).count() as u64;
+        let obstacle = match candidates[..] {
+            [] if predicted == 0 => Some("no candidates"),
             _ => cut.err().or(equal.then_some("all candidates have the same score")),
         };
+        let outcome = obstacle.or((predicted == 0).then_some(NONE_FOUND));
+        let moved = label.has_ground_truth.then_some(MOVED_BY_NLM);
+        let kind = label.is_publication_type().then_some(PUBLICATION_TYPE);
+        let notes: Vec<_> = [outcome, moved, kind].into_iter().flatten().collect();
         Threshold {
             corpus: corpus.into(),
             label: label.id.clone(),
@@ -75,9 +85,10 @@ pub(crate) fn thresholds(job: &Job<'_>, draft: &Draft<'_>, shards: &[Shard]) -> 
             method: settings.method.to_string(),
             rule: settings.rule.name().into(),
             threshold: cut.ok(),
-            note: note.map(str::to_owned),
+            note: (!notes.is_empty()).then(|| notes.join(Threshold::NOTE_SEPARATOR)),
             candidates: all.len() as u64,
-            predicted: all.iter().filter(|&&score| cut.is_ok_and(|cut| score > cut)).count() as u64,
+            predicted,
+            label_kind: Some(if label.is_publication_type() { LabelKind::PublicationType } else { LabelKind::Subject }),
         }
     });
     Ok(thresholds.collect())

@@ -7,16 +7,15 @@ use rayon::prelude::*;
 
 use crate::{
     ClassifyError, Job, Method,
-    auto::{PRACTICE_BUDGET, Screen},
+    auto::{Lexicon, MOST_LATER_EXAMPLES, Profiles},
     budget::{most_embedded, quotas},
+    cutoffs::most_outsiders,
     matcher::Matcher,
     windows::windows,
 };
 
 const ARTICLES_TO_EMBED: usize = 64;
 const ARTICLES_TO_READ: usize = 2048;
-/// 150 hidden descriptors, each with up to 800 articles.
-const MOST_PRACTICE: usize = 120_000;
 /// A row of scores with its evidence, and a stored sentence without its vector, compressed.
 const ROW_BYTES: u64 = 70;
 
@@ -53,18 +52,19 @@ pub fn estimate(job: &Job<'_>, encoder: Option<&dyn Encoder>) -> Result<Estimate
         sample.par_iter().for_each(|(document, labels)| work(document, labels));
         start.elapsed().as_secs_f64() / sample.len() as f64
     };
-    let (matcher, screen) = (Matcher::new(job.labels)?, Screen::open(job)?);
-    let (matching, sighting) = (
-        timed(&|document, _| drop(matcher.find(document))),
-        timed(&|document, labels| drop(screen.priorities(document, labels))),
-    );
+    let matcher = Matcher::new(job.labels)?;
+    let profiles = Profiles::new(job.labels, Lexicon::default(), job.links)?;
+    let matching = timed(&|document, _| drop(matcher.find(document)));
+    let screening = timed(&|document, labels| drop(profiles.screen_candidate(document, labels)));
 
     let short_labels = quotas.iter().filter(|quota| method.embeds_candidates() && quota.is_short()).count() as u64;
-    let (auto, screened) = (f64::from(method == Method::Auto), f64::from(short_labels > 0));
-    // Each pass decodes the corpus. Auto draws, reads the drawn, practises twice and looks outside the hosts.
-    let per_article = decoding * (1.0 + screened + 4.0 * auto) + matching * auto;
-    let per_candidate = matching * (1.0 + auto) + sighting * (auto + 2.0 * screened);
-    let reading = per_article * corpus.records() as f64 + per_candidate * job.candidates.article_count() as f64;
+    // Each pass decodes the corpus. A budget adds two, to count words and to choose, and `auto` another for its samples.
+    let (passes, per_article) = match method {
+        Method::Auto => (4.0, 2.0 * screening),
+        _ if short_labels > 0 => (3.0, matching + 2.0 * screening),
+        _ => (1.0, matching),
+    };
+    let reading = passes * decoding * corpus.records() as f64 + per_article * job.articles_to_read() as f64;
     let pairs: usize = quotas.iter().map(|quota| quota.candidates).sum();
     let mut estimate = Estimate {
         short_labels,
@@ -74,10 +74,12 @@ pub fn estimate(job: &Job<'_>, encoder: Option<&dyn Encoder>) -> Result<Estimate
     };
     let Some(encoder) = encoder else { return Ok(estimate) };
 
-    let candidates = most_embedded(job, &quotas);
-    let practice =
-        ((candidates as f64 * PRACTICE_BUDGET * auto) as usize).min(MOST_PRACTICE) * usize::from(job.links.is_some());
-    estimate.embedded = corpus.live().min((candidates + practice) as u64);
+    let mut embedded = most_embedded(job, &quotas) as u64;
+    if job.looks_outside_hosts() {
+        let outsiders = |&quota| most_outsiders(job.settings.budget, quota).map_or(corpus.live(), |most| most as u64);
+        embedded += quotas.iter().map(outsiders).sum::<u64>() + (job.labels.len() * MOST_LATER_EXAMPLES) as u64;
+    }
+    estimate.embedded = embedded.min(corpus.live());
     let sample = spread(if method == Method::Lws { 2 } else { ARTICLES_TO_EMBED });
     let texts = sample.iter().flat_map(|(document, _)| match method {
         Method::Lws => windows(document, job.settings.window),

@@ -1,21 +1,20 @@
 //! What a method learns from all candidates together. It is stored with the run, and scoring always starts from
 //! the stored form, so a task, a resumed run and a later update all score alike.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, HashMap};
 
 use litlabel_store::{Draft, Fitted, Remark, Shard, ShardWriter, Table, Verdicts};
 use serde::{Serialize, Serializer, de::DeserializeOwned};
 
 use crate::{
     ClassifyError, Job, Method,
-    auto::{Auto, Lexicon, Screen},
+    auto::{self, Judge, LabelFit, Lexicon, Profiles},
     budget::quotas,
+    cutoffs::{CutoffSearch, Cutoffs},
     matcher::Matcher,
     reader::Reader,
     scorer::{Scorer, TermMatch, ZeroShot},
+    scoring::{CandidateScorer, PartScorer},
     weak::Weak,
     windows::Windows,
 };
@@ -37,7 +36,7 @@ fn kept<T: DeserializeOwned>(rows: &[Fitted], kind: &str) -> serde_json::Result<
     rows.iter().filter(|row| row.kind == kind).map(|row| serde_json::from_str(&row.state)).collect()
 }
 
-/// Fits the screen and the method, and embeds the labels, so that scoring has nothing left to publish.
+/// Fits the method, finds what the budget affords, and embeds the labels, so that scoring has nothing left to publish.
 pub(crate) fn learn(
     job: &Job<'_>,
     verdicts: &Verdicts,
@@ -46,21 +45,21 @@ pub(crate) fn learn(
 ) -> Result<(), ClassifyError> {
     let method = job.settings.method;
     let quotas = if method.embeds_candidates() { quotas(job)? } else { Vec::new() };
-    let mut lexicon = Arc::default();
     if method == Method::Auto || quotas.iter().any(|quota| quota.is_short()) {
-        lexicon = Arc::new(Lexicon::count(job.candidates.corpus(), job.links)?);
-        keep(shard, "lexicon", &[&*lexicon])?;
+        let profiles = Profiles::new(job.labels, Lexicon::of_corpus(job.candidates.corpus(), job.links)?, job.links)?;
+        let search = CutoffSearch::new(job, &quotas);
+        keep(shard, "lexicon", &[&profiles.lexicon])?;
+        if method == Method::Auto {
+            let (fits, cutoffs) = auto::learn(job, &profiles, verdicts, search, reader)?;
+            keep(shard, "cutoffs", &[cutoffs])?;
+            keep(shard, "label", &fits)?;
+        } else {
+            keep(shard, "cutoffs", &[search.run(job, &profiles, reader.progress)?])?;
+        }
     }
-    let screen = Screen::fit(job, lexicon.clone(), &quotas, reader.progress)?;
-    keep(shard, "cutoff", &screen.cutoffs)?;
     match method {
-        Method::Match => Ok(()),
+        Method::Match | Method::Auto => Ok(()),
         Method::Zsl | Method::Lws => reader.names(job.labels).map(drop),
-        Method::Auto => keep(
-            shard,
-            "label",
-            &Auto::new(job, lexicon, Vec::new(), reader)?.learn(job, verdicts, (&screen, &quotas), reader)?,
-        ),
         _ => {
             let fits = Weak::new(method, Vec::new(), reader).learn(job, &Matcher::new(job.labels)?, reader)?;
             let failures = job
@@ -74,23 +73,28 @@ pub(crate) fn learn(
     }
 }
 
-/// The method and the screen, from what [`learn`] wrote.
+/// The method, from what [`learn`] wrote.
 pub(crate) fn recall<'a, 'e: 'a>(
     job: &'a Job<'a>,
     (draft, shard): (&Draft<'_>, &Shard),
     reader: &mut Reader<'_, 'e>,
-) -> Result<(Box<dyn Scorer + 'a>, Screen<'a>), ClassifyError> {
+) -> Result<Box<dyn PartScorer + 'a>, ClassifyError> {
     let mut rows = Vec::new();
     for part in shard.parts_of(Fitted::NAME) {
         rows.append(&mut draft.read(part)?);
     }
-    let lexicon = Arc::<Lexicon>::new(kept(&rows, "lexicon")?.pop().unwrap_or_default());
+    let cutoffs: Cutoffs = kept(&rows, "cutoffs")?.pop().unwrap_or_default();
+    let profiles = || Profiles::new(job.labels, kept(&rows, "lexicon")?.pop().unwrap_or_default(), job.links);
     let scorer: Box<dyn Scorer> = match job.settings.method {
-        Method::Auto => Box::new(Auto::new(job, lexicon.clone(), kept(&rows, "label")?, reader)?),
+        Method::Auto => {
+            let fits: Vec<LabelFit> = kept(&rows, "label")?;
+            return Ok(Box::new(Judge::new(job, profiles()?, fits, cutoffs, reader)?));
+        }
         Method::Match => Box::new(TermMatch),
         Method::Zsl => Box::new(ZeroShot(reader.names(job.labels)?)),
         Method::Lws => Box::new(Windows::new(job.settings.window, reader.names(job.labels)?)),
         method => Box::new(Weak::new(method, kept(&rows, "label")?, reader)),
     };
-    Ok((scorer, Screen::new(job, lexicon, kept(&rows, "cutoff")?)?))
+    let rationing = if cutoffs.is_limiting() { Some((profiles()?, cutoffs)) } else { None };
+    Ok(Box::new(CandidateScorer { job, matcher: Matcher::new(job.labels)?, scorer, rationing }))
 }

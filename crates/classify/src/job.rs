@@ -15,7 +15,7 @@ pub struct Job<'a> {
     pub candidates: &'a Pairs<'a>,
     /// Given if the candidates were chosen by their hosts. Without it, no method reads a heading.
     pub links: Option<&'a HeadingLinks>,
-    /// Whether `auto` also looks for terms in the rest of the corpus, and takes NLM's own mappings as settled.
+    /// Whether the candidates are all that the corpus has, and no sample. `auto` then reads the other articles too.
     pub whole_corpus: bool,
     /// The method and its options.
     pub settings: Settings,
@@ -27,6 +27,17 @@ pub struct Job<'a> {
     pub source: Source,
     /// Recorded with the run.
     pub parameters: Vec<(&'static str, String)>,
+}
+
+impl Job<'_> {
+    /// Whether it reads the articles that are no candidates.
+    pub(crate) fn looks_outside_hosts(&self) -> bool {
+        self.settings.method == Method::Auto && self.links.is_some() && self.whole_corpus
+    }
+
+    pub(crate) fn articles_to_read(&self) -> u64 {
+        if self.looks_outside_hosts() { self.candidates.corpus().live() } else { self.candidates.article_count() }
+    }
 }
 
 /// A method and its options.
@@ -46,6 +57,8 @@ pub struct Settings {
     pub budget: Budget,
     /// Whether to learn afresh, even after a small update of the corpus.
     pub refit: bool,
+    /// Whether `auto` also judges the articles that were indexed since a label's introduction.
+    pub include_later: bool,
 }
 
 /// Gold labels by label and article.
@@ -66,16 +79,4 @@ pub trait Samples: Sync {
 
     /// Each label's training set, with no gold. It may lack a background unless one is asked for.
     fn training(&self, with_background: bool) -> Result<(&Corpus, Sample), SampleError>;
-
-    /// Old descriptors of the candidates' corpus.
-    fn practice(&self) -> Result<Practice, SampleError>;
-}
-
-/// Descriptors whose articles are known, to be treated as if they were new.
-#[derive(Clone, Debug, Default)]
-pub struct Practice {
-    /// Each has one host.
-    pub labels: Vec<Label>,
-    /// Their articles.
-    pub sample: Sample,
 }

@@ -11,9 +11,11 @@
 
 mod auto;
 mod budget;
+mod cutoffs;
 mod cuts;
 mod estimate;
 mod fit;
+mod greatest;
 mod job;
 mod linear;
 mod matcher;
@@ -27,10 +29,10 @@ mod threshold;
 mod weak;
 mod windows;
 
-pub use auto::fit_fallback_weights;
+pub use auto::{EmbeddedArticle, Trial, embed_corpus, fit_weights};
 pub use budget::Budget;
 pub use estimate::{Estimate, estimate};
-pub use job::{Job, Oracle, Practice, SampleError, Samples, Settings};
+pub use job::{Job, Oracle, SampleError, Samples, Settings};
 pub use method::Method;
 pub use stage::classify;
 pub use threshold::{Rule, mixture_threshold};
@@ -53,6 +55,9 @@ pub enum ClassifyError {
     #[error("this method needs a model")]
     NoModel,
 
-    #[error("the labels have too many terms to search for\n  {0}")]
-    Terms(#[from] aho_corasick::BuildError),
+    #[error("too few descriptors can be hidden to fit weights on\n  help: import more articles with MeSH headings")]
+    TooFewHidden,
+
+    #[error(transparent)]
+    Terms(#[from] litlabel_core::terms::TooManyTerms),
 }

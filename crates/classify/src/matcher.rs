@@ -1,139 +1,228 @@
-//! Finds every label's entry terms in one pass over a text.
+//! Finds every label's entry terms in one pass over an article.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use aho_corasick::{AhoCorasick, BuildError};
 use litlabel_core::{
     Document, Label,
-    words::{base_forms, spaced, uninverted},
+    terms::{Mention, Term, TermFinder, TooManyTerms},
+    words::{Words, uninverted},
 };
+
+/// One sentence of an article. The title counts as one.
+pub(crate) struct Sentence<'t> {
+    /// See [`Document::sentences`].
+    pub ordinal: u32,
+    pub words: Words<'t>,
+}
+
+impl<'t> Sentence<'t> {
+    pub fn all(document: &'t Document) -> Vec<Self> {
+        document.sentences().map(|(ordinal, text)| Self { ordinal, words: Words::of(text) }).collect()
+    }
+}
+
+/// Some of an article's sentences, by their index. Those after the 63rd count as one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct SentenceSet(u64);
+
+impl SentenceSet {
+    pub const LAST_INDEX: usize = 63;
+
+    pub fn insert(&mut self, index: usize) {
+        self.0 |= 1 << index.min(Self::LAST_INDEX);
+    }
+
+    pub fn contains(self, index: usize) -> bool {
+        self.0 >> index.min(Self::LAST_INDEX) & 1 == 1
+    }
+
+    /// Whether it has the title or, in an article without one, the first sentence.
+    pub fn has_title(self) -> bool {
+        self.contains(0)
+    }
+
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
 
 /// All labels' terms. A label is known by its index.
 pub(crate) struct Matcher {
-    /// Matched in any case, number and spelling.
-    words: Patterns,
-    /// Matched in their own case only: `AIDS` is not in `hearing aids`.
-    abbreviations: Patterns,
+    finder: TermFinder,
+    /// In the finder's order.
+    terms: Vec<LabelTerm>,
 }
 
-struct Patterns {
-    automaton: AhoCorasick,
-    /// For each pattern, the labels that have it, each with the term that it stands for.
-    owners: Vec<BTreeMap<usize, String>>,
+struct LabelTerm {
+    label: usize,
+    text: String,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Name,
+    Synonym,
+    Abbreviation,
+    /// See [`Label::longer_terms`].
+    Longer,
 }
 
 /// One label's terms in one article.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Occurrence<'a> {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Occurrence<'m> {
     /// The first sentence with a term.
     pub ordinal: u32,
     /// The longest term in it.
-    pub term: &'a str,
-    /// How many sentences have one.
-    pub sentences: u32,
-    /// Which: see [`place`].
-    pub places: u64,
+    pub term: &'m str,
+    /// The sentences with a term.
+    pub sentences: SentenceSet,
+    /// The sentences with an abbreviation that the article itself gives the term.
+    pub abbreviated: SentenceSet,
+    pub as_name: bool,
+    /// Whether a term of several words occurs.
+    pub as_phrase: bool,
+    /// Whether a term occurs that is no abbreviation.
+    pub spelled_out: bool,
+}
+
+/// The labels' terms in one article.
+#[derive(Debug, Default)]
+pub(crate) struct Found<'m> {
+    pub occurrences: BTreeMap<usize, Occurrence<'m>>,
+    /// The sentences in which a label's term is negated, or is a part of a longer term.
+    pub denied: BTreeMap<usize, SentenceSet>,
 }
 
 impl Matcher {
-    pub fn new(labels: &[Label]) -> Result<Self, BuildError> {
-        let [mut words, mut abbreviations] = [(); 2].map(|()| BTreeMap::<String, BTreeMap<usize, String>>::new());
+    pub fn new(labels: &[Label]) -> Result<Self, TooManyTerms> {
+        let mut terms = Vec::new();
         for (index, label) in labels.iter().enumerate() {
-            for term in label.terms.iter().filter(|term| term.contains(char::is_alphanumeric)) {
-                let (patterns, forms) = if is_abbreviation(label, term) {
-                    let form = spaced(term);
-                    (&mut abbreviations, [format!("{}s ", form.trim_end()), form])
+            let name = Words::of(&uninverted(&label.name)).normal_form().to_owned();
+            for text in &label.terms {
+                let role = if Term::new(text, &label.abbreviations).is_abbreviation {
+                    Role::Abbreviation
+                } else if Words::of(&uninverted(text)).normal_form() == name {
+                    Role::Name
                 } else {
-                    (&mut words, [term, &uninverted(term)].map(|form| base_forms(&spaced(form))))
+                    Role::Synonym
                 };
-                for form in forms {
-                    patterns.entry(form).or_default().entry(index).or_insert(term.clone());
-                }
+                terms.push(LabelTerm { label: index, text: text.clone(), role });
+            }
+            for text in &label.longer_terms {
+                terms.push(LabelTerm { label: index, text: text.clone(), role: Role::Longer });
             }
         }
-        Ok(Self { words: Patterns::new(words)?, abbreviations: Patterns::new(abbreviations)? })
+        let sought =
+            terms.iter().map(|term| Term { text: &term.text, is_abbreviation: term.role == Role::Abbreviation });
+        Ok(Self { finder: TermFinder::new(sought)?, terms })
     }
 
-    /// The labels whose terms occur in an article.
-    pub fn find(&self, document: &Document) -> HashMap<usize, Occurrence<'_>> {
-        let mut found = HashMap::<usize, Occurrence<'_>>::new();
-        for (ordinal, sentence) in document.sentences() {
-            let spaced = spaced(sentence);
-            let mut terms: Vec<_> = self.words.find(&base_forms(&spaced)).collect();
-            // In a sentence of capitals, case tells nothing.
-            if sentence.contains(char::is_lowercase) || !sentence.contains(' ') {
-                terms.extend(self.abbreviations.find(&spaced));
+    pub fn find(&self, document: &Document) -> Found<'_> {
+        self.find_in(&Sentence::all(document))
+    }
+
+    pub fn find_in(&self, sentences: &[Sentence<'_>]) -> Found<'_> {
+        let mut found = Found::default();
+        let mut abbreviations = Vec::new();
+        for (index, sentence) in sentences.iter().enumerate() {
+            let mut mentions = self.finder.find(&sentence.words);
+            mentions.sort_by_key(|mention| (std::cmp::Reverse(mention.words.len()), mention.term));
+            for mention in &mentions {
+                let term = &self.terms[mention.term];
+                if term.role == Role::Longer {
+                    continue;
+                }
+                if self.is_denied(mention, &mentions) {
+                    found.denied.entry(term.label).or_default().insert(index);
+                    continue;
+                }
+                let first = Occurrence { ordinal: sentence.ordinal, term: &term.text, ..Occurrence::default() };
+                let occurrence = found.occurrences.entry(term.label).or_insert(first);
+                occurrence.sentences.insert(index);
+                occurrence.as_name |= term.role == Role::Name;
+                occurrence.as_phrase |= mention.words.len() > 1;
+                occurrence.spelled_out |= term.role != Role::Abbreviation;
+                abbreviations.extend(abbreviation_after(mention, &sentence.words).map(|text| (term.label, text)));
             }
-            terms.sort_unstable_by_key(|&(label, term)| (label, std::cmp::Reverse(term.len()), term));
-            terms.dedup_by_key(|(label, _)| *label);
-            for (label, term) in terms {
-                let occurrence = found.entry(label).or_insert(Occurrence { ordinal, term, sentences: 0, places: 0 });
-                occurrence.sentences += 1;
-                occurrence.places |= place(ordinal);
-            }
+        }
+        abbreviations.sort_unstable();
+        abbreviations.dedup();
+        for (label, abbreviation) in abbreviations {
+            let occurrence = found.occurrences.entry(label).or_default();
+            occurrence.abbreviated = occurrence.abbreviated.union(sentences_with(abbreviation, sentences));
         }
         found
     }
-}
 
-impl Patterns {
-    fn new(patterns: BTreeMap<String, BTreeMap<usize, String>>) -> Result<Self, BuildError> {
-        Ok(Self { automaton: AhoCorasick::new(patterns.keys())?, owners: patterns.into_values().collect() })
-    }
-
-    fn find(&self, text: &str) -> impl Iterator<Item = (usize, &str)> {
-        let owners = self.automaton.find_overlapping_iter(text).flat_map(|found| &self.owners[found.pattern()]);
-        owners.map(|(&label, term)| (label, term.as_str()))
+    fn is_denied(&self, mention: &Mention, all: &[Mention]) -> bool {
+        let label = self.terms[mention.term].label;
+        let overrules = |other: &Mention| {
+            let term = &self.terms[other.term];
+            term.label == label && mention.is_inside(other) && (term.role == Role::Longer || other.denied)
+        };
+        mention.denied || all.iter().any(overrules)
     }
 }
 
-/// A sentence's bit in a set of sentences. Those after the 63rd share one.
-pub(crate) fn place(ordinal: u32) -> u64 {
-    1 << ordinal.min(63)
+/// The `TBI` of `traumatic brain injury (TBI)`.
+fn abbreviation_after<'t>(mention: &Mention, words: &Words<'t>) -> Option<&'t str> {
+    let (before, next) = words.text().split_at(words.all().get(mention.words.end)?.span.start);
+    let abbreviation = words.spelling(mention.words.end);
+    let capitals = abbreviation.chars().filter(char::is_ascii_uppercase).count();
+    let initial = words.form(mention.words.start).chars().next()?;
+    let starts_alike = next.starts_with([initial, initial.to_ascii_uppercase()]);
+    (before.ends_with('(') && capitals >= 2 && starts_alike).then(|| abbreviation.trim_end_matches('s'))
 }
 
-/// A single word that MeSH marks as an abbreviation, or a short one in capitals. A longer phrase is
-/// unambiguous in any case.
-pub(crate) fn is_abbreviation(label: &Label, term: &str) -> bool {
-    let capitals = term.len() <= 6 && term.len() > 1 && !term.trim_end_matches('s').contains(char::is_lowercase);
-    !term.contains(' ') && (capitals || label.abbreviations.iter().any(|marked| marked == term))
+fn sentences_with(abbreviation: &str, sentences: &[Sentence<'_>]) -> SentenceSet {
+    let mut found = SentenceSet::default();
+    for (index, Sentence { words, .. }) in sentences.iter().enumerate() {
+        if (0..words.all().len()).any(|word| words.spelling(word).trim_end_matches('s') == abbreviation) {
+            found.insert(index);
+        }
+    }
+    found
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn occurs(term: &str, text: &str) -> bool {
-        let labels = [Label { terms: vec![term.into()], ..Label::default() }];
-        let document = Document { title: Some(text.into()), ..Document::default() };
-        Matcher::new(&labels).unwrap().find(&document).contains_key(&0)
-    }
-
-    #[test]
-    fn an_inverted_plural_name_matches_its_natural_form() {
-        assert!(occurs("Brain Injuries, Traumatic", "after traumatic brain injury"));
-        assert!(occurs("Leukemia, Myeloid, Acute", "Acute myeloid leukaemias."));
-        assert!(!occurs("Brain Injuries, Traumatic", "after brain injury"));
-    }
-
-    #[test]
-    fn only_whole_words_match_and_abbreviations_only_in_their_case() {
-        assert!(!occurs("AIDS", "hearing aids"));
-        assert!(!occurs("AIDS", "HEARING AIDS FOR CHILDREN"));
-        assert!(!occurs("Rats", "operates"));
-        assert!(occurs("AIDS", "living with HIV/AIDS"));
-        assert!(occurs("SNP", "three SNPs"));
+    fn article(text: &str) -> Document {
+        Document { abstract_text: Some(text.into()), ..Document::default() }
     }
 
     #[test]
     fn an_occurrence_names_the_first_sentence_and_its_longest_term() {
         let labels = [Label { terms: vec!["Moss".into(), "Peat Moss".into()], ..Label::default() }];
-        let text = "Ferns grew. So did peat mosses. The moss died. Peat. Moss was gone.";
-        let document = Document { abstract_text: Some(text.into()), ..Document::default() };
         let matcher = Matcher::new(&labels).unwrap();
-        assert_eq!(
-            matcher.find(&document)[&0],
-            Occurrence { ordinal: 2, term: "Peat Moss", sentences: 3, places: 0b101100 }
-        );
+        let found = matcher.find(&article("Ferns grew. So did peat mosses (PMs). The moss died. PM was gone. Peat."));
+        let occurrence = &found.occurrences[&0];
+        assert_eq!((occurrence.ordinal, occurrence.term), (2, "Peat Moss"));
+        assert_eq!([occurrence.sentences, occurrence.abbreviated], [SentenceSet(0b0110), SentenceSet(0b1010)]);
+    }
+
+    #[test]
+    fn a_term_inside_a_longer_or_a_negated_one_does_not_occur() {
+        let terms = vec!["Moss".into(), "Peat Moss".into()];
+        let labels = [Label { terms, longer_terms: vec!["Moss Animals".into()], ..Label::default() }];
+        let matcher = Matcher::new(&labels).unwrap();
+        let found = matcher.find(&article("Moss animals swam. We saw no peat moss."));
+        assert!(found.occurrences.is_empty());
+        assert_eq!(found.denied[&0], SentenceSet(0b11));
+        assert_eq!(matcher.find(&article("Moss animals live on moss.")).occurrences[&0].term, "Moss");
     }
 }

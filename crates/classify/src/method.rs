@@ -2,7 +2,10 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::Rule;
+use crate::{
+    Rule,
+    threshold::{CUT_WITH_HEADINGS, CUT_WITHOUT_HEADINGS},
+};
 
 /// A way to score an article for a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,9 +46,9 @@ impl Method {
     }
 
     /// The rule for its scores where the user names none.
-    pub fn usual_rule(self) -> Rule {
+    pub fn usual_rule(self, with_headings: bool) -> Rule {
         match self {
-            Self::Auto => Rule::ExpectedF1,
+            Self::Auto => Rule::Presence(if with_headings { CUT_WITH_HEADINGS } else { CUT_WITHOUT_HEADINGS }),
             Self::Match => Rule::Fixed(0.5),
             Self::Zsl | Self::Lws => Rule::Mixture,
             _ => Rule::Fixed(0.0),

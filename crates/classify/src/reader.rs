@@ -4,7 +4,7 @@ use litlabel_core::{Document, Label, Progress, Unit, normalize};
 use litlabel_store::{CorpusPart, EmbeddedSentences, Embeddings, Pair, Pairs};
 use rayon::prelude::*;
 
-use crate::{ClassifyError, auto::Screen};
+use crate::ClassifyError;
 
 pub(crate) struct Reader<'r, 'e> {
     pub embeddings: Option<&'r mut Embeddings<'e>>,
@@ -39,37 +39,33 @@ impl<'e> Reader<'_, 'e> {
         Ok(vectors)
     }
 
-    /// Hands `take` what `look` makes of each article, a thousand or so at a time and in no fixed order.
-    pub fn walk<T: Send>(
+    /// Hands `take` what `look` makes of each article, a thousand or so at a time and in no fixed order. `articles`
+    /// are from `part` and in its order, each with whether to embed it. `look` is given its index and its vectors.
+    pub fn with_vectors<T: Send>(
         &mut self,
         part: &CorpusPart,
-        (documents, labels, passed_over): (&[Document], &[Vec<usize>], &[bool]),
-        with_vectors: bool,
-        look: impl Fn(&Article<'_>) -> Result<Vec<T>, ClassifyError> + Sync,
+        articles: &[(&Document, bool)],
+        look: impl Fn(usize, &EmbeddedSentences) -> Result<Vec<T>, ClassifyError> + Sync,
         mut take: impl FnMut(Vec<T>) -> Result<(), ClassifyError>,
     ) -> Result<(), ClassifyError> {
         let mut batch = |articles: &[(usize, EmbeddedSentences)]| {
-            let seen = articles.par_iter().map(|(index, vectors)| {
-                look(&Article {
-                    document: &documents[*index],
-                    vectors,
-                    labels: &labels[*index],
-                    passed_over: passed_over[*index],
-                })
-            });
+            let seen = articles.par_iter().map(|(index, vectors)| look(*index, vectors));
             take(seen.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
         };
-        let mut unseen = vec![true; documents.len()];
-        let wanted = Vec::from_iter((0..documents.len()).filter(|&index| with_vectors && !passed_over[index]));
-        self.progress.advance((documents.len() - wanted.len()) as u64);
+        let mut unseen = vec![true; articles.len()];
+        let wanted = Vec::from_iter((0..articles.len()).filter(|&index| articles[index].1));
+        self.progress.advance((articles.len() - wanted.len()) as u64);
         if !wanted.is_empty() {
-            let (progress, embeddings) = (self.progress, self.embeddings()?);
-            let chosen = Vec::from_iter(wanted.iter().map(|&index| documents[index].clone()));
+            let progress = self.progress;
+            let embeddings = self.embeddings()?;
+            let chosen = Vec::from_iter(wanted.iter().map(|&index| articles[index].0.clone()));
             embeddings.embed(part, &chosen, progress)?;
-            embeddings.visit(part, &chosen, |articles| {
-                let articles = Vec::from_iter(articles.into_iter().map(|(place, vectors)| (wanted[place], vectors)));
-                articles.iter().for_each(|(index, _)| unseen[*index] = false);
-                batch(&articles)
+            embeddings.visit(part, &chosen, |embedded| {
+                let embedded = Vec::from_iter(embedded.into_iter().map(|(place, vectors)| (wanted[place], vectors)));
+                for (index, _) in &embedded {
+                    unseen[*index] = false;
+                }
+                batch(&embedded)
             })?;
         }
         let rest: Vec<_> =
@@ -82,21 +78,21 @@ impl<'e> Reader<'_, 'e> {
         &mut self,
         task: &'static str,
         (pairs, label_count): (&Pairs<'_>, usize),
-        (with_vectors, screen): (bool, Option<&Screen<'_>>),
+        with_vectors: bool,
         look: impl Fn(&Article<'_>) -> Result<Vec<T>, ClassifyError> + Sync,
     ) -> Result<Vec<Vec<(Pair, T)>>, ClassifyError> {
         let mut found: Vec<_> = (0..label_count).map(|_| Vec::new()).collect();
         self.progress.start(task, pairs.article_count(), Unit::Items("articles"));
-        for (index, part) in pairs.corpus().parts().iter().enumerate() {
-            let (documents, labels) = pairs.articles(index)?;
-            let passed_over =
-                screen.map_or(Ok(vec![false; documents.len()]), |screen| screen.passes_over(index, &documents))?;
-            let paired = |article: &Article<'_>| {
-                let pairs =
-                    article.labels.iter().map(|&label| Pair { part: index, record: article.document.record, label });
-                Ok(pairs.zip(look(article)?).collect())
+        for (part, stored) in pairs.corpus().parts().iter().enumerate() {
+            let (documents, labels) = pairs.articles(part)?;
+            let wanted: Vec<_> = documents.iter().map(|document| (document, with_vectors)).collect();
+            let paired = |index: usize, vectors: &_| {
+                let article =
+                    Article { document: &documents[index], vectors, labels: &labels[index], passed_over: false };
+                let pairs = article.labels.iter().map(|&label| Pair { part, record: article.document.record, label });
+                Ok(pairs.zip(look(&article)?).collect())
             };
-            self.walk(part, (&documents, &labels, &passed_over), with_vectors, paired, |rows| {
+            self.with_vectors(stored, &wanted, paired, |rows| {
                 rows.into_iter().for_each(|(pair, row)| found[pair.label].push((pair, row)));
                 Ok(())
             })?;

@@ -1,13 +1,11 @@
-//! What every method is to the stage, and the two methods that need no more than that.
-
-use std::collections::HashMap;
+//! What every method but `auto` is to the stage, and the two methods that need no more than that.
 
 use litlabel_core::{Document, dot};
 use litlabel_store::EmbeddedSentences;
 
 use crate::{
     ClassifyError,
-    matcher::Occurrence,
+    matcher::{Found, Occurrence},
     reader::{Article, Reader},
 };
 
@@ -17,9 +15,6 @@ pub(crate) struct Judgement {
     pub score: f32,
     pub evidence: Option<u32>,
 }
-
-/// The labels' terms in one article.
-pub(crate) type Found<'a> = HashMap<usize, Occurrence<'a>>;
 
 /// A method that is ready to judge.
 pub(crate) trait Scorer: Sync {
@@ -36,11 +31,6 @@ pub(crate) trait Scorer: Sync {
 
     /// One judgement for each of the article's labels.
     fn judge(&self, article: &Article<'_>, found: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError>;
-
-    /// The score of an article that is no candidate, but has a term.
-    fn judge_outsider(&self, _document: &Document, _label: usize, _occurrence: &Occurrence<'_>) -> Option<f32> {
-        None
-    }
 }
 
 pub(crate) struct TermMatch;
@@ -53,10 +43,10 @@ impl Scorer for TermMatch {
     /// A match scores above one half, and nearer to 1 the more sentences have a term.
     fn judge(&self, article: &Article<'_>, found: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
         let by_term = |found: &Occurrence<'_>| Judgement {
-            score: 1.0 - 0.25 / found.sentences as f32,
+            score: 1.0 - 0.25 / found.sentences.len() as f32,
             evidence: Some(found.ordinal),
         };
-        Ok(article.labels.iter().map(|label| found.get(label).map(by_term).unwrap_or_default()).collect())
+        Ok(article.labels.iter().map(|label| found.occurrences.get(label).map(by_term).unwrap_or_default()).collect())
     }
 }
 

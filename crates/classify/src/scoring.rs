@@ -1,129 +1,145 @@
 //! Turns one part of the corpus into rows of scores.
 
-use std::collections::HashMap;
-
 use litlabel_core::{Document, Unit};
-use litlabel_store::{BackgroundScore, Pairs, Score, ShardWriter, StoreError};
-use rayon::prelude::*;
+use litlabel_store::{BackgroundScore, EvidenceKind, Pairs, Score, ShardWriter, StoreError};
 
 use crate::{
     ClassifyError, Job, Method,
-    auto::Screen,
+    auto::Profiles,
+    cutoffs::{Cutoffs, screen_candidates},
     matcher::Matcher,
     reader::{Article, Reader},
-    scorer::{Judgement, Scorer},
+    scorer::Scorer,
 };
 
+/// Where rows go.
+pub(crate) type Take<'a> = &'a mut dyn FnMut(&Score) -> Result<(), StoreError>;
+
 /// A fitted method, with all that it needs.
-pub(crate) struct Scoring<'a> {
+pub(crate) trait PartScorer {
+    /// Scores the job's articles in one part. Given a `background`, it scores those pairs instead, whatever the budget.
+    fn score_part(
+        &mut self,
+        background: Option<&Pairs<'_>>,
+        part: usize,
+        reader: &mut Reader<'_, '_>,
+        take: Take<'_>,
+    ) -> Result<(), ClassifyError>;
+}
+
+pub(crate) fn score_background(
+    job: &Job<'_>,
+    scorer: &mut dyn PartScorer,
+    reader: &mut Reader<'_, '_>,
+    shard: &ShardWriter<'_>,
+) -> Result<(), ClassifyError> {
+    let (corpus, sample) = job.samples.training(true)?;
+    let pairs = Pairs::listed(corpus, sample.background);
+    let mut table = shard.table()?;
+    reader.progress.start("Scoring the background", pairs.article_count(), Unit::Items("articles"));
+    for part in 0..corpus.parts().len() {
+        let mut take = |row: &Score| table.push(&BackgroundScore { label: row.label.clone(), score: row.score });
+        scorer.score_part(Some(&pairs), part, reader, &mut take)?;
+    }
+    Ok(table.finish()?)
+}
+
+/// Makes one article's rows.
+pub(crate) struct Rows<'a> {
+    job: &'a Job<'a>,
+    document: &'a Document,
+    sentences: Vec<(u32, &'a str)>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(job: &'a Job<'a>, document: &'a Document) -> Self {
+        Self { job, document, sentences: document.sentences().collect() }
+    }
+
+    pub fn sentence(&self, ordinal: u32) -> Option<String> {
+        self.sentences.iter().find(|sentence| sentence.0 == ordinal).map(|sentence| sentence.1.into())
+    }
+
+    /// A candidate's row, without evidence.
+    pub fn bare(&self, label: usize, score: f32) -> Score {
+        Score {
+            corpus: self.job.candidates.corpus().name().into(),
+            label: self.job.labels[label].id.clone(),
+            doc_id: self.document.doc_id.clone(),
+            score,
+            evidence: None,
+            term: None,
+            candidate: true,
+            passed_over: false,
+            record: self.document.record,
+            evidence_kind: None,
+        }
+    }
+}
+
+/// Any method but `auto`. These judge candidates alone.
+pub(crate) struct CandidateScorer<'a> {
     pub job: &'a Job<'a>,
     pub matcher: Matcher,
     pub scorer: Box<dyn Scorer + 'a>,
-    pub screen: Screen<'a>,
+    /// None if the budget affords every candidate.
+    pub rationing: Option<(Profiles<'a>, Cutoffs)>,
 }
 
-impl Scoring<'_> {
-    /// Judges the pairs in one part. Only candidates are `screened`.
-    fn judge(
-        &mut self,
-        (pairs, index): (&Pairs<'_>, usize),
-        screened: bool,
-        reader: &mut Reader<'_, '_>,
-        mut take: impl FnMut(&Score) -> Result<(), StoreError>,
-    ) -> Result<(), ClassifyError> {
-        let Self { job, matcher, scorer, screen } = self;
-        let (documents, labels) = pairs.articles(index)?;
-        let passed_over = if screened { screen.passes_over(index, &documents)? } else { vec![false; documents.len()] };
-        let chosen = documents.iter().zip(&labels).zip(&passed_over).filter(|(_, passed)| !**passed);
-        scorer.prepare(&Vec::from_iter(chosen.map(|(article, _)| article)), reader)?;
-        let look = |article: &Article<'_>| {
-            let found = matcher.find(article.document);
-            let judged = article.labels.iter().zip(scorer.judge(article, &found)?);
-            let sentences: Vec<_> = article.document.sentences().collect();
-            let term = |label| found.get(label).map(|occurrence| occurrence.term);
-            let rows = judged
-                .map(|(label, judgement)| row(job, (article.document, &sentences), *label, judgement, term(label)));
-            Ok(rows.map(|row| Score { passed_over: article.passed_over, ..row }).collect())
-        };
-        let part = &pairs.corpus().parts()[index];
-        reader.walk(part, (&documents, &labels, &passed_over), scorer.reads_vectors(), look, |scores| {
-            Ok(scores.iter().try_for_each(&mut take)?)
-        })
-    }
-
-    /// Scores one part's candidates, and then its articles outside the hosts.
-    pub fn score(
-        &mut self,
-        index: usize,
-        reader: &mut Reader<'_, '_>,
-        mut take: impl FnMut(&Score) -> Result<(), StoreError>,
-    ) -> Result<(), ClassifyError> {
-        self.judge((self.job.candidates, index), true, reader, &mut take)?;
-        Ok(self.outsiders(index)?.iter().try_for_each(take)?)
-    }
-
-    /// The articles that have a label's term, but carry neither the label nor a host.
-    fn outsiders(&self, index: usize) -> Result<Vec<Score>, ClassifyError> {
-        let (job, corpus, matcher) = (self.job, self.job.candidates.corpus(), &self.matcher);
-        let searched = job.whole_corpus && job.settings.method == Method::Auto;
-        let (true, Some(links), scorer) = (searched, job.links, &self.scorer) else { return Ok(Vec::new()) };
-        let candidates: HashMap<_, _> = job.candidates.records(index)?.into_iter().collect();
-        let (labels, documents) = (job.labels, corpus.documents(&corpus.parts()[index])?);
-        let found = documents.par_iter().flat_map_iter(|document| {
-            let mut found = Vec::from_iter(matcher.find(document));
-            found.retain(|(label, _)| {
-                let candidate = candidates.get(&document.record).is_some_and(|labels| labels.contains(label));
-                !candidate && links.headings_of(document).all(|heading| heading != labels[*label].id)
-            });
-            found.sort_unstable_by_key(|(label, _)| *label);
-            found.into_iter().filter_map(move |(label, occurrence)| {
-                Some((document, label, occurrence, scorer.judge_outsider(document, label, &occurrence)?))
-            })
-        });
-        let scores = found.collect::<Vec<_>>().into_iter().map(|(document, label, occurrence, score)| {
-            let (sentences, judgement) =
-                (Vec::from_iter(document.sentences()), Judgement { score, evidence: Some(occurrence.ordinal) });
-            Score { candidate: false, ..row(job, (document, &sentences), label, judgement, Some(occurrence.term)) }
+impl CandidateScorer<'_> {
+    fn rows(&self, article: &Article<'_>) -> Result<Vec<Score>, ClassifyError> {
+        let found = self.matcher.find(article.document);
+        let rows = Rows::new(self.job, article.document);
+        let goes_by_terms = matches!(self.job.settings.method, Method::Match | Method::WslCombined);
+        let judged = article.labels.iter().zip(self.scorer.judge(article, &found)?);
+        let scores = judged.map(|(&label, judgement)| {
+            let term = found.occurrences.get(&label).map(|occurrence| occurrence.term.to_owned());
+            let kind = if goes_by_terms && term.is_some() { EvidenceKind::Term } else { EvidenceKind::Sentence };
+            Score {
+                evidence: judgement.evidence.and_then(|ordinal| rows.sentence(ordinal)),
+                evidence_kind: judgement.evidence.map(|_| kind),
+                term,
+                passed_over: article.passed_over,
+                ..rows.bare(label, judgement.score)
+            }
         });
         Ok(scores.collect())
     }
-
-    pub fn score_background(
-        &mut self,
-        reader: &mut Reader<'_, '_>,
-        shard: &ShardWriter<'_>,
-    ) -> Result<(), ClassifyError> {
-        let (corpus, sample) = self.job.samples.training(true)?;
-        let (pairs, mut table) = (Pairs::listed(corpus, sample.background), shard.table()?);
-        reader.progress.start("Scoring the background", pairs.article_count(), Unit::Items("articles"));
-        for index in 0..corpus.parts().len() {
-            self.judge((&pairs, index), false, reader, |row| {
-                table.push(&BackgroundScore { label: row.label.clone(), score: row.score })
-            })?;
-        }
-        Ok(table.finish()?)
-    }
 }
 
-fn row(
-    job: &Job<'_>,
-    (document, sentences): (&Document, &[(u32, &str)]),
-    label: usize,
-    judgement: Judgement,
-    term: Option<&str>,
-) -> Score {
-    Score {
-        corpus: job.candidates.corpus().name().into(),
-        label: job.labels[label].id.clone(),
-        doc_id: document.doc_id.clone(),
-        score: judgement.score,
-        evidence: sentences
-            .iter()
-            .find(|(ordinal, _)| Some(*ordinal) == judgement.evidence)
-            .map(|(_, text)| text.to_string()),
-        term: term.map(str::to_owned),
-        candidate: true,
-        passed_over: false,
-        record: document.record,
+impl PartScorer for CandidateScorer<'_> {
+    fn score_part(
+        &mut self,
+        background: Option<&Pairs<'_>>,
+        part: usize,
+        reader: &mut Reader<'_, '_>,
+        take: Take<'_>,
+    ) -> Result<(), ClassifyError> {
+        let pairs = background.unwrap_or(self.job.candidates);
+        let (documents, labels) = pairs.articles(part)?;
+        let passed_over: Vec<bool> = match self.rationing.as_ref().filter(|_| background.is_none()) {
+            Some((profiles, cutoffs)) => {
+                let screened = documents.iter().zip(screen_candidates(profiles, &documents, &labels));
+                screened.map(|(document, pairs)| !cutoffs.affords(&document.doc_id, &pairs)).collect()
+            }
+            None => vec![false; documents.len()],
+        };
+        let chosen = documents.iter().zip(&labels).zip(&passed_over).filter(|(_, passed)| !**passed);
+        self.scorer.prepare(&Vec::from_iter(chosen.map(|(article, _)| article)), reader)?;
+
+        let reads_vectors = self.scorer.reads_vectors();
+        let wanted: Vec<_> =
+            documents.iter().zip(&passed_over).map(|(document, passed)| (document, reads_vectors && !passed)).collect();
+        let score = |index: usize, vectors: &_| {
+            self.rows(&Article {
+                document: &documents[index],
+                vectors,
+                labels: &labels[index],
+                passed_over: passed_over[index],
+            })
+        };
+        reader.with_vectors(&pairs.corpus().parts()[part], &wanted, score, |scores| {
+            Ok(scores.iter().try_for_each(&mut *take)?)
+        })
     }
 }

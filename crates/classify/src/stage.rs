@@ -14,16 +14,15 @@ use litlabel_store::{
 
 use crate::{
     ClassifyError, Job, Method, Rule,
-    auto::FALLBACK_WEIGHTS,
+    auto::BUILT_IN_TEXT,
     cuts::thresholds,
     fit::{learn, recall},
-    matcher::Matcher,
     reader::Reader,
-    scoring::Scoring,
+    scoring::{PartScorer, score_background},
 };
 
 /// Raised when the same inputs would give other scores or thresholds, or the stored fit another form.
-const METHODS_VERSION: u32 = 3;
+const METHODS_VERSION: u32 = 4;
 /// A fit is kept until the corpus has grown by one part in so many.
 const GROWTH_TO_REFIT: u64 = 10;
 
@@ -42,13 +41,13 @@ pub fn classify(
         embeddings.as_ref().map(|embeddings| (embeddings.encoder().name().to_owned(), embeddings.fingerprint()));
     let verdicts = Verdicts::read(workspace, corpus.name())?;
     let own = match method {
-        Method::Auto => Fingerprint::of(&verdicts.fingerprint()),
+        Method::Auto => Fingerprint::of(&(verdicts.fingerprint(), settings.include_later)),
         Method::Lws => Fingerprint::of(&settings.window),
         _ => Fingerprint::of(&settings.weak_rule),
     };
     let sought = (corpus.name(), job.labels, &job.source, job.whole_corpus, job.links.is_some());
     let recipe =
-        Fingerprint::of(&(METHODS_VERSION, FALLBACK_WEIGHTS, method.to_string(), own, settings.budget, &model, sought));
+        Fingerprint::of(&(METHODS_VERSION, BUILT_IN_TEXT, method.to_string(), own, settings.budget, &model, sought));
     let articles = (job.candidates.fingerprint(), corpus.artifact().fingerprint(), job.samples.fingerprint());
 
     let draft = workspace.draft(Key::Run(job.run.into()))?;
@@ -82,7 +81,7 @@ pub fn classify(
     let scorer = Fingerprint::of(&(&recipe, &fit.parts));
     let mut stage = Stage { job, draft: &draft, fit: &fit, reader, scoring: None };
     let (mut shards, mut kept) = (vec![fit.clone()], 0);
-    progress.start("Scoring", job.candidates.article_count(), Unit::Items("articles"));
+    progress.start("Scoring", job.articles_to_read(), Unit::Items("articles"));
     for index in (0..corpus.parts().len()).filter(|&index| workspace.makes(index)) {
         shards.push(stage.part(index, &scorer, &mut kept)?);
     }
@@ -96,7 +95,7 @@ pub fn classify(
     let background = Fingerprint::of(&(&scorer, "background", job.samples.fingerprint()));
     if matches!(settings.rule, Rule::Background(_)) {
         shards.push(timed(&draft, &background, "", |shard| {
-            stage.with_scoring(|scoring, reader| scoring.score_background(reader, shard))
+            stage.with_scoring(|scorer, reader| score_background(job, scorer, reader, shard))
         })?);
     } else {
         shards.extend(draft.finished(&background));
@@ -136,22 +135,19 @@ struct Stage<'a, 'e> {
     fit: &'a Shard,
     reader: Reader<'a, 'e>,
     /// Recalled when the first shard needs it.
-    scoring: Option<Scoring<'a>>,
+    scoring: Option<Box<dyn PartScorer + 'a>>,
 }
 
 impl<'a, 'e> Stage<'a, 'e> {
     fn with_scoring(
         &mut self,
-        work: impl FnOnce(&mut Scoring<'a>, &mut Reader<'a, 'e>) -> Result<(), ClassifyError>,
+        work: impl FnOnce(&mut dyn PartScorer, &mut Reader<'a, 'e>) -> Result<(), ClassifyError>,
     ) -> Result<(), ClassifyError> {
         let scoring = match &mut self.scoring {
             Some(scoring) => scoring,
-            none => {
-                let (scorer, screen) = recall(self.job, (self.draft, self.fit), &mut self.reader)?;
-                none.insert(Scoring { job: self.job, matcher: Matcher::new(self.job.labels)?, scorer, screen })
-            }
+            none => none.insert(recall(self.job, (self.draft, self.fit), &mut self.reader)?),
         };
-        work(scoring, &mut self.reader)
+        work(scoring.as_mut(), &mut self.reader)
     }
 
     /// The shard of one part. Its candidates are added to `kept` if the published run had scored them.
@@ -177,14 +173,15 @@ impl<'a, 'e> Stage<'a, 'e> {
                 }
                 None => {
                     scored = true;
-                    self.with_scoring(|scoring, reader| scoring.score(index, reader, &mut take))?;
+                    self.with_scoring(|scorer, reader| scorer.score_part(None, index, reader, &mut take))?;
                 }
             }
             shard.count("passed_over", passed_over);
             Ok(table.finish()?)
         })?;
         if !scored {
-            self.reader.progress.advance(records.len() as u64);
+            let articles = if self.job.looks_outside_hosts() { part.live_records().count() } else { records.len() };
+            self.reader.progress.advance(articles as u64);
             *kept += earlier.map_or(0, |_| records.len() as u64);
         }
         Ok(shard)

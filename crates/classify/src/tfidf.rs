@@ -11,8 +11,18 @@ use crate::linear::Sparse;
 /// Words with their counts, in the order of their hashes.
 pub(crate) type Bag = Vec<(u64, f32)>;
 
+pub(crate) fn hash(word: &str) -> u64 {
+    xxh3_64(word.as_bytes())
+}
+
+/// The dot product of two bags. It is quickest with the smaller first.
+pub(crate) fn sparse_dot(one: &Bag, other: &Bag) -> f32 {
+    let value_in_other = |word: &u64| Some(other[other.binary_search_by_key(word, |cell| cell.0).ok()?].1);
+    one.iter().filter_map(|(word, value)| Some(value * value_in_other(word)?)).fold(0.0, |sum, product| sum + product)
+}
+
 pub(crate) fn count<'a>(words: impl Iterator<Item = &'a str>) -> Bag {
-    let mut hashes: Vec<_> = words.map(|word| xxh3_64(word.as_bytes())).collect();
+    let mut hashes: Vec<_> = words.map(hash).collect();
     hashes.sort_unstable();
     hashes.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as f32)).collect()
 }

@@ -14,6 +14,11 @@ const LOWEST_PROBABILITY: f32 = 0.15;
 /// A handful of candidates may well hold no positive, so there the floor starts at one half, and falls by
 /// this much with each.
 const FLOOR_PER_CANDIDATE: f32 = 0.02;
+/// `auto`'s cuts. Each is about half the F1 that a backtest gives, which is where F1 is highest.
+pub(crate) const CUT_WITH_HEADINGS: f32 = 0.33;
+pub(crate) const CUT_WITHOUT_HEADINGS: f32 = 0.22;
+/// A label is taken to have no article unless one is this likely.
+const LEAST_FOR_PRESENCE: f32 = 0.35;
 const GRID_STEPS: f32 = 100.0;
 
 /// A way to find a threshold.
@@ -25,6 +30,8 @@ pub enum Rule {
     Mixture,
     /// This quantile of the scores of background articles.
     Background(f32),
+    /// This probability, if the label is likely to have any article. Otherwise, above them all.
+    Presence(f32),
     /// Where probabilities promise the highest F1.
     ExpectedF1,
     /// The multiple of 0.01 with the highest F1 on the gold labels: a ceiling, not a method.
@@ -33,18 +40,33 @@ pub enum Rule {
 
 /// What a rule may go by.
 pub(crate) struct Evidence<'a> {
+    /// The candidates'.
     pub scores: &'a [f32],
+    /// The scores of articles outside the hosts.
+    pub outsiders: &'a [f32],
     pub background: &'a [f32],
     /// Scores with their gold.
     pub judged: &'a [(f32, bool)],
 }
 
+impl Evidence<'_> {
+    pub fn all(&self) -> Vec<f32> {
+        [self.scores, self.outsiders].concat()
+    }
+}
+
 impl Rule {
+    /// Whether it makes sense of probabilities alone.
+    pub fn needs_probabilities(self) -> bool {
+        matches!(self, Self::Presence(_) | Self::ExpectedF1)
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Fixed(_) => "fixed",
             Self::Mixture => "mixture",
             Self::Background(_) => "background",
+            Self::Presence(_) => "presence",
             Self::ExpectedF1 => "expected-f1",
             Self::Oracle => "oracle",
         }
@@ -59,7 +81,8 @@ impl Rule {
                 mixture_threshold(&Vec::from_iter(evidence.scores.iter().copied().filter(|&score| score != 0.0)))
             }
             Self::Background(share) => quantile(evidence.background, share),
-            Self::ExpectedF1 => Ok(expected_f1_threshold(evidence.scores)),
+            Self::Presence(cut) => Ok(presence_threshold(cut, &evidence.all())),
+            Self::ExpectedF1 => Ok(expected_f1_threshold(&evidence.all())),
             Self::Oracle => oracle_threshold(evidence.judged),
         }
     }
@@ -70,18 +93,26 @@ impl FromStr for Rule {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let number = |text: &str| text.replace(',', ".").parse::<f32>().ok().filter(|number| number.is_finite());
+        let share = |text: &str| number(text).filter(|share| (0.0..=1.0).contains(share));
         let rule = match text.trim().to_lowercase().as_str() {
             "mixture" => Some(Self::Mixture),
             "background" => Some(Self::Background(0.99)),
             "expected-f1" => Some(Self::ExpectedF1),
             "oracle" => Some(Self::Oracle),
-            text => match text.strip_prefix("background:") {
-                Some(share) => number(share).filter(|share| (0.0..=1.0).contains(share)).map(Self::Background),
-                None => number(text).map(Self::Fixed),
+            "presence" => Some(Self::Presence(CUT_WITH_HEADINGS)),
+            text => match text.split_once(':') {
+                Some(("background", value)) => share(value).map(Self::Background),
+                Some(("presence", value)) => share(value).map(Self::Presence),
+                _ => number(text).map(Self::Fixed),
             },
         };
-        rule.ok_or("give a number, mixture, background, background:QUANTILE (from 0 to 1), expected-f1 or oracle")
+        rule.ok_or("give a number, presence[:CUT], mixture, background[:QUANTILE] (from 0 to 1), expected-f1 or oracle")
     }
+}
+
+fn presence_threshold(cut: f32, probabilities: &[f32]) -> f32 {
+    let is_present = probabilities.iter().any(|&probability| probability > LEAST_FOR_PRESENCE);
+    if is_present { cut } else { cut.max(LEAST_FOR_PRESENCE) }
 }
 
 fn descending(scores: &[f32]) -> Vec<f32> {
@@ -207,6 +238,12 @@ mod tests {
     }
 
     #[test]
+    fn a_label_without_one_likely_article_gets_none() {
+        assert!(presence_threshold(0.2, &[0.25, 0.3]) >= 0.3);
+        assert_eq!(presence_threshold(0.2, &[0.25, 0.9]), 0.2);
+    }
+
+    #[test]
     fn a_quantile_lies_between_its_neighbours() {
         assert_eq!([0.0, 0.75, 1.0].map(|share| quantile(&[4.0, 0.0, 2.0], share)), [Ok(0.0), Ok(3.0), Ok(4.0)]);
         assert!(quantile(&[], 0.5).is_err());
@@ -230,7 +267,10 @@ mod tests {
                 |rows: &[Vec<&str>]| crate::scorer::best(rows.iter().map(|row| (0, row[3].parse().unwrap()))).score;
             let (scores, gold): (Vec<_>, Vec<_>) = articles.map(|rows| (nearest(rows), rows[0][4] == "1")).unzip();
             let cut = |rule: &str| {
-                rule.parse::<Rule>().unwrap().cut(&Evidence { scores: &scores, background: &[], judged: &[] }).unwrap()
+                rule.parse::<Rule>()
+                    .unwrap()
+                    .cut(&Evidence { scores: &scores, outsiders: &[], background: &[], judged: &[] })
+                    .unwrap()
             };
             let accepted: Vec<_> =
                 scores.iter().zip(&gold).filter(|(score, _)| **score > cut("0.77")).map(|(_, gold)| *gold).collect();

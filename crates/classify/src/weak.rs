@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     ClassifyError, Job, Method, Rule, Settings,
     linear::{Linear, Loss, Sparse, sparse},
-    matcher::Matcher,
+    matcher::{Found, Matcher},
     reader::{Article, Reader},
-    scorer::{Found, Judgement, Scorer, best, nearest},
+    scorer::{Judgement, Scorer, best, nearest},
     tfidf::{Bag, Tfidf, bag},
     threshold::{Evidence, quantile},
 };
@@ -74,26 +74,22 @@ impl<'a> Weak<'a> {
         let pairs = Pairs::listed(corpus, sample.hosted.into_iter().chain(sample.background));
         let names = method.needs_model().then(|| reader.names(labels)).transpose()?;
 
-        let examples = reader.collect(
-            "Reading the training sets",
-            (&pairs, labels.len()),
-            (names.is_some(), None),
-            |article| {
+        let examples =
+            reader.collect("Reading the training sets", (&pairs, labels.len()), names.is_some(), |article| {
                 let features = Arc::new(self.features(article)?);
                 let (text, found) = (article.document.text().to_lowercase(), matcher.find(article.document));
                 let example = |&label: &usize| Example {
                     features: features.clone(),
                     similarity: names.as_ref().map_or(0.0, |names| nearest(article.vectors, &names[label]).score),
                     occurs: if method == Method::WslCombined {
-                        found.contains_key(&label)
+                        found.occurrences.contains_key(&label)
                     } else {
                         text.contains(&labels[label].name.to_lowercase())
                     },
                     background: false,
                 };
                 Ok(article.labels.iter().map(example).collect())
-            },
-        )?;
+            })?;
         let fits = examples.into_par_iter().map(|examples| {
             let examples = examples
                 .into_iter()
@@ -135,6 +131,7 @@ fn weak_labels(settings: Settings, examples: &[Example]) -> Result<Vec<Option<bo
         _ => {
             let cut = settings.weak_rule.cut(&Evidence {
                 scores: &similarities(|_| true),
+                outsiders: &[],
                 background: &background,
                 judged: &[],
             })?;
@@ -199,7 +196,7 @@ impl Scorer for Weak<'_> {
         let judge = |label: &usize| {
             let fit = self.fits[*label].as_ref().ok().filter(|_| !article.passed_over);
             let judgement = fit.map(|fit| fit.judge(article, &features, &sentences)).unwrap_or_default();
-            match found.get(label).filter(|_| self.method == Method::WslCombined) {
+            match found.occurrences.get(label).filter(|_| self.method == Method::WslCombined) {
                 Some(occurrence) => {
                     Judgement { score: judgement.score.max(0.0) + 1.0, evidence: Some(occurrence.ordinal) }
                 }

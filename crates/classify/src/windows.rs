@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use crate::{
     ClassifyError,
+    matcher::Found,
     reader::{Article, Reader},
-    scorer::{Found, Judgement, Scorer, best},
+    scorer::{Judgement, Scorer, best},
 };
 
 const ARTICLES_AT_ONCE: usize = 64;

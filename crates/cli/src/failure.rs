@@ -8,6 +8,7 @@ use litlabel_eval::EvalError;
 use litlabel_fetch::{FetchError, HubError};
 use litlabel_ingest::IngestError;
 use litlabel_litmc::TrainError;
+use litlabel_mesh::MeshError;
 #[cfg(feature = "sql")]
 use litlabel_query::QueryError;
 use litlabel_store::StoreError;
@@ -36,7 +37,7 @@ fn code_of(cause: Cause<'_>) -> Option<u8> {
             }
         )*};
     }
-    look_inside!(ClassifyError, DatasetError, EvalError, IngestError, TrainError);
+    look_inside!(ClassifyError, DatasetError, EvalError, IngestError, MeshError, TrainError);
     #[cfg(feature = "sql")]
     look_inside!(QueryError);
     if let Some(ClassifyError::Sample(inner)) = cause.downcast_ref() {

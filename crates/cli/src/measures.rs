@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use litlabel_classify::Method;
 use litlabel_eval::rank_sum_p;
 use litlabel_store::{Metric, seeds::family};
 use serde_json::{Map, Value, json};
@@ -144,6 +145,38 @@ pub fn summary(judged: &[Judged]) -> comfy_table::Table {
     let header =
         ["run", "method", "precision", "recall", "macro-F1", "mean AP", "micro-F1", "calibration error", "seconds"];
     table(&header, rows.into_iter().chain(baselines))
+}
+
+/// A backtest's result, over all its predictions, with what `match` gives on the same descriptors.
+pub fn beside_match(method: Method, metrics: &[Metric]) -> comfy_table::Table {
+    let group = Group { run: "", method: "", metrics };
+    let row = |name: String, [precision, recall, f1, macro_f1, clean]: [&str; 5], promised: String| {
+        let with_interval = |name| group.with_interval(None, name);
+        let value = |name| group.value(None, name, 3);
+        vec![name, with_interval(precision), value(recall), with_interval(f1), value(macro_f1), value(clean), promised]
+    };
+    let own = ["micro_precision", "micro_recall", "micro_f1", "present_macro_f1", "absent_clean"];
+    let of_match = [
+        "micro_term_occurs_precision",
+        "micro_term_occurs_recall",
+        "micro_term_occurs_f1",
+        "present_macro_term_occurs_f1",
+        "absent_term_occurs_clean",
+    ];
+    let mut rows = vec![row(method.to_string(), own, group.value(None, "promised_precision", 3))];
+    if method != Method::Match {
+        rows.push(row(Method::Match.to_string(), of_match, String::new()));
+    }
+    let header = [
+        "method",
+        "precision",
+        "recall",
+        "F1",
+        "macro-F1 of those present",
+        "absent ones left clean",
+        "precision promised",
+    ];
+    table(&header, rows)
 }
 
 /// The twelve measures of the LitMC paper, its AP being that of the decisions; and the AP of the scores.

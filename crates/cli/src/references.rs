@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context as _, ensure};
 use litlabel_core::{DocId, Document};
-use litlabel_store::{Corpus, Prediction, Run};
+use litlabel_store::{Corpus, LabelKind, Prediction, Run};
 
 use crate::{
     context::Context,
@@ -130,8 +130,10 @@ fn record(document: &Document, rows: &[&Prediction], out: &mut dyn Write) -> any
     ];
     for row in rows {
         let evidence = row.evidence.as_ref().map_or(String::new(), |text| format!(": {text}"));
+        // RIS's "type of work", and its keywords.
+        let tag = if row.label_kind == Some(LabelKind::PublicationType) { "M3" } else { "KW" };
         fields.extend([
-            ("KW", Some(row.name.clone())),
+            (tag, Some(row.name.clone())),
             ("N1", Some(format!("{} ({}, {:.2}){evidence}", row.name, row.method, row.score))),
         ]);
     }

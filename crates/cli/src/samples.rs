@@ -2,23 +2,19 @@
 
 use std::collections::HashSet;
 
-use litlabel_classify::{Practice, SampleError, Samples};
-use litlabel_core::{Label, Progress, Release};
-use litlabel_dataset::{draw_training, heading_uses, hide_descriptors};
-use litlabel_mesh::leaf_labels;
-use litlabel_store::{Corpus, Fingerprint, HeadingLinks, Key, Pair, Sample, StoreError, Workspace};
+use litlabel_classify::{SampleError, Samples};
+use litlabel_core::{Label, Progress};
+use litlabel_dataset::draw_training;
+use litlabel_store::{Corpus, Fingerprint, HeadingLinks, Pair, Sample};
 
 /// The most candidates in a training set that is drawn here, and the most background articles.
 pub const TRAINING_SIZE: usize = 1000;
 /// The same, where the user has made a corpus to train on.
 const GIVEN_SIZE: usize = 10_000;
-/// The most old descriptors to practise on. More teach little more.
-pub const PRACTICE_SIZE: u16 = 150;
 
 pub struct Draws<'a> {
     pub labels: &'a [Label],
     pub training: (&'a Corpus, Training<'a>),
-    pub practice: Option<Old<'a>>,
     pub progress: &'a dyn Progress,
 }
 
@@ -33,35 +29,6 @@ pub enum Training<'a> {
     Given(Sample, bool),
 }
 
-/// The old descriptors of a corpus.
-pub struct Old<'a> {
-    workspace: &'a Workspace,
-    articles: (&'a Corpus, &'a HeadingLinks),
-    release: Release,
-    most: usize,
-    fingerprint: Fingerprint,
-}
-
-impl<'a> Old<'a> {
-    pub fn new(
-        workspace: &'a Workspace,
-        articles: (&'a Corpus, &'a HeadingLinks),
-        release: Release,
-        most: u16,
-    ) -> Result<Self, StoreError> {
-        let fingerprint = Fingerprint::of(&(workspace.get(&Key::Mesh(release))?.fingerprint(), most));
-        Ok(Self { workspace, articles, release, most: most.into(), fingerprint })
-    }
-
-    pub fn hide(&self, progress: &dyn Progress) -> Result<Practice, litlabel_dataset::DatasetError> {
-        let (corpus, links) = self.articles;
-        let uses = heading_uses(corpus, links)?;
-        let leaves = leaf_labels(self.workspace, self.release, &uses)?;
-        let (labels, sample) = hide_descriptors(corpus, links, (leaves, &uses), self.most, progress)?;
-        Ok(Practice { labels, sample })
-    }
-}
-
 impl Samples for Draws<'_> {
     fn fingerprint(&self) -> Fingerprint {
         let training = match &self.training.1 {
@@ -70,11 +37,7 @@ impl Samples for Draws<'_> {
             Training::Any => Fingerprint::of(&"any"),
             Training::Given(sample, always) => Fingerprint::of(&(&sample.hosted, &sample.background, always)),
         };
-        Fingerprint::of(&(
-            self.training.0.artifact().fingerprint(),
-            training,
-            self.practice.as_ref().map(|old| &old.fingerprint),
-        ))
+        Fingerprint::of(&(self.training.0.artifact().fingerprint(), training))
     }
 
     fn training(&self, with_background: bool) -> Result<(&Corpus, Sample), SampleError> {
@@ -90,10 +53,6 @@ impl Samples for Draws<'_> {
             Training::Given(sample, _) => Sample { hosted: sample.hosted.clone(), ..Sample::default() },
         };
         Ok((corpus, sample))
-    }
-
-    fn practice(&self) -> Result<Practice, SampleError> {
-        Ok(self.practice.as_ref().map(|old| old.hide(self.progress)).transpose()?.unwrap_or_default())
     }
 }
 

@@ -8,7 +8,7 @@ use indicatif::{DecimalBytes, HumanDuration};
 use litlabel_classify::{Budget, Estimate, Job, Method, Oracle, Rule, Samples, Settings, classify, estimate};
 use litlabel_core::{Encoder, Label};
 use litlabel_eval::Gold;
-use litlabel_store::{Embeddings, HeadingLinks, Pairs, Run, Source, Workspace};
+use litlabel_store::{Embeddings, HeadingLinks, Pairs, Run, Source, Threshold, Workspace};
 use serde_json::json;
 
 use crate::{
@@ -21,13 +21,13 @@ use crate::{
 #[derive(clap::Args)]
 #[command(next_help_heading = "Method options")]
 pub struct Scoring {
-    /// auto (learns from old descriptors), match (any entry term occurs), zsl (the nearest sentence), lws (the
+    /// auto (words, meaning and headings together), match (any entry term occurs), zsl (the nearest sentence), lws (the
     /// nearest few words), wsl-tfidf, wsl-embedding, wsl-occurrence or wsl-combined (trained on weak labels)
     #[arg(long, default_value = "auto")]
     method: Method,
 
-    /// A number, mixture, background[:QUANTILE], expected-f1, or oracle (tuned on gold labels) [default: the
-    /// method's own]
+    /// A number, presence[:CUT], mixture, background[:QUANTILE], expected-f1, or oracle (tuned on gold labels)
+    /// [default: the method's own]
     #[arg(long, value_name = "RULE", allow_negative_numbers = true)]
     threshold: Option<Rule>,
 
@@ -69,6 +69,7 @@ pub struct Task<'a> {
     pub candidates: &'a Pairs<'a>,
     pub links: Option<&'a HeadingLinks>,
     pub whole_corpus: bool,
+    pub include_later: bool,
     pub samples: &'a dyn Samples,
     /// Is called for an oracle threshold, and for nothing else.
     pub gold: &'a dyn Fn() -> anyhow::Result<Gold>,
@@ -77,31 +78,42 @@ pub struct Task<'a> {
 }
 
 impl Scoring {
-    pub fn settings(&self) -> anyhow::Result<Settings> {
-        let (method, rule) = (self.method, self.threshold.unwrap_or(self.method.usual_rule()));
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// Refuses options that do not go together, before any work is done.
+    pub fn check(&self) -> anyhow::Result<()> {
+        let needs_probabilities = self.min_precision.is_some() || self.threshold.is_some_and(Rule::needs_probabilities);
         ensure!(
-            method == Method::Auto || (rule != Rule::ExpectedF1 && self.min_precision.is_none()),
-            "`--min-precision` and `--threshold expected-f1` need probabilities, which only `--method auto` gives"
+            self.method == Method::Auto || !needs_probabilities,
+            "`--min-precision`, and the thresholds `presence` and `expected-f1`, need probabilities, which only \
+             `--method auto` gives"
         );
         ensure!(
-            !matches!(self.weak_threshold, Rule::Oracle | Rule::ExpectedF1),
+            self.weak_threshold != Rule::Oracle && !self.weak_threshold.needs_probabilities(),
             "`--weak-threshold` is a number, mixture or background[:QUANTILE]"
         );
-        Ok(Settings {
-            method,
-            rule,
+        Ok(())
+    }
+
+    fn settings(&self, task: &Task<'_>) -> Settings {
+        Settings {
+            method: self.method,
+            rule: self.threshold.unwrap_or(self.method.usual_rule(task.links.is_some())),
             min_precision: self.min_precision,
             window: self.window.into(),
             weak_rule: self.weak_threshold,
             budget: self.budget,
             refit: self.refit,
-        })
+            include_later: task.include_later,
+        }
     }
 
     /// The run, unless this was a dry run or one task of several.
     pub fn run(&self, context: &Context, workspace: &Workspace, task: Task<'_>) -> anyhow::Result<Option<Run>> {
-        let Task { run, labels, candidates, links, whole_corpus, samples, gold, source, mut parameters } = task;
-        let settings = self.settings()?;
+        let settings = self.settings(&task);
+        let Task { run, labels, candidates, links, whole_corpus, samples, gold, source, mut parameters, .. } = task;
         let gold = (settings.rule == Rule::Oracle).then(gold).transpose()?;
         ensure!(
             gold.as_ref().is_none_or(Gold::has_positives),
@@ -161,7 +173,9 @@ fn report(context: &Context, name: &str, run: &Run, unchanged: &str) {
         counted(rows.len() as u64, "label"),
     ));
     let mut notes = BTreeMap::<_, u64>::new();
-    rows.iter().filter_map(|row| row.note.as_deref()).for_each(|note| *notes.entry(note).or_default() += 1);
+    for note in rows.iter().flat_map(Threshold::notes) {
+        *notes.entry(note).or_default() += 1;
+    }
     for (note, count) in notes {
         context.say(format_args!("  {}: {note}", counted(count, "label")));
     }

@@ -53,6 +53,8 @@ pub struct Document {
     pub own_labels: Option<Vec<String>>,
     /// The part of a labelled corpus that it belongs to.
     pub split: Option<Split>,
+    /// Its publication types, by name. None where the file's format has none.
+    pub publication_types: Option<Vec<String>>,
 }
 
 /// A MeSH heading as a file gives it.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Ui;
+use crate::{Descriptor, Document, Ui};
 
 /// A descriptor, or an entry of another vocabulary, to find articles for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -23,6 +23,43 @@ pub struct Label {
     pub records: Vec<Ui>,
     /// Whether NLM moves old annotations over to it.
     pub has_ground_truth: bool,
+    /// Its places in MeSH's tree.
+    pub tree_numbers: Vec<String>,
+    /// The year from which indexers could give it.
+    pub introduced: Option<i32>,
+    /// The descriptors below it.
+    pub narrower: Vec<Relative>,
+    /// The descriptors that share a parent with it.
+    pub siblings: Vec<Relative>,
+    /// Other labels' and descriptors' terms that hold one of its own. Inside them, its term means something else.
+    pub longer_terms: Vec<String>,
+}
+
+impl Label {
+    /// The branch of MeSH's tree that says what an article is, and not what it is about.
+    pub const PUBLICATION_TYPES: char = 'V';
+
+    /// Whether articles carry it among their publication types.
+    pub fn is_publication_type(&self) -> bool {
+        self.tree_numbers.iter().any(|place| place.starts_with(Self::PUBLICATION_TYPES))
+    }
+
+    /// Whether the article's indexers could have given it, so that their choice is its gold label.
+    pub fn was_known_for(&self, document: &Document) -> bool {
+        let years = self.introduced.zip(document.indexed_year.or(document.year));
+        document.headings.is_some() && years.is_some_and(|(introduced, indexed)| indexed >= introduced)
+    }
+}
+
+/// A descriptor near a [`Label`] in the tree.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Relative {
+    /// Its identifier.
+    pub ui: Ui,
+    /// Its first terms, the name among them.
+    pub terms: Vec<String>,
+    /// Whether it is as new as the label, so that earlier articles lack it too.
+    pub is_new: bool,
 }
 
 /// An old descriptor whose articles are candidates for a [`Label`], or a broader term of a user's own.
@@ -51,6 +88,31 @@ pub struct OwnLabel {
     pub definition: Option<String>,
     /// The names of the terms that it is a kind of.
     pub broader: Vec<String>,
+}
+
+impl From<&Descriptor> for Label {
+    fn from(descriptor: &Descriptor) -> Self {
+        Self {
+            id: descriptor.ui.to_string(),
+            name: descriptor.name.clone(),
+            definition: descriptor.scope_note.clone(),
+            terms: descriptor.terms.clone(),
+            abbreviations: descriptor.abbreviations.clone(),
+            tree_numbers: descriptor.tree_numbers.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+impl From<&Descriptor> for LabelHost {
+    fn from(descriptor: &Descriptor) -> Self {
+        Self {
+            ui: descriptor.ui.clone(),
+            name: descriptor.name.clone(),
+            terms: descriptor.terms.clone(),
+            replaced_qualifiers: Vec::new(),
+        }
+    }
 }
 
 impl From<OwnLabel> for Label {

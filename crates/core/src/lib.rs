@@ -14,6 +14,7 @@ mod ids;
 mod label;
 mod progress;
 mod sentences;
+pub mod terms;
 mod vocabulary;
 pub mod words;
 
@@ -22,7 +23,7 @@ pub use document::{Deletion, Document, Heading, Split};
 pub use encoder::{EncodeError, Encoder, Vectors, dot, normalize};
 pub use example::{Example, Ratio, Role, SetKind};
 pub use ids::{DocId, Release, Ui};
-pub use label::{Label, LabelHost, OwnLabel};
+pub use label::{Label, LabelHost, OwnLabel, Relative};
 pub use progress::{Progress, Silent, Unit};
 pub use sentences::{SPLITTER_VERSION, is_informative, split_sentences};
 pub use vocabulary::{Descriptor, EntryCombination, MappedHeading, Qualifier, Supplementary};

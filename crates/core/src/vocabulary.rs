@@ -29,6 +29,8 @@ pub struct Descriptor {
     pub history_note: Option<String>,
     /// Qualified forms of this descriptor that another one replaces.
     pub entry_combinations: Vec<EntryCombination>,
+    /// The year in which it entered MeSH, where its record says.
+    pub introduced: Option<i32>,
 }
 
 /// The rule that `descriptor/qualifier` is to be indexed as `replacement`.

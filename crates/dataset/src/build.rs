@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use litlabel_core::{Example, Label, Progress, Ratio, Release, Unit};
 use litlabel_store::{
     Corpus, Counts, DatasetCard, DatasetSet, Fingerprint, HeadingLinks, Key, Outcome, ShardWriter, StoreError, Summary,
-    Workspace,
+    Ties, Workspace,
 };
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::{
     DatasetError,
     card::card,
     links::Rules,
-    sample::{Draw, Pools},
+    sample::{Draw, Linker, Pools},
     sets::{Set, TEST_RATIO, test_sets, training_sets},
 };
 
@@ -55,7 +55,7 @@ pub fn build_dataset(
 ) -> Result<Outcome, DatasetError> {
     let rules = Rules::new(labels, links)?;
     let sources = [corpus.artifact().as_source(), workspace.get(&Key::Diff(recipe.release))?.as_source()];
-    let fingerprint = Fingerprint::of(&(DATASET_VERSION, recipe, labels, rules.rows()?, &sources));
+    let fingerprint = Fingerprint::of(&(DATASET_VERSION, recipe, labels, Ties::new(labels, links), &sources));
     workspace.ensure(Key::Dataset(recipe.name.clone()), &fingerprint, |draft| {
         let shard = draft.shard::<DatasetError>(&fingerprint, corpus.name(), |shard| {
             progress.start("Drawing articles", 2 * corpus.records(), Unit::Items("articles"));
@@ -81,8 +81,9 @@ fn draw(
     progress: &dyn Progress,
 ) -> Result<(Vec<Vec<Set>>, [usize; 2]), DatasetError> {
     let Recipe { seed, skip_automated, release, candidates, positives, .. } = *recipe;
+    let linker = Linker::Joins(rules);
     let draw =
-        Draw { corpus, rules, seed, skip_automated, years: Some(release.0..i32::MAX), barred_texts: &HashSet::new() };
+        Draw { corpus, linker, seed, skip_automated, years: Some(release.0..i32::MAX), barred_texts: &HashSet::new() };
     let negatives = positives * TEST_RATIO.others;
     let mut pools = vec![Pools::with_room(positives, negatives, negatives); labels.len()];
     let since = draw.fill(&mut pools, progress)?;

@@ -1,12 +1,13 @@
-//! Chooses articles for labels, in polars, from identifiers and headings alone: no text is read.
-//! [`select_candidates`] finds all of a label's candidates, and [`build_dataset`] samples its sets.
+//! Chooses articles for labels from identifiers and headings alone: no text is read.
+//! [`select_candidates`] finds all of a label's candidates, and [`build_dataset`] samples its sets in polars.
 //!
 //! ```no_run
 //! # use litlabel_store::{Corpus, HeadingLinks, Workspace};
 //! # fn run(workspace: &Workspace, labels: &[litlabel_core::Label]) -> Result<(), litlabel_dataset::DatasetError> {
 //! let corpus = Corpus::open(workspace, "default")?;
 //! let links = HeadingLinks::default();
-//! let found = litlabel_dataset::select_candidates(workspace, &corpus, Some(&links), "2019", labels, &litlabel_core::Silent)?;
+//! let criteria = litlabel_dataset::Criteria { name: "2019", labels, links: Some(&links), earlier_only: true };
+//! let found = litlabel_dataset::select_candidates(workspace, &corpus, &criteria, &litlabel_core::Silent)?;
 //! println!("{} pairs", found.artifact.counts().get("pairs"));
 //! # Ok(())
 //! # }
@@ -22,8 +23,8 @@ mod sample;
 mod sets;
 
 pub use build::{Recipe, build_dataset};
-pub use candidates::select_candidates;
-pub use learning::{draw_training, heading_uses, hide_descriptors};
+pub use candidates::{Criteria, select_candidates};
+pub use learning::draw_training;
 
 /// A failure to choose articles.
 #[derive(Debug, thiserror::Error)]

@@ -1,24 +1,13 @@
 //! What ties each article to each label, by joins on its headings.
 
 use litlabel_core::Label;
-use litlabel_store::HeadingLinks;
+use litlabel_store::{HeadingLinks, Tie};
 use polars::prelude::*;
 
 use crate::{
     DatasetError,
     frames::{EXPLODE, keys, one_per_element},
 };
-
-/// An article's ties to one label. They are ordered, and the strongest stands for all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Tie {
-    /// It carries a host.
-    Host,
-    /// It carries the supplementary record, or the host with the qualifier, that the label replaces.
-    Moved,
-    /// It carries the label.
-    Label,
-}
 
 /// An article, by its record, and a label, by its index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,20 +48,6 @@ impl Rules {
     /// The columns that [`Self::apply`] reads.
     pub fn columns(&self) -> &'static [&'static str] {
         &["headings", "supplementary", "qualifiers"][..if self.combinations.is_empty() { 2 } else { 3 }]
-    }
-
-    /// Their rows in order, to be hashed. Unlike the corpus's links, they change only when a result could.
-    pub fn rows(&self) -> Result<Vec<(&str, &str, u32)>, DatasetError> {
-        let fixed = [("hosts", &self.hosts), ("records", &self.records), ("own", &self.own)];
-        let mut rows = Vec::new();
-        for (name, frame) in
-            fixed.into_iter().chain(self.combinations.iter().map(|(name, frame)| (name.as_str(), frame)))
-        {
-            let keys = frame["key"].str()?.iter().flatten();
-            rows.extend(keys.zip(frame["label"].u32()?.into_no_null_iter()).map(|(key, label)| (name, key, label)));
-        }
-        rows.sort_unstable();
-        Ok(rows)
     }
 
     /// One link for each article and label that have any tie, in order.

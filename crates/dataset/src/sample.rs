@@ -7,13 +7,13 @@ use std::{
 };
 
 use litlabel_core::{DocId, Progress};
-use litlabel_store::{Corpus, CorpusPart};
+use litlabel_store::{Corpus, CorpusPart, Tie, Ties};
 use polars::prelude::*;
 
 use crate::{
     DatasetError,
     frames::live_articles,
-    links::{Rules, Tie},
+    links::{Link, Rules},
 };
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,14 +30,11 @@ pub(crate) struct Article {
 pub(crate) struct Lowest {
     kept: BinaryHeap<Rc<Article>>,
     room: usize,
-    /// Exact for all but the background, which is offered only while it could be taken.
-    pub offered: usize,
 }
 
 impl Lowest {
     /// Whether it was taken.
     fn offer(&mut self, article: &Rc<Article>) -> bool {
-        self.offered += 1;
         if self.kept.len() < self.room {
             self.kept.push(article.clone());
             return true;
@@ -66,15 +63,24 @@ pub(crate) struct Pools {
 impl Pools {
     pub fn with_room(own: usize, hosted: usize, background: usize) -> Self {
         let [labelled, moved, hosted, background] =
-            [own, own, hosted, background].map(|room| Lowest { kept: BinaryHeap::new(), room, offered: 0 });
+            [own, own, hosted, background].map(|room| Lowest { kept: BinaryHeap::new(), room });
         Self { labelled, moved, hosted, background }
     }
+}
+
+/// How an article's ties are found.
+#[derive(Clone, Copy)]
+pub(crate) enum Linker<'a> {
+    /// From its headings as they are stored: the rules of a dataset.
+    Joins(&'a Rules),
+    /// As for candidates, and so without whatever the corpus hides.
+    Ties(&'a Ties),
 }
 
 /// Which articles may be drawn. They always have a text, and headings if any in the corpus has.
 pub(crate) struct Draw<'a> {
     pub corpus: &'a Corpus,
-    pub rules: &'a Rules,
+    pub linker: Linker<'a>,
     pub seed: u64,
     pub skip_automated: bool,
     /// The years of indexing or, where that is unknown, of publication. Without them, any article.
@@ -92,13 +98,14 @@ impl Draw<'_> {
             total += articles.len();
             if !articles.is_empty() {
                 let by_record: HashMap<_, _> = articles.iter().map(|article| (article.record, article)).collect();
-                let links = self.rules.apply(&frame.lazy())?;
+                let links = self.links(frame, part)?;
                 for (link, article) in links.iter().filter_map(|link| Some((link, by_record.get(&link.record)?))) {
                     let pools = &mut pools[link.label as usize];
                     match link.tie {
                         Tie::Label => pools.labelled.offer(article),
                         Tie::Moved => pools.moved.offer(article),
                         Tie::Host => pools.hosted.offer(article),
+                        Tie::Narrower => false,
                     };
                 }
                 let tied: HashSet<_> = links.iter().map(|link| (link.label, link.record)).collect();
@@ -113,9 +120,25 @@ impl Draw<'_> {
         Ok(total)
     }
 
+    fn links(&self, frame: DataFrame, part: &CorpusPart) -> Result<Vec<Link>, DatasetError> {
+        let ties = match self.linker {
+            Linker::Joins(rules) => return rules.apply(&frame.lazy()),
+            Linker::Ties(ties) => ties,
+        };
+        let mut links = Vec::new();
+        for document in self.corpus.indexing(part)? {
+            let link = |(label, tie)| Link { record: document.record, label: label as u32, tie };
+            links.extend(ties.of(&document).into_iter().map(link));
+        }
+        Ok(links)
+    }
+
     fn eligible(&self, part: &CorpusPart) -> Result<DataFrame, DatasetError> {
-        let columns =
-            [&["doc_id", "text_hash", "year", "indexed_year", "indexing_method"], self.rules.columns()].concat();
+        let to_link = match self.linker {
+            Linker::Joins(rules) => rules.columns(),
+            Linker::Ties(_) => &["headings"],
+        };
+        let columns = [&["doc_id", "text_hash", "year", "indexed_year", "indexing_method"], to_link].concat();
         let year = || col("indexed_year").fill_null(col("year"));
         let mut wanted = col("text_hash").is_not_null();
         if self.years.is_some() || self.corpus.indexed() > 0 {

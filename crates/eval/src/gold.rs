@@ -1,15 +1,27 @@
 //! Which articles are known to deserve which labels.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use litlabel_core::{DocId, Release};
 use litlabel_store::{Corpus, Fingerprint, HeadingLinks, StoreError};
 
-/// Gold labels for one corpus. What it does not hold is unknown, never a negative.
+/// Gold labels for one corpus.
 #[derive(Clone, Debug, Default)]
 pub struct Gold {
     labels: HashMap<String, usize>,
     articles: HashMap<DocId, Article>,
+    source: GoldSource,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum GoldSource {
+    /// A list of pairs. Any other pair is unknown.
+    #[default]
+    List,
+    /// A list of all positives. Any other pair is negative.
+    AllPositives,
+    /// What the articles carry, those that a run was never asked about among them.
+    Corpus,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -35,15 +47,29 @@ impl Gold {
         gold
     }
 
-    /// From the headings and labels that the articles carry, matched with each label's id and name in any
-    /// case. An article from before `release` that lacks a label was never judged for it.
+    /// From every positive of these labels, as label and article.
+    pub fn exhaustive<'a>(
+        labels: impl IntoIterator<Item = &'a str>,
+        positives: impl IntoIterator<Item = (String, DocId)>,
+    ) -> Self {
+        let mut gold = Self::listed(positives.into_iter().map(|(label, doc_id)| (label, doc_id, true)), None);
+        for label in labels {
+            let next = gold.labels.len();
+            gold.labels.entry(label.into()).or_insert(next);
+        }
+        Self { source: GoldSource::AllPositives, ..gold }
+    }
+
+    /// From the headings, publication types and labels that the articles carry, matched with each label's id and
+    /// name in any case. An article from before `release` that lacks a label was never judged for it.
     pub fn of_corpus<'a>(
         corpus: &Corpus,
         links: &HeadingLinks,
         labels: impl IntoIterator<Item = (&'a str, &'a str)>,
         release: Option<Release>,
     ) -> Result<Self, StoreError> {
-        let (mut gold, mut spellings) = (Self::default(), HashMap::new());
+        let mut gold = Self { source: GoldSource::Corpus, ..Self::default() };
+        let mut spellings = HashMap::new();
         for (index, (id, name)) in labels.into_iter().enumerate() {
             gold.labels.insert(id.into(), index);
             spellings.extend([id, name].map(|text| (text.to_lowercase(), index)));
@@ -52,8 +78,8 @@ impl Gold {
             for document in
                 corpus.documents(part)?.iter().filter(|found| found.headings.is_some() || found.own_labels.is_some())
             {
-                let names =
-                    document.heading_names.iter().chain(document.own_labels.iter().flatten()).map(String::as_str);
+                let others = [&document.own_labels, &document.publication_types].into_iter().flatten().flatten();
+                let names = document.heading_names.iter().chain(others).map(String::as_str);
                 let carried =
                     links.headings_of(document).chain(names).filter_map(|name| spellings.get(&name.to_lowercase()));
                 let too_old = release
@@ -72,8 +98,36 @@ impl Gold {
 
     /// Whether an article deserves a label.
     pub fn of(&self, label: &str, doc_id: &DocId) -> Option<bool> {
-        let (article, label) = (self.articles.get(doc_id)?, self.labels.get(label)?);
-        article.known.get(label).copied().or(article.complete.then_some(false))
+        let label = self.labels.get(label)?;
+        let article = self.articles.get(doc_id);
+        let known = article.and_then(|article| article.known.get(label)).copied();
+        let is_complete = self.source == GoldSource::AllPositives || article.is_some_and(|article| article.complete);
+        known.or(is_complete.then_some(false))
+    }
+
+    /// The labels and articles that a run must find. One that it has no score for is a miss.
+    pub fn required(&self) -> BTreeSet<(&str, &DocId)> {
+        if self.source == GoldSource::Corpus {
+            return BTreeSet::new();
+        }
+        let names: HashMap<_, _> = self.labels.iter().map(|(name, index)| (index, name.as_str())).collect();
+        let mut required = BTreeSet::new();
+        for (doc_id, article) in &self.articles {
+            let positives = article.known.iter().filter(|(_, gold)| **gold);
+            required.extend(positives.map(|(label, _)| (names[label], doc_id)));
+        }
+        required
+    }
+
+    /// Forgets the articles that a corpus does not have.
+    pub fn keep_only(&mut self, corpus: &Corpus) -> Result<(), StoreError> {
+        let mut kept = HashMap::new();
+        for part in corpus.parts() {
+            let documents = corpus.indexing(part)?;
+            kept.extend(documents.iter().filter_map(|document| self.articles.remove_entry(&document.doc_id)));
+        }
+        self.articles = kept;
+        Ok(())
     }
 
     /// Whether any article deserves any label.

@@ -11,15 +11,17 @@
 
 mod gold;
 mod measures;
+mod precision;
 mod review;
 mod stage;
 mod statistics;
 
 pub use gold::Gold;
 pub use measures::{Cell, Grid};
+pub use precision::{Precision, Stratum};
 pub use review::{Chosen, choose_for_review};
-pub use stage::{Resampling, evaluate, evaluate_marks};
-pub use statistics::{rank_sum_p, wilson_interval};
+pub use stage::{Evaluation, Resampling, evaluate, evaluate_marks};
+pub use statistics::rank_sum_p;
 
 /// A failure to evaluate.
 #[derive(Debug, thiserror::Error)]

@@ -16,7 +16,7 @@ pub struct Cell {
     pub score: f32,
     pub predicted: bool,
     pub gold: bool,
-    /// Whether an entry term occurs, for the baseline.
+    /// Whether `match` would predict it, for the baseline: it is a candidate with an entry term.
     pub term: bool,
 }
 
@@ -88,7 +88,7 @@ impl Ranking {
         self.area + (self.method.gold - self.tied.1) * ratio(self.method.gold, self.method.all)
     }
 
-    fn measures(&self) -> [(&'static str, f64); 8] {
+    fn measures(&self) -> [(&'static str, f64); 10] {
         let (method, prevalence) = (&self.method, ratio(self.method.gold, self.method.all));
         [
             ("precision", method.precision()),
@@ -98,9 +98,30 @@ impl Ranking {
             ("binary_ap", method.precision() * method.recall() + prevalence * (1.0 - method.recall())),
             ("accept_all_f1", ratio(2.0 * method.gold, method.gold + method.all)),
             ("accept_all_ap", prevalence),
+            ("term_occurs_precision", self.term.precision()),
+            ("term_occurs_recall", self.term.recall()),
             ("term_occurs_f1", self.term.f1()),
         ]
     }
+}
+
+/// Many labels of a release have no article. These averages keep them apart from the others, and each is left out
+/// where there is no label of its kind.
+fn by_presence(by_label: &[Ranking], weights: &[f64]) -> Measures {
+    let mean = |is_present: bool, value: fn(&Ranking) -> f64| {
+        let chosen = || by_label.iter().zip(weights).filter(|(ranking, _)| (ranking.method.gold > 0.0) == is_present);
+        let total: f64 = chosen().map(|(_, weight)| weight).sum();
+        let sum: f64 = chosen().map(|(ranking, weight)| weight * value(ranking)).sum();
+        (total > 0.0).then_some(sum / total)
+    };
+    let averages = [
+        ("present_macro_f1", mean(true, |ranking| ranking.method.f1())),
+        ("present_macro_ap", mean(true, |ranking| ratio(ranking.closed_area(), ranking.method.gold))),
+        ("present_macro_term_occurs_f1", mean(true, |ranking| ranking.term.f1())),
+        ("absent_clean", mean(false, |ranking| f64::from(ranking.method.predicted == 0.0))),
+        ("absent_term_occurs_clean", mean(false, |ranking| f64::from(ranking.term.predicted == 0.0))),
+    ];
+    averages.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
 }
 
 impl Grid {
@@ -125,13 +146,16 @@ impl Grid {
         let (mut pooled, mut by_label) = (Ranking::default(), vec![Ranking::default(); self.labels]);
         let mut by_article = vec![Tally::default(); self.articles];
         let mut miscalibration = [0.0; CALIBRATION_BINS];
+        let mut promised_hits = 0.0;
         for cell in &self.cells {
             let weight = labels[cell.label] * articles[cell.article];
             pooled.add(weight, cell);
             by_label[cell.label].add(articles[cell.article], cell);
             by_article[cell.article].add(1.0, cell.predicted, cell.gold);
-            let bin = ((cell.score * CALIBRATION_BINS as f32) as usize).min(CALIBRATION_BINS - 1);
-            miscalibration[bin] += weight * (f64::from(cell.score) - f64::from(cell.gold));
+            let probability = f64::from(cell.score.clamp(0.0, 1.0));
+            let bin = ((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1);
+            miscalibration[bin] += weight * (probability - f64::from(cell.gold));
+            promised_hits += weight * probability * f64::from(cell.predicted);
         }
 
         let mut averages: Measures = pooled.measures().map(|(name, value)| (format!("micro_{name}"), value)).into();
@@ -154,7 +178,9 @@ impl Grid {
             ("samples_f1", mean(Tally::f1)),
             ("accuracy", mean(|tally| f64::from(tally.f1() == 1.0))),
             ("calibration_error", ratio(miscalibration.iter().map(|gap| gap.abs()).sum(), pooled.method.all)),
+            ("promised_precision", ratio(promised_hits, pooled.method.predicted)),
         ];
+        averages.extend(by_presence(&by_label, labels));
         averages.extend(others.map(|(name, value)| (name.into(), value)));
 
         let own = |ranking: &Ranking| {
@@ -195,6 +221,8 @@ mod tests {
     fn a_label_without_support_counts_as_zero() {
         let (averages, labels) = grid(&[("A", "A"), ("A", "A")]).measures();
         assert_eq!([averages["micro_f1"], averages["macro_f1"], labels[1]["support"]], [1.0, 0.5, 0.0]);
+        assert_eq!([averages["present_macro_f1"], averages["absent_clean"]], [1.0, 1.0]);
+        assert_eq!(grid(&[("A", "A"), ("A", "B")]).average("absent_clean"), 0.0);
         assert!(labels.iter().chain([&averages]).flat_map(Measures::values).all(|value| value.is_finite()));
     }
 

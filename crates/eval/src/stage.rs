@@ -1,6 +1,6 @@
 //! Measures a run, and adds the result to it. Replacing the run therefore removes its measures.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use litlabel_core::DocId;
 use litlabel_store::{Fingerprint, GoldLabel, Metric, Run, StoreError, Table, Workspace};
@@ -9,6 +9,10 @@ use rayon::prelude::*;
 use crate::{Cell, EvalError, Gold, Grid, measures::Measures};
 
 const REPLICATES: usize = 400;
+/// The score and decision of a pair that has none.
+const UNSCORED: (f32, bool) = (f32::MIN, false);
+/// These mean nothing unless scores are probabilities.
+const OF_PROBABILITIES: [&str; 2] = ["calibration_error", "promised_precision"];
 
 /// What an interval allows for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,12 +72,21 @@ impl Split {
 /// Judges rows of label, article, score with decision, and gold. A row without a score ranks last.
 pub fn evaluate_marks<'a>(rows: impl Iterator<Item = (&'a str, &'a DocId, Option<(f32, bool)>, bool)>) -> Vec<Metric> {
     let mut split = Split::default();
-    rows.for_each(|(label, doc_id, mark, gold)| {
-        split.add(label, doc_id, mark.unwrap_or((f32::MIN, false)), gold, false)
-    });
+    for (label, doc_id, mark, gold) in rows {
+        split.add(label, doc_id, mark.unwrap_or(UNSCORED), gold, false);
+    }
     let mut metrics = split.measure(Resampling::Articles);
-    metrics.retain(|row| row.metric != "calibration_error" && !row.metric.ends_with("term_occurs_f1"));
+    metrics.retain(|row| !OF_PROBABILITIES.contains(&row.metric.as_str()) && !row.metric.contains("term_occurs"));
     metrics
+}
+
+/// A run's measures on one corpus.
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    /// Split by split.
+    pub metrics: Vec<Metric>,
+    /// By label, the positives that the run has no score for. They count as missed.
+    pub unscored: BTreeMap<String, u64>,
 }
 
 /// Judges the run's predictions on one corpus, split by split. Rows with a verdict are left out.
@@ -83,26 +96,35 @@ pub fn evaluate(
     corpus: &str,
     gold: &Gold,
     resampling: Resampling,
-) -> Result<Vec<Metric>, EvalError> {
-    let (mut splits, mut judged) = (BTreeMap::<_, Split>::new(), Vec::new());
+) -> Result<Evaluation, EvalError> {
+    let mut splits = BTreeMap::<_, Split>::new();
+    let mut judged = Vec::new();
+    let mut judge = |label: &str, doc_id: &DocId, mark: (f32, bool), term: bool| {
+        let Some(truth) = gold.of(label, doc_id) else { return };
+        let split = gold.split(doc_id);
+        splits.entry(split.clone()).or_default().add(label, doc_id, mark, truth, term);
+        judged.push(GoldLabel {
+            corpus: corpus.into(),
+            split,
+            label: label.into(),
+            doc_id: doc_id.clone(),
+            gold: truth,
+        });
+    };
+    let mut missing: BTreeSet<_> =
+        gold.required().into_iter().map(|(label, doc_id)| (label.to_owned(), doc_id.clone())).collect();
     for predictions in run.predictions(Some(corpus)) {
-        for row in predictions?.into_iter().filter(|row| row.verdict.is_none()) {
-            let Some(truth) = gold.of(&row.label, &row.doc_id) else { continue };
-            splits.entry(gold.split(&row.doc_id)).or_default().add(
-                &row.label,
-                &row.doc_id,
-                (row.score, row.predicted),
-                truth,
-                row.term.is_some(),
-            );
-            judged.push(GoldLabel {
-                corpus: corpus.into(),
-                split: gold.split(&row.doc_id),
-                label: row.label,
-                doc_id: row.doc_id,
-                gold: truth,
-            });
+        for row in predictions? {
+            if row.verdict.is_none() {
+                judge(&row.label, &row.doc_id, (row.score, row.predicted), row.candidate && row.term.is_some());
+            }
+            missing.remove(&(row.label, row.doc_id));
         }
+    }
+    let mut unscored = BTreeMap::new();
+    for (label, doc_id) in missing {
+        judge(&label, &doc_id, UNSCORED, false);
+        *unscored.entry(label).or_default() += 1;
     }
     if !judged.iter().any(|row| row.gold) {
         return Err(EvalError::NoGold);
@@ -114,8 +136,8 @@ pub fn evaluate(
     for (name, split) in splits {
         let timed = Metric { metric: "seconds".into(), value: seconds, ..Metric::default() };
         let all = split.measure(resampling).into_iter().chain([timed]);
-        let meant = all
-            .filter(|row| row.metric != "calibration_error" || artifact.parameter("scores") == Some("probabilities"));
+        let has_probabilities = artifact.parameter("scores") == Some("probabilities");
+        let meant = all.filter(|row| has_probabilities || !OF_PROBABILITIES.contains(&row.metric.as_str()));
         metrics.extend(meant.map(|row| Metric { corpus: corpus.into(), split: name.clone(), ..row }));
     }
 
@@ -127,7 +149,7 @@ pub fn evaluate(
         shard.write(&judged)
     })?;
     draft.publish_if_changed(earlier.cloned().chain([shard]).collect(), artifact.summary().clone())?;
-    Ok(metrics)
+    Ok(Evaluation { metrics, unscored })
 }
 
 /// The measures of one bootstrap sample, less those that need no interval.

@@ -1,9 +1,8 @@
 //! Intervals and tests.
 
 /// The 95% Wilson interval of a proportion.
-pub fn wilson_interval(hits: usize, total: usize) -> (f64, f64) {
+pub(crate) fn wilson_interval(hits: f64, total: f64) -> (f64, f64) {
     const Z: f64 = 1.959_964;
-    let (hits, total) = (hits as f64, total as f64);
     let spread = Z * (hits * (total - hits) / total.max(1.0) + Z * Z / 4.0).sqrt();
     let bound = |side: f64| ((hits + Z * Z / 2.0 + side * spread) / (total + Z * Z)).clamp(0.0, 1.0);
     (bound(-1.0), bound(1.0))
@@ -24,9 +23,9 @@ mod tests {
 
     #[test]
     fn wilsons_interval_has_its_textbook_values() {
-        let (low, high) = wilson_interval(8, 10);
+        let (low, high) = wilson_interval(8.0, 10.0);
         assert!((low - 0.4902).abs() < 1e-4 && (high - 0.9433).abs() < 1e-4);
-        assert_eq!(wilson_interval(0, 0), (0.0, 1.0));
+        assert_eq!(wilson_interval(0.0, 0.0), (0.0, 1.0));
     }
 
     #[test]

@@ -23,6 +23,7 @@ mod labels;
 mod limits;
 mod lines;
 mod marks;
+mod markup;
 mod mesh;
 mod table;
 mod text;

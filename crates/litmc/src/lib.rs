@@ -25,6 +25,7 @@ mod optimizer;
 mod predict;
 mod settings;
 mod tfidf;
+mod tfidf_words;
 mod train;
 mod trainer;
 

@@ -6,8 +6,8 @@ use std::time::Instant;
 use litlabel_core::{Document, Progress, Split, Unit};
 use litlabel_encoder::Device;
 use litlabel_store::{
-    Artifact, Corpus, Counts, Fingerprint, Key, Outcome, Score, Shard, ShardWriter, StoreError, Summary, Threshold,
-    Workspace,
+    Artifact, Corpus, Counts, Fingerprint, Key, LabelKind, Outcome, Score, Shard, ShardWriter, StoreError, Summary,
+    Threshold, Workspace,
 };
 
 use crate::{Model, TrainError, model::Scorer};
@@ -151,6 +151,7 @@ fn score(
                     candidate: true,
                     passed_over: false,
                     record: document.record,
+                    evidence_kind: None,
                 })?;
             }
         }
@@ -177,6 +178,7 @@ fn thresholds(model: &Model, corpus: &Corpus, counts: &Counts) -> Vec<Threshold>
             .then(|| "no training example".into()),
         candidates: counts.get("articles"),
         predicted: counts.get(&format!("predicted {index}")),
+        label_kind: Some(LabelKind::Subject),
     });
     rows.collect()
 }

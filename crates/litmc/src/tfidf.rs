@@ -10,7 +10,7 @@ use std::{
 };
 
 use candle_core::{Device, Tensor};
-use litlabel_core::{Progress, Unit, words::content_words};
+use litlabel_core::{Progress, Unit};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,7 @@ use crate::{
     Data, Settings, TrainError,
     folders::{read_json, write_json},
     loss::{focal, sigmoid},
+    tfidf_words::content_words,
 };
 
 pub(crate) const VOCABULARY: &str = "vocabulary.json";

@@ -17,16 +17,29 @@
 
 mod compare;
 mod headings;
-mod leaves;
+mod hidden;
 mod notes;
 mod origin;
 mod stage;
+mod thesaurus;
 mod vocabulary;
 
 pub use compare::{Diff, compare};
 pub use headings::link_headings;
-pub use leaves::leaf_labels;
+pub use hidden::{Mix, Selection, Usage};
 pub use stage::{diff_releases, new_labels, previous_release};
+pub use thesaurus::Thesaurus;
+
+/// A failure to make labels of descriptors.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its variant is")]
+pub enum MeshError {
+    #[error(transparent)]
+    Store(#[from] litlabel_store::StoreError),
+
+    #[error(transparent)]
+    Terms(#[from] litlabel_core::terms::TooManyTerms),
+}
 
 #[cfg(test)]
 mod tests;

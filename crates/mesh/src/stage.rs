@@ -1,11 +1,12 @@
 //! The diff as a stage of a workspace, and the labels that come of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use litlabel_core::{ChangeKind, Descriptor, Host, HostSource, Label, LabelHost, NewDescriptor, Release, Ui};
 use litlabel_store::{Artifact, Counts, Fingerprint, Key, Kind, Outcome, StoreError, Summary, Table, Workspace};
+use serde::Deserialize;
 
-use crate::compare;
+use crate::{MeshError, Thesaurus, compare};
 
 /// Raised when the same releases would give another diff.
 const DIFF_VERSION: u32 = 1;
@@ -63,37 +64,60 @@ pub(crate) fn with_descriptors(workspace: &Workspace, release: Release) -> Resul
 }
 
 /// The new descriptors of a release whose diff is stored, in the order of their UIs.
-pub fn new_labels(workspace: &Workspace, release: Release) -> Result<Vec<Label>, StoreError> {
+pub fn new_labels(workspace: &Workspace, release: Release) -> Result<Vec<Label>, MeshError> {
     let diff = workspace.get(&Key::Diff(release))?;
     let mut links = HashMap::<Ui, Vec<Host>>::new();
     for link in diff.rows::<Host>()? {
         links.entry(link.ui.clone()).or_default().push(link);
     }
-    let descriptors = workspace.get(&Key::Mesh(release))?.rows::<Descriptor>()?;
-    let descriptors: HashMap<_, _> = descriptors.iter().map(|descriptor| (&descriptor.ui, descriptor)).collect();
-    let labels = diff.rows::<NewDescriptor>()?.into_iter().filter_map(|new| {
-        let mut label = label(descriptors.get(&new.ui)?, links.remove(&new.ui).unwrap_or_default());
+    let thesaurus = Thesaurus::read(workspace, release)?;
+    let since = diff.parameter("old").and_then(|year| year.parse().ok()).unwrap_or(Release(release.0 - 1));
+    let first_releases = first_releases(workspace, since, release)?;
+    let new_descriptors = diff.rows::<NewDescriptor>()?;
+
+    let mut labels = Vec::new();
+    for new in &new_descriptors {
+        let Some(descriptor) = thesaurus.get(new.ui.as_str()) else { continue };
+        let mut label = label(descriptor, links.remove(&new.ui).unwrap_or_default());
         label.has_ground_truth = new.has_ground_truth;
+        let first_seen = first_releases.get(&new.ui).unwrap_or(&release).0;
+        let recorded = descriptor.introduced.filter(|&year| since.0 < year && year <= first_seen);
+        label.introduced = Some(recorded.unwrap_or(first_seen));
         for host in &mut label.hosts {
-            if let Some(current) = descriptors.get(&host.ui) {
-                (host.name, host.terms) = (current.name.clone(), current.terms.clone());
+            if let Some(current) = thesaurus.get(host.ui.as_str()) {
+                host.name = current.name.clone();
+                host.terms = current.terms.clone();
             }
         }
-        Some(label)
-    });
-    Ok(labels.collect())
+        labels.push(label);
+    }
+    let new_uis: HashSet<_> = new_descriptors.iter().map(|new| &new.ui).collect();
+    thesaurus.add_relatives(&mut labels, |ui| new_uis.contains(ui))?;
+    Ok(labels)
+}
+
+/// Of the imported releases between two others, the first that has each descriptor.
+fn first_releases(workspace: &Workspace, since: Release, until: Release) -> Result<HashMap<Ui, Release>, StoreError> {
+    #[derive(Deserialize)]
+    struct Row {
+        ui: Ui,
+    }
+
+    let mut first = HashMap::new();
+    for artifact in workspace.list(Kind::Mesh)? {
+        let &Key::Mesh(release) = artifact.key() else { continue };
+        if since < release && release < until {
+            for row in artifact.columns::<Row>(Descriptor::NAME)? {
+                first.entry(row.ui).or_insert(release);
+            }
+        }
+    }
+    Ok(first)
 }
 
 /// A descriptor as a label with these links.
-pub(crate) fn label(descriptor: &Descriptor, links: Vec<Host>) -> Label {
-    let mut label = Label {
-        id: descriptor.ui.to_string(),
-        name: descriptor.name.clone(),
-        definition: descriptor.scope_note.clone(),
-        terms: descriptor.terms.clone(),
-        abbreviations: descriptor.abbreviations.clone(),
-        ..Label::default()
-    };
+fn label(descriptor: &Descriptor, links: Vec<Host>) -> Label {
+    let mut label = Label::from(descriptor);
     for link in links {
         label.records.extend(link.supplementary_ui.filter(|record| !label.records.contains(record)));
         let Some((ui, name)) = link.host_ui.zip(link.host_name) else { continue };

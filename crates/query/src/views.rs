@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use arrow::datatypes::{DataType, FieldRef};
-use litlabel_store::{StoreError, TableInfo, Workspace, catalog};
+use litlabel_store::{Kind, StoreError, TableInfo, Workspace, catalog};
 
 pub(crate) const VIEWS: &str = include_str!("../../../sql/views.sql");
 
@@ -25,11 +25,18 @@ pub fn view_definitions(workspace: &Workspace) -> Result<String, StoreError> {
 }
 
 fn rows(table: &TableInfo, files: &[String]) -> String {
+    let columns = list(&table.fields, |name, sql_type| format!("NULL::{sql_type} AS {name}"));
+    let no_rows = format!("SELECT {columns} WHERE false");
     if files.is_empty() {
-        let columns = list(&table.fields, |name, sql_type| format!("NULL::{sql_type} AS {name}"));
-        return format!("SELECT {columns} WHERE false");
+        return no_rows;
     }
-    format!("FROM read_parquet([{}], hive_partitioning = false)", files.join(", "))
+    let files = files.join(", ");
+    // The width of a vector is the files' to say.
+    if matches!(table.kind, Kind::Sentences | Kind::Phrases) {
+        return format!("FROM read_parquet([{files}], hive_partitioning = false)");
+    }
+    // A part that is older than a column has nulls in it.
+    format!("{no_rows} UNION ALL BY NAME FROM read_parquet([{files}], hive_partitioning = false, union_by_name = true)")
 }
 
 /// DuckDB reads a path as a pattern, so the characters that would make it one are bracketed.

@@ -1,7 +1,7 @@
 //! One label's page: what it means, its figures, and its articles with their evidence.
 
 use litlabel_core::{Document, Ui};
-use litlabel_store::Prediction;
+use litlabel_store::{LabelKind, Prediction};
 use maud::{Markup, html};
 
 use crate::{
@@ -43,6 +43,7 @@ pub(crate) fn details(report: &Report<'_>, index: usize) -> Markup {
             div { dt { "Found" } dd { (number(finding.predicted.len())) " of " (number(cut.candidates)) " candidates" } }
             @if let Some(f1) = quality.measured(Some(&cut.label), "f1") { div { dt { "Measured F1" } dd { (with_interval(f1)) } } }
             @if let Some((precision, _)) = finding.promised { div { dt { "Expected to be right" } dd { (format!("{:.0}%", 100.0 * precision)) } } }
+            @if cut.label_kind == Some(LabelKind::PublicationType) { div { dt { "Kind" } dd { "publication type" } } }
             @if let Some(note) = &cut.note { div { dt { "Note" } dd { (note) } } }
         }
         div.figures {
@@ -98,7 +99,8 @@ fn article(row: &Prediction, document: Option<&Document>, gold: Option<bool>) ->
                 @if let Some(year) = document.and_then(|document| document.year) { span { (year) } }
                 span { @if row.doc_id.pmid().is_some() { "PMID " } (row.doc_id) }
                 @if row.verdict.is_some() { span.good { "confirmed by a curator" } }
-                @if !row.candidate { span { "by a term alone" } }
+                @if let Some(kind) = row.evidence_kind { span { "found by " (kind.in_words()) } }
+                @if !row.candidate { span { "outside the previous indexing" } }
                 @if gold == Some(true) { span.good { "agrees with the gold label" } }
                 @if gold == Some(false) { span.bad { "not in the gold labels" } }
             }

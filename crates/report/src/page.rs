@@ -1,6 +1,7 @@
 //! The page: a summary, the table of labels, the figures and the release's changes.
 
 use litlabel_core::{Change, ChangeKind, Origin};
+use litlabel_store::HIDDEN_FROM;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::{
@@ -80,16 +81,22 @@ fn summary(report: &Report<'_>, noun: &str) -> Markup {
             (card(number(findings.iter().filter(|finding| !finding.predicted.is_empty()).count()), format!("of {} {}s have articles", number(findings.len()), noun.to_lowercase())))
             (card(number(report.collection.found), format!("of {} articles were found", number(report.collection.size))))
             @if !promised.is_empty() { (card(format!("{:.0}%", 100.0 * right), "of the findings are expected to be right".into())) }
-            @if let Some(f1) = quality.measured(None, "macro_f1") {
+            @if let Some(backtest) = &quality.backtest {
+                (card(format!("{:.2}", backtest.f1.value), format!("F1 in a backtest; matching terms gives {:.2}", backtest.f1_of_match)))
+            }
+            @if let Some(f1) = quality.measured(None, "macro_f1").filter(|_| report.subject.run.artifact().parameter(HIDDEN_FROM).is_none()) {
                 (card(format!("{:.2}", f1.value), format!("macro-F1 against the gold labels{}", quality.split.as_ref().map_or(String::new(), |split| format!(" of the {split} split")))))
             }
         }
         p.quiet {
-            @if let Some((f1, hidden)) = &quality.backtest {
-                "A backtest on " (hidden) " older descriptors of this corpus gave this method a macro-F1 of " (with_interval(f1)) ". "
+            @if let Some(backtest) = &quality.backtest {
+                "A backtest hid " (backtest.descriptors) " older descriptors of this corpus. This method found their articles with a precision of "
+                (with_interval(&backtest.precision)) " and an F1 of " (with_interval(&backtest.f1)) ". "
+                (format!("Matching terms gave {:.2} and {:.2}. ", backtest.precision_of_match, backtest.f1_of_match))
             } @else if quality.models.is_empty() {
                 "The quality has not been measured here: " code { "litlabel backtest" } " estimates it, and " code { "litlabel eval" } " compares with gold labels. "
             }
+            @if findings.iter().any(|finding| finding.predicted.is_empty()) { "“None found” is a normal answer: a collection has no article on most new topics. " }
             @if !promised.is_empty() { "Expected values are the method's own probabilities, added up. " }
             @if findings.iter().any(|finding| finding.cut.rule == "oracle") { "The thresholds were tuned on the gold labels, so these figures are a ceiling. " }
             @if let passed @ 1.. = report.subject.run.artifact().counts().get("passed_over") { "The budget kept " (number(passed)) " candidates from being embedded." }
@@ -129,7 +136,9 @@ fn table(report: &Report<'_>, noun: &str) -> Markup {
                             td.wide.origin { (report.background.labels.get(label).and_then(|about| about.origin).map_or("", origin_name)) }
                         }
                         td.number.wide data-value=(finding.cut.candidates) { (number(finding.cut.candidates)) }
-                        td.number data-value=(finding.predicted.len()) { (number(finding.predicted.len())) }
+                        td.number data-value=(finding.predicted.len()) {
+                            @if finding.predicted.is_empty() { span.quiet { "none found" } } @else { (number(finding.predicted.len())) }
+                        }
                         @if promises { (share(finding.promised.map(|both| both.0), "number")) (share(finding.promised.map(|both| both.1), "number wide")) }
                         @if measured { (share(report.quality.measured(Some(label), "f1").map(|row| row.value), if promises { "number wide" } else { "number" })) }
                     }

@@ -18,9 +18,30 @@ pub(crate) struct Quality {
     gold: HashMap<String, HashMap<DocId, bool>>,
     /// This run's first. Empty if it has not been measured.
     pub models: Vec<Model>,
-    /// The macro-F1 of a backtest of the same method, with the number of its descriptors.
-    pub backtest: Option<(Metric, usize)>,
+    pub backtest: Option<Backtest>,
     pub epochs: Vec<Epoch>,
+}
+
+/// What a backtest of the same method gave, over all its predictions.
+pub(crate) struct Backtest {
+    pub descriptors: usize,
+    pub precision: Metric,
+    pub f1: Metric,
+    pub precision_of_match: f64,
+    pub f1_of_match: f64,
+}
+
+impl Backtest {
+    /// None for a backtest that is older than these measures, which hid common descriptors alone.
+    fn of(measured: &Measured) -> Option<Self> {
+        Some(Self {
+            descriptors: measured.supports().len(),
+            precision: measured.get(None, "micro_precision")?.clone(),
+            f1: measured.get(None, "micro_f1")?.clone(),
+            precision_of_match: measured.get(None, "micro_term_occurs_precision")?.value,
+            f1_of_match: measured.get(None, "micro_term_occurs_f1")?.value,
+        })
+    }
 }
 
 /// A run, or its repeats over seeds.
@@ -87,8 +108,7 @@ impl Quality {
             if run.parameter(HIDDEN_FROM).is_some()
                 && ["method", "corpus", "model"].iter().all(|name| run.parameter(name) == own.parameter(name))
             {
-                let hidden = Measured::of(run, corpus, None)?;
-                quality.backtest = hidden.get(None, "macro_f1").map(|row| (row.clone(), hidden.supports().len()));
+                quality.backtest = Backtest::of(&Measured::of(run, corpus, None)?).or(quality.backtest);
             }
         }
         Ok(quality)

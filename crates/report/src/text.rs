@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use litlabel_core::{
     Origin,
-    words::{base_forms, spaced, uninverted},
+    terms::{Term, TermFinder},
+    words::Words,
 };
 use litlabel_store::Metric;
 use maud::{Markup, html};
@@ -31,14 +32,11 @@ pub(crate) fn origin_name(origin: Origin) -> &'static str {
     }
 }
 
-/// The shortest run of words that is the term, in any number or spelling.
+/// Where the term stands, in any number or spelling.
 fn place_of(term: &str, sentence: &str) -> Option<Range<usize>> {
-    let forms = [term, &uninverted(term)].map(|form| base_forms(&spaced(form)));
-    let words = sentence.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let words = Vec::from_iter(words.map(|word| (word.as_ptr().addr() - sentence.as_ptr().addr(), word.len())));
-    let runs = (1..=forms[0].split_whitespace().count() + 1).flat_map(|length| words.windows(length));
-    let mut places = runs.map(|run| run[0].0..run[run.len() - 1].0 + run[run.len() - 1].1);
-    places.find(|place| forms.contains(&base_forms(&spaced(&sentence[place.clone()]))))
+    let words = Words::of(sentence);
+    let mentions = TermFinder::new([Term::new(term, &[])]).ok()?.find(&words);
+    mentions.iter().find(|mention| !mention.denied).map(|mention| words.span(&mention.words))
 }
 
 /// The evidence, marked, with its term in bold.

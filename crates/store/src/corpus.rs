@@ -2,9 +2,10 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use litlabel_core::{Document, Ui};
+use litlabel_core::{DocId, Document, Ui};
+use serde::Deserialize;
 
-use crate::{Artifact, Fingerprint, HeadingLink, Key, Pair, Part, StoreError, Superseded, Table, Workspace};
+use crate::{Artifact, Fingerprint, HeadingLink, Hiding, Key, Pair, Part, StoreError, Superseded, Table, Workspace};
 
 /// An imported corpus.
 #[derive(Clone, Debug)]
@@ -12,6 +13,35 @@ pub struct Corpus {
     name: String,
     artifact: Artifact,
     parts: Vec<CorpusPart>,
+    hiding: Option<Hiding>,
+}
+
+/// The columns of a [`Document`] that say how it was indexed.
+#[derive(Deserialize)]
+struct Indexing {
+    record: u32,
+    doc_id: DocId,
+    year: Option<i32>,
+    indexed_year: Option<i32>,
+    headings: Option<Vec<String>>,
+    qualifiers: Vec<Vec<String>>,
+    supplementary: Vec<String>,
+    publication_types: Option<Vec<String>>,
+}
+
+impl From<Indexing> for Document {
+    fn from(row: Indexing) -> Self {
+        Self {
+            record: row.record,
+            year: row.year,
+            indexed_year: row.indexed_year,
+            headings: row.headings,
+            qualifiers: row.qualifiers,
+            supplementary: row.supplementary,
+            publication_types: row.publication_types,
+            ..Self::new(row.doc_id)
+        }
+    }
 }
 
 /// Consecutive records of one imported file: the unit of work, whatever the number of workers.
@@ -80,7 +110,18 @@ impl Corpus {
                 });
             }
         }
-        Ok(Self { name: name.into(), artifact, parts })
+        Ok(Self { name: name.into(), artifact, parts, hiding: None })
+    }
+
+    /// The corpus as a backtest sees it: without the hidden descriptors, and without the articles that have no
+    /// headings and so no gold.
+    pub fn with_hiding(self, hiding: Hiding) -> Self {
+        Self { hiding: Some(hiding), ..self }
+    }
+
+    /// What is hidden from its readers.
+    pub fn hiding(&self) -> Option<&Hiding> {
+        self.hiding.as_ref()
     }
 
     /// Its name.
@@ -121,9 +162,24 @@ impl Corpus {
 
     /// A part's live articles, in the order of their records.
     pub fn documents(&self, part: &CorpusPart) -> Result<Vec<Document>, StoreError> {
-        let mut documents = self.artifact.read::<Document>(&part.part)?;
+        Ok(self.visible(part, self.artifact.read(&part.part)?))
+    }
+
+    /// The same articles with their ids, years and indexing alone, which is far quicker to read.
+    pub fn indexing(&self, part: &CorpusPart) -> Result<Vec<Document>, StoreError> {
+        let rows = self.artifact.read::<Indexing>(&part.part)?;
+        Ok(self.visible(part, rows.into_iter().map(Document::from).collect()))
+    }
+
+    fn visible(&self, part: &CorpusPart, mut documents: Vec<Document>) -> Vec<Document> {
         documents.retain(|document| part.is_live(document.record));
-        Ok(documents)
+        if let Some(hiding) = &self.hiding {
+            documents.retain(|document| document.headings.is_some());
+            for document in &mut documents {
+                hiding.apply(document);
+            }
+        }
+        documents
     }
 }
 

@@ -25,6 +25,7 @@ mod draft;
 mod embeddings;
 mod error;
 mod files;
+mod hiding;
 mod key;
 mod manifest;
 mod pairs;
@@ -33,6 +34,7 @@ mod run;
 pub mod seeds;
 mod tables;
 mod task;
+mod ties;
 mod upkeep;
 mod vector_cache;
 mod verdicts;
@@ -44,16 +46,18 @@ pub use dataset::{Dataset, FlatExample};
 pub use draft::{Draft, PartWriter, ShardWriter};
 pub use embeddings::{EmbeddedSentences, Embeddings};
 pub use error::StoreError;
+pub use hiding::Hiding;
 pub use key::{Key, Kind};
 pub use manifest::{Counts, FORMAT_VERSION, Fingerprint, Part, Shard, Source, Summary};
 pub use pairs::{Pair, Pairs, Sample};
 pub use parquet_io::{ParquetWriter, column_names, read_parquet, write_parquet};
 pub use run::{HIDDEN_FROM, Prediction, Run};
 pub use tables::{
-    BackgroundScore, Candidate, DatasetCard, DatasetSet, Epoch, Fitted, GoldLabel, HeadingLink, HeadingUse, Metric,
-    Remark, Score, Superseded, Table, TableInfo, Threshold, Unscored, Verdict, catalog,
+    BackgroundScore, Candidate, DatasetCard, DatasetSet, Epoch, EvidenceKind, Fitted, GoldLabel, HeadingLink,
+    HeadingUse, LabelKind, Metric, Remark, Score, Superseded, Table, TableInfo, Threshold, Unscored, Verdict, catalog,
 };
 pub use task::Task;
+pub use ties::{Tie, Ties};
 pub use verdicts::Verdicts;
 pub use workspace::Workspace;
 

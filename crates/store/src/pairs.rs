@@ -21,11 +21,9 @@ pub struct Pair {
 /// Articles drawn for some labels, by their tie to each.
 #[derive(Clone, Debug, Default)]
 pub struct Sample {
-    /// They carry the label.
-    pub labelled: Vec<Pair>,
-    /// They carry a host instead.
+    /// They carry a host.
     pub hosted: Vec<Pair>,
-    /// They carry neither.
+    /// They carry neither a host nor the label.
     pub background: Vec<Pair>,
 }
 

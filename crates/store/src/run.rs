@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use litlabel_core::DocId;
 use serde::{Deserialize, Serialize};
 
-use crate::{Artifact, Key, Score, StoreError, Table, Threshold, Verdicts, Workspace};
+use crate::{Artifact, EvidenceKind, Key, LabelKind, Score, StoreError, Table, Threshold, Verdicts, Workspace};
 
 /// The parameter that marks a run as a backtest, and holds its release.
 pub const HIDDEN_FROM: &str = "hidden_from";
@@ -48,6 +48,12 @@ pub struct Prediction {
     pub candidate: bool,
     /// A curator's decision.
     pub verdict: Option<bool>,
+    /// See [`Score::evidence_kind`]. Exports keep the columns that they were released with.
+    #[serde(skip)]
+    pub evidence_kind: Option<EvidenceKind>,
+    /// See [`Threshold::label_kind`].
+    #[serde(skip)]
+    pub label_kind: Option<LabelKind>,
 }
 
 impl Run {
@@ -106,6 +112,8 @@ impl Run {
                     doc_id: row.doc_id,
                     score: row.score,
                     evidence: row.evidence,
+                    evidence_kind: row.evidence_kind,
+                    label_kind: cut.label_kind,
                     term: row.term,
                     corpus: row.corpus,
                 });

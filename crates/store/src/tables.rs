@@ -196,16 +196,54 @@ pub struct Score {
     pub doc_id: DocId,
     /// Higher is better; the scale is the method's.
     pub score: f32,
-    /// The sentence that speaks most for the label.
+    /// What speaks most for the label: a sentence of the article, unless `evidence_kind` says otherwise.
     pub evidence: Option<String>,
     /// An entry term that occurs in the article.
     pub term: Option<String>,
-    /// False for an article outside the hosts, which was found by a term alone.
+    /// False for an article outside the hosts.
     pub candidate: bool,
     /// Whether the budget kept the article from being embedded.
     pub passed_over: bool,
     /// See [`Document::record`]. The shard names the part of the corpus.
     pub record: u32,
+    /// What decided. None without evidence, and in runs that are older than this column.
+    pub evidence_kind: Option<EvidenceKind>,
+}
+
+/// What decided a score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EvidenceKind {
+    /// One of the label's terms, in the sentence that is given.
+    Term,
+    /// The meaning or the wording of the sentence that is given.
+    Sentence,
+    /// Its likeness to an article that NLM has indexed with the label since.
+    LaterArticle,
+    /// It carries a record, or a heading with a qualifier, that NLM replaces with the label.
+    NlmMapping,
+}
+
+impl EvidenceKind {
+    /// Completes "found by".
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Term => "a term",
+            Self::Sentence => "its meaning",
+            Self::LaterArticle => "a later article",
+            Self::NlmMapping => "NLM's mapping",
+        }
+    }
+}
+
+/// Where on a citation a label belongs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LabelKind {
+    /// Among its subjects.
+    Subject,
+    /// Among its publication types.
+    PublicationType,
 }
 
 /// A piece of what a method has learnt, so that tasks and later runs need not learn it again.
@@ -239,15 +277,25 @@ pub struct Threshold {
     pub rule: String,
     /// None where the rule gives none; nothing is predicted then.
     pub threshold: Option<f32>,
-    /// Why the rule could not be applied as usual.
+    /// What a reader should know: that none was found, why the rule failed, or that NLM moves annotations itself.
     pub note: Option<String>,
     /// How many articles were scored.
     pub candidates: u64,
     /// How many of them are above the threshold.
     pub predicted: u64,
+    /// None in runs that are older than this column, which have subjects alone.
+    pub label_kind: Option<LabelKind>,
 }
 
 impl Threshold {
+    /// Stands between two notes.
+    pub const NOTE_SEPARATOR: &str = "; ";
+
+    /// The parts of [`Self::note`].
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.note.iter().flat_map(|note| note.split(Self::NOTE_SEPARATOR))
+    }
+
     /// Whether an article with this score is predicted.
     pub fn accepts(&self, score: f32) -> bool {
         self.threshold.is_some_and(|threshold| score > threshold)
@@ -317,6 +365,10 @@ pub struct Verdict {
     pub verdict: bool,
     /// Whether it was drawn at random from the predictions, and so counts towards their precision.
     pub random: bool,
+    /// Names the run, with its settings, that it was drawn from. None if it is older than this column.
+    pub drawn_from: Option<String>,
+    /// How many predictions the label had there.
+    pub drawn_among: Option<u64>,
 }
 
 /// One pass of training over the articles.

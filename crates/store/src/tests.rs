@@ -103,7 +103,14 @@ fn a_second_writer_is_refused() {
 #[test]
 fn verdicts_without_their_manifest_are_named_as_damage() {
     let (folder, workspace) = workspace();
-    let verdict = Verdict { label: "Moss".into(), doc_id: "1".into(), verdict: true, random: false };
+    let verdict = Verdict {
+        label: "Moss".into(),
+        doc_id: "1".into(),
+        verdict: true,
+        random: false,
+        drawn_from: None,
+        drawn_among: None,
+    };
     Verdicts::add(&workspace, "c", vec![verdict.clone()]).unwrap();
     fs::remove_file(folder.path().join("verdicts/c/manifest.json")).unwrap();
     assert!(matches!(Verdicts::add(&workspace, "c", vec![verdict]), Err(StoreError::Damaged { .. })));

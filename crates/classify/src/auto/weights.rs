@@ -1,67 +1,138 @@
-//! The weights of the signals, and how practice descriptors teach them.
+//! The three networks, what each of them reads, and their built-in weights.
 
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    logistic::{Row, fit},
-    pool::Pool,
+    features::{
+        CorpusFeatures, DescriptionFeatures, IndexingFeatures, LaterFeatures, LikenessFeatures, MeaningFeatures,
+        NeighbourFeatures, PairFeatures, PoolFeatures, WordingFeatures,
+    },
+    network::{Mismatch, Network, StoredNetwork},
 };
 
 /// Written by `make weights`.
-pub(crate) const FALLBACK_WEIGHTS: &str = include_str!("../../weights.json");
+pub(crate) const BUILT_IN_TEXT: &str = include_str!("../../weights.json");
 
-pub(super) static FALLBACK: LazyLock<Fallback> =
-    LazyLock::new(|| serde_json::from_str(FALLBACK_WEIGHTS).expect("the built-in weights are JSON"));
+static BUILT_IN: LazyLock<Weights> = LazyLock::new(|| {
+    let stored = serde_json::from_str(BUILT_IN_TEXT).expect("the built-in weights are JSON");
+    Weights::new(stored).expect("`make weights` has been run since the features changed")
+});
 
-/// How strongly weights are drawn to zero, and to the built-in ones.
-const FROM_ZERO: f64 = 30.0;
-const FROM_FALLBACK: f64 = 150.0;
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Fallback {
-    /// For articles that carry a host.
-    pub hosted: Weights,
-    /// For articles that nothing has narrowed down.
-    pub open: Weights,
-    /// For articles outside the hosts, of which only the terms are read.
-    pub term: Vec<f32>,
-    /// For the first score, which needs no vectors: among a host's articles, and among any.
-    pub screen: [Vec<f32>; 2],
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredWeights {
+    pub screen: StoredNetwork,
+    pub first: StoredNetwork,
+    pub second: StoredNetwork,
 }
 
-/// Before self-training, and after it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Weights {
-    pub first: Vec<f32>,
-    pub second: Vec<f32>,
-}
-
-type Features<'a> = &'a (dyn Fn(&Pool) -> Vec<Vec<f32>> + Sync);
-
-fn rows(pools: &[&Pool], features: Features<'_>) -> Vec<Row> {
-    let rows = pools.par_iter().flat_map_iter(|pool| {
-        // Quality is a mean over labels, so a large pool must not outvote the small ones.
-        let weight = (80.0 / pool.members.len() as f32).powf(0.7).min(2.0);
-        features(pool).into_iter().zip(&pool.members).map(move |(row, member)| (row, member.gold, weight))
-    });
-    rows.collect()
-}
-
-pub(super) fn fit_screen(pools: &[&Pool]) -> Vec<f32> {
-    let features = |pool: &Pool| pool.members.iter().map(|member| member.sighting.wording_features()).collect();
-    fit(&rows(pools, &features), &[], FROM_ZERO, 1.0)
+    /// Chooses the articles to look at, from their words and headings alone.
+    pub screen: Network,
+    /// Scores an article.
+    pub first: Network,
+    /// Scores it again, knowing the first scores of the label's other articles.
+    pub second: Network,
 }
 
 impl Weights {
-    pub fn fit(pools: &[&Pool], prior: Option<&Self>) -> Self {
-        let rows = |features: Features<'_>| rows(pools, features);
-        let (strength, none) = (if prior.is_some() { FROM_FALLBACK } else { FROM_ZERO }, Self::default());
-        let prior = prior.unwrap_or(&none);
-        let first = fit(&rows(&Pool::first_features), &prior.first, strength, 1.0);
-        let second = fit(&rows(&|pool| pool.teach(&first).1), &prior.second, strength, 1.0);
-        Self { first, second }
+    pub fn built_in() -> &'static Self {
+        &BUILT_IN
+    }
+
+    fn new(stored: StoredWeights) -> Result<Self, Mismatch> {
+        Ok(Self {
+            screen: Network::new(stored.screen, &ScreenInputs::names().all())?,
+            first: Network::new(stored.first, &FirstInputs::names().all())?,
+            second: Network::new(stored.second, &SecondInputs::names().all())?,
+        })
+    }
+}
+
+/// The features that a network reads, in order.
+pub(super) struct InputNames {
+    pub of_pair: Vec<&'static str>,
+    /// These are the same for all of a label's articles, so there are few examples of each.
+    pub of_label: Vec<&'static str>,
+}
+
+impl InputNames {
+    pub fn all(&self) -> Vec<&'static str> {
+        [&self.of_pair[..], &self.of_label].concat()
+    }
+}
+
+pub(super) struct ScreenInputs<'a>(pub &'a PairFeatures);
+
+impl ScreenInputs<'_> {
+    pub fn names() -> InputNames {
+        InputNames { of_pair: [WordingFeatures::NAMES, IndexingFeatures::NAMES].concat(), of_label: Vec::new() }
+    }
+
+    pub fn values(&self) -> Vec<f32> {
+        [&self.0.wording.values()[..], &self.0.indexing.values()].concat()
+    }
+}
+
+pub(super) struct FirstInputs<'a> {
+    pub pair: &'a PairFeatures,
+    pub likeness: LikenessFeatures,
+    pub description: DescriptionFeatures,
+    pub corpus: CorpusFeatures,
+    pub later: LaterFeatures,
+}
+
+impl FirstInputs<'_> {
+    pub fn names() -> InputNames {
+        InputNames {
+            of_pair: [WordingFeatures::NAMES, IndexingFeatures::NAMES, MeaningFeatures::NAMES, LikenessFeatures::NAMES]
+                .concat(),
+            of_label: [DescriptionFeatures::NAMES, CorpusFeatures::NAMES, LaterFeatures::NAMES].concat(),
+        }
+    }
+
+    pub fn values(&self) -> Vec<f32> {
+        [
+            &self.pair.wording.values()[..],
+            &self.pair.indexing.values(),
+            &self.pair.meaning.values(),
+            &self.likeness.values(),
+            &self.description.values(),
+            &self.corpus.values(),
+            &self.later.values(),
+        ]
+        .concat()
+    }
+}
+
+pub(super) struct SecondInputs<'a> {
+    pub pair: &'a PairFeatures,
+    pub neighbours: NeighbourFeatures,
+    pub pool: PoolFeatures,
+}
+
+impl SecondInputs<'_> {
+    pub fn names() -> InputNames {
+        InputNames {
+            of_pair: [&["term", "has_host", "lacks_host"], NeighbourFeatures::NAMES].concat(),
+            of_label: PoolFeatures::NAMES.to_vec(),
+        }
+    }
+
+    pub fn values(&self) -> Vec<f32> {
+        let PairFeatures { wording, indexing, .. } = self.pair;
+        let of_pair = [wording.term, indexing.has_host, indexing.lacks_host];
+        [&of_pair[..], &self.neighbours.values(), &self.pool.values()].concat()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_built_in_weights_are_those_of_the_features() {
+        assert_eq!(Weights::new(serde_json::from_str(BUILT_IN_TEXT).unwrap()).err(), None);
     }
 }

@@ -4,17 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::ensure;
 use litlabel_core::{Example, Ratio, Role, SetKind};
-use litlabel_mesh::{new_labels, previous_release};
+use litlabel_mesh::new_labels;
 use litlabel_store::{Corpus, Dataset, HeadingLinks, Pairs, Sample, Workspace};
 
 use super::{
     DEFAULT_NAME, name,
-    targets::{RunArguments, Targets, heading_links},
+    targets::{Period, RunArguments, Targets},
 };
 use crate::{
     context::Context,
     gold,
-    samples::{Draws, Old, PRACTICE_SIZE, Training},
+    samples::{Draws, Training},
     scoring::{Scoring, Task},
     task::TaskArgument,
 };
@@ -63,7 +63,7 @@ pub struct Classify {
 
 impl Classify {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        self.scoring.settings()?;
+        self.scoring.check()?;
         let workspace = self.share.edit(context)?;
         match &self.dataset {
             Some(name) => self.on_dataset(context, &workspace, name),
@@ -92,10 +92,11 @@ impl Classify {
         let task = Task {
             run: &self.result.run,
             labels,
-            candidates: &sought.candidates(context, workspace, &corpus, None)?,
+            candidates: &sought.candidates(context, workspace, &corpus, None, Period::Any)?,
             links: None,
             whole_corpus: false,
-            samples: &Draws { labels, training, practice: None, progress: &context.progress },
+            include_later: false,
+            samples: &Draws { labels, training, progress: &context.progress },
             gold: &|| self.result.gold(workspace, &corpus, &sought),
             parameters: sought.parameters(),
             source: sought.source.clone(),
@@ -138,24 +139,15 @@ impl Classify {
                 if example.role == Role::Background { &mut sample.background } else { &mut sample.hosted }.extend(pair);
             }
         }
-        // Only there is every negative a candidate.
-        let links = (self.split == "test_hard").then(|| heading_links(context, workspace, &corpus)).transpose()?;
-        let old = |links| {
-            Ok::<_, anyhow::Error>(Old::new(
-                workspace,
-                (&corpus, links),
-                previous_release(workspace, card.release)?,
-                PRACTICE_SIZE,
-            )?)
-        };
-        let (training, practice) = ((&corpus, Training::Given(sample, true)), links.as_ref().map(old).transpose()?);
+        let training = (&corpus, Training::Given(sample, true));
         let task = Task {
             run: &self.result.run,
             labels,
             candidates: &Pairs::listed(&corpus, judged),
-            links: links.as_ref(),
+            links: None,
             whole_corpus: false,
-            samples: &Draws { labels, training, practice, progress: &context.progress },
+            include_later: false,
+            samples: &Draws { labels, training, progress: &context.progress },
             gold: &|| gold::from_dataset(workspace, name, &self.split),
             parameters: vec![("dataset", name.into()), ("split", self.split.clone())],
             source: artifact.as_source(),

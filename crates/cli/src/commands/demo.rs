@@ -1,11 +1,11 @@
 //! `litlabel demo`: the real commands, on files that are built in.
 
-use std::{collections::HashMap, fs, io, path::PathBuf};
+use std::{fs, io, path::PathBuf};
 
 use anyhow::ensure;
 use litlabel_core::Release;
 use litlabel_ingest::ArticleOptions;
-use litlabel_store::{Kind, Run, Workspace};
+use litlabel_store::{EvidenceKind, Kind, Run, Workspace};
 
 use super::{DEFAULT_NAME, import};
 use crate::{
@@ -78,17 +78,25 @@ impl Demo {
     }
 }
 
+/// Every prediction, and beside it whether `--method match` would have made it.
 fn results(run: &Run) -> anyhow::Result<comfy_table::Table> {
-    let mut titles: HashMap<_, _> = (run.thresholds().iter())
-        .map(|row| (row.label.as_str(), format!("{}\n{} of {} candidates", row.name, row.predicted, row.candidates)))
-        .collect();
+    let predictions = run.predictions(None).collect::<Result<Vec<_>, _>>()?.concat();
     let mut rows = Vec::new();
-    for predictions in run.predictions(None) {
-        for row in predictions?.into_iter().filter(|row| row.predicted) {
-            let title = titles.remove(row.label.as_str()).unwrap_or_default();
-            let why = row.term.map_or("meaning".into(), |term| format!("term: {term}"));
-            rows.push(vec![title, row.doc_id.to_string(), why, row.evidence.unwrap_or_default()]);
+    for threshold in run.thresholds() {
+        let mut title = format!("{}\n{} of {} judged", threshold.name, threshold.predicted, threshold.candidates);
+        if threshold.predicted == 0 {
+            rows.push(vec![threshold.name.clone(), "none found".into()]);
+        }
+        for row in predictions.iter().filter(|row| row.label == threshold.label && row.predicted) {
+            rows.push(vec![
+                std::mem::take(&mut title),
+                row.doc_id.to_string(),
+                format!("{:.2}", row.score),
+                row.evidence_kind.map_or("", EvidenceKind::in_words).into(),
+                if row.candidate && row.term.is_some() { "finds it" } else { "misses it" }.into(),
+                row.evidence.clone().unwrap_or_default(),
+            ]);
         }
     }
-    Ok(table(&["new descriptor", "article", "found by", "evidence"], rows))
+    Ok(table(&["new descriptor", "article", "probability", "found by", "`match`", "evidence"], rows))
 }

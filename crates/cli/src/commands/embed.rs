@@ -3,7 +3,10 @@
 use litlabel_core::{Progress, Release, Unit};
 use litlabel_store::{Corpus, Embeddings, Pairs};
 
-use super::{DEFAULT_NAME, name, targets::Targets};
+use super::{
+    DEFAULT_NAME, name,
+    targets::{Period, Targets},
+};
 use crate::{
     context::Context,
     model::{ModelArguments, report_embedding},
@@ -39,7 +42,8 @@ impl Embed {
         let corpus = Corpus::open(&workspace, &self.corpus)?;
         let candidates = self.candidates.map(|release| {
             let sought = Targets::release(release).labels(context, &workspace)?;
-            sought.candidates(context, &workspace, &corpus, sought.links(context, &workspace, &corpus)?.as_ref())
+            let links = sought.links(context, &workspace, &corpus)?;
+            sought.candidates(context, &workspace, &corpus, links.as_ref(), Period::Any)
         });
         let candidates = candidates.transpose()?;
         let model = self.model.open(context)?;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::ensure;
-use litlabel_eval::{Gold, Resampling, evaluate, evaluate_marks};
+use litlabel_eval::{Evaluation, Gold, Resampling, evaluate, evaluate_marks};
 use litlabel_ingest::{Mark, read_marks};
 use litlabel_store::{Corpus, GoldLabel, HIDDEN_FROM, Run, Workspace, seeds};
 
@@ -17,6 +17,9 @@ use crate::{
     measures::{Judged, averages, groups, summary},
     output::{counted, write_to},
 };
+
+/// A warning names at most so many.
+const LABELS_TO_NAME: usize = 5;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -60,13 +63,13 @@ impl Eval {
                 let workspace = context.edit()?;
                 seeds::expand(&workspace, &self.run)?
                     .iter()
-                    .map(|name| self.stored(&workspace, name))
+                    .map(|name| self.stored(context, &workspace, name))
                     .collect::<anyhow::Result<_>>()?
             }
         };
         for group in groups(&judged).filter(|group| !group.unsupported().is_empty()) {
             let labels = group.unsupported();
-            let some = labels[..labels.len().min(5)].join(", ");
+            let some = labels[..labels.len().min(LABELS_TO_NAME)].join(", ");
             context.warn(format_args!(
                 "{}: no support (no positive article) for {}, counted as 0 in macro averages: {some}",
                 group.title(),
@@ -83,10 +86,11 @@ impl Eval {
         Ok(())
     }
 
-    fn stored(&self, workspace: &Workspace, name: &str) -> anyhow::Result<Judged> {
+    fn stored(&self, context: &Context, workspace: &Workspace, name: &str) -> anyhow::Result<Judged> {
         let corpora = Vec::from_iter(
             corpora(&Run::open(workspace, name)?, name, self.corpus.as_deref())?.into_iter().map(str::to_owned),
         );
+        let has_several_corpora = super::corpora(&Run::open(workspace, name)?, name, None)?.len() > 1;
         let (mut metrics, mut method) = (Vec::new(), String::new());
         for corpus in corpora {
             let run = Run::open(workspace, name)?;
@@ -98,7 +102,7 @@ impl Eval {
                 .map(|row| (&*row.label, &*row.name))
                 .collect();
             let hidden = artifact.parameter(HIDDEN_FROM).is_some();
-            let gold = match (&self.gold, artifact.parameter("dataset").zip(artifact.parameter("split"))) {
+            let mut gold = match (&self.gold, artifact.parameter("dataset").zip(artifact.parameter("split"))) {
                 (Some(path), _) => gold::from_file(path, &names)?,
                 (None, Some((dataset, split))) => gold::from_dataset(workspace, dataset, split)?,
                 _ if hidden => Gold::listed(
@@ -110,16 +114,33 @@ impl Eval {
                     gold::from_corpus(workspace, &Corpus::open(workspace, &corpus)?, names, release)?
                 }
             };
-            metrics.extend(evaluate(
-                workspace,
-                &run,
-                &corpus,
-                &gold,
-                if hidden { Resampling::Labels } else { Resampling::Articles },
-            )?);
+            if has_several_corpora {
+                gold.keep_only(&Corpus::open(workspace, &corpus)?)?;
+            }
+            let resampling = if hidden { Resampling::Labels } else { Resampling::Articles };
+            let evaluation = evaluate(workspace, &run, &corpus, &gold, resampling)?;
+            report_unscored(context, name, &run, &evaluation);
+            metrics.extend(evaluation.metrics);
             method = describe(&run);
         }
         Ok((name.into(), method, metrics))
+    }
+}
+
+fn report_unscored(context: &Context, name: &str, run: &Run, evaluation: &Evaluation) {
+    let labels = evaluation.unscored.keys().map(String::as_str);
+    let lacking: Vec<_> = labels.filter(|label| run.thresholds().iter().all(|row| row.label != *label)).collect();
+    if !lacking.is_empty() {
+        context.warn(format_args!(
+            "run `{name}` lacks {} of the gold: {}",
+            counted(lacking.len() as u64, "label"),
+            lacking[..lacking.len().min(LABELS_TO_NAME)].join(", ")
+        ));
+    }
+    let unscored: u64 = evaluation.unscored.values().sum();
+    if unscored > 0 {
+        context
+            .warn(format_args!("run `{name}` has no score for {}, counted as missed", counted(unscored, "positive")));
     }
 }
 

@@ -1,16 +1,16 @@
 //! `litlabel review`: a sheet for a curator, and the verdicts that come back.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{HashMap, HashSet},
     path::PathBuf,
 };
 
 use anyhow::{Context as _, ensure};
 use clap::value_parser;
 use litlabel_core::DocId;
-use litlabel_eval::{Chosen, choose_for_review, wilson_interval};
+use litlabel_eval::{Chosen, choose_for_review};
 use litlabel_ingest::{Encoding, read_verdicts};
-use litlabel_store::{Corpus, Run, Verdict, Verdicts, Workspace};
+use litlabel_store::{Corpus, Run, Verdicts, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::{DEFAULT_NAME, chosen_labels, name, only_corpus};
@@ -18,7 +18,8 @@ use crate::{
     context::Context,
     gold::{Names, with_ids},
     invocation::{self, COMMAND},
-    output::{counted, table, write_to},
+    output::{counted, write_to},
+    precision::RandomRows,
     rows::{Format, RowWriter},
 };
 
@@ -150,12 +151,10 @@ impl Review {
             Self::Precision(subject) => {
                 let workspace = Workspace::open(context.root())?;
                 let (run, corpus) = subject.open(&workspace)?;
-                let tallies = tallies(&Verdicts::read(&workspace, &corpus)?, &run);
-                let rows = tallies
-                    .iter()
-                    .map(|(name, &(right, all))| vec![name.clone(), format!("{right} of {all}"), estimate(right, all)]);
-                context.show(table(&["label", "right", "precision"], rows));
-                report_precision(context, &tallies);
+                let verdicts = Verdicts::read(&workspace, &corpus)?;
+                let random_rows = RandomRows::new(&run, &corpus, &verdicts)?;
+                context.show(random_rows.by_label());
+                context.say(random_rows.total());
                 Ok(())
             }
         }
@@ -218,41 +217,10 @@ fn import(context: &Context, subject: &Subject, marks: Vec<litlabel_ingest::Mark
         ));
     }
     let (count, right) = (marks.len(), marks.iter().filter(|mark| mark.value).count());
-    let verdicts = marks.into_iter().map(|mark| Verdict {
-        label: mark.label,
-        doc_id: mark.doc_id,
-        verdict: mark.value,
-        random: mark.random,
-    });
-    Verdicts::add(&workspace, &corpus, verdicts.collect())?;
+    let earlier = Verdicts::read(&workspace, &corpus)?;
+    let random_rows = RandomRows::new(&run, &corpus, &earlier)?;
+    Verdicts::add(&workspace, &corpus, marks.into_iter().map(|mark| random_rows.verdict(mark)).collect())?;
     context.say(format_args!("Kept {}: {right} yes, {} no", counted(count as u64, "verdict"), count - right));
-    report_precision(context, &tallies(&Verdicts::read(&workspace, &corpus)?, &run));
+    context.say(RandomRows::new(&run, &corpus, &Verdicts::read(&workspace, &corpus)?)?.total());
     Ok(run)
-}
-
-/// By each label's name, how many of its randomly chosen predictions were right, and of how many.
-fn tallies(verdicts: &Verdicts, run: &Run) -> BTreeMap<String, (usize, usize)> {
-    let tally = |id| {
-        verdicts
-            .of_label(id)
-            .filter(|row| row.random)
-            .fold((0, 0), |(right, all), row| (right + usize::from(row.verdict), all + 1))
-    };
-    names(run).into_iter().map(|(id, name)| (name.into(), tally(id))).filter(|(_, (_, all))| *all > 0).collect()
-}
-
-fn estimate(right: usize, all: usize) -> String {
-    let (low, high) = wilson_interval(right, all);
-    format!("{:.2} (95% interval {low:.2} to {high:.2})", right as f64 / all as f64)
-}
-
-fn report_precision(context: &Context, tallies: &BTreeMap<String, (usize, usize)>) {
-    match tallies.values().fold((0, 0), |sum, tally| (sum.0 + tally.0, sum.1 + tally.1)) {
-        (_, 0) => context.say("Precision cannot be estimated: no verdict is on a row that was chosen at random"),
-        (right, all) => context.say(format_args!(
-            "Precision when the sheets were drawn: {}, from {}",
-            estimate(right, all),
-            counted(all as u64, "random row")
-        )),
-    }
 }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use indicatif::HumanCount;
-use litlabel_core::{Label, OwnLabel, Release};
-use litlabel_dataset::select_candidates;
+use litlabel_core::{Label, OwnLabel, Release, terms::add_longer_terms};
+use litlabel_dataset::{Criteria, select_candidates};
 use litlabel_eval::Gold;
 use litlabel_mesh::{link_headings, new_labels, previous_release};
 use litlabel_store::{Corpus, HeadingLinks, Key, Pairs, Source, Workspace};
@@ -45,12 +46,10 @@ impl Targets {
         }
         let name = self.labels.as_deref().unwrap_or(DEFAULT_NAME);
         let vocabulary = workspace.get(&Key::Vocabulary(name.into()))?;
-        Ok(Sought {
-            name: format!("labels {name}"),
-            source: vocabulary.as_source(),
-            labels: vocabulary.rows::<OwnLabel>()?.into_iter().map(Label::from).collect(),
-            releases: None,
-        })
+        let mut labels: Vec<_> = vocabulary.rows::<OwnLabel>()?.into_iter().map(Label::from).collect();
+        let terms: Vec<_> = labels.iter().flat_map(|label| label.terms.clone()).collect();
+        add_longer_terms(&mut labels, &terms.iter().map(String::as_str).collect::<Vec<_>>())?;
+        Ok(Sought { name: format!("labels {name}"), source: vocabulary.as_source(), labels, releases: None })
     }
 }
 
@@ -83,7 +82,40 @@ impl RunArguments {
     }
 }
 
+/// Which articles with a host are candidates.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Period {
+    /// Those indexed before the label's introduction.
+    Earlier,
+    Any,
+}
+
 impl Sought {
+    /// Keeps the labels with these ids or names, in any letter case; all if none is given.
+    pub fn choose(&mut self, wanted: &[String]) -> anyhow::Result<()> {
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let means = |text: &str, own: &str| own.to_lowercase() == text.trim().to_lowercase();
+        let is_named = |text: &str, label: &Label| means(text, &label.id) || means(text, &label.name);
+        for text in wanted {
+            let by_term = self.labels.iter().find(|label| label.terms.iter().any(|term| means(text, term)));
+            ensure!(
+                self.labels.iter().any(|label| is_named(text, label)),
+                "`{text}` is not {}\n  help: {}",
+                self.releases.map_or("one of your labels".into(), |(_, release)| format!("new in MeSH {release}")),
+                match (by_term, self.releases) {
+                    (Some(label), _) => format!("it is a term of `{}`; give that name", label.name),
+                    (None, Some(_)) => "`litlabel sql new-descriptors` lists those that are".into(),
+                    (None, None) => "give a name as it stands in the imported file".into(),
+                }
+            );
+        }
+        self.labels.retain(|label| wanted.iter().any(|text| is_named(text, label)));
+        self.name.push_str(" chosen");
+        Ok(())
+    }
+
     /// What `eval` will need to know of the labels.
     pub fn parameters(&self) -> Vec<(&'static str, String)> {
         self.releases.map(|(_, release)| ("release", release.to_string())).into_iter().collect()
@@ -106,30 +138,42 @@ impl Sought {
         workspace: &Workspace,
         corpus: &'c Corpus,
         links: Option<&HeadingLinks>,
+        period: Period,
     ) -> anyhow::Result<Pairs<'c>> {
-        let name = if links.is_none() && self.releases.is_some() {
-            format!("{} everywhere", self.name)
-        } else {
-            self.name.clone()
+        let kind = match (links, period) {
+            (None, _) if self.releases.is_some() => " everywhere",
+            (Some(_), Period::Earlier) => " earlier",
+            _ => "",
         };
-        let candidates = select_candidates(workspace, corpus, links, &name, &self.labels, &context.progress)?;
-        let counts = candidates.artifact.counts();
-        context.say(format_args!(
-            "Candidates: {} of label and article, in {} of {}{}",
-            counted(counts.get("pairs"), "pair"),
-            HumanCount(counts.get("articles")),
-            counted(corpus.live(), "article"),
-            context.outcome(&candidates),
-        ));
-        if links.is_some() && corpus.indexed() < corpus.live() {
-            context.warn(format_args!(
-                "{} without headings cannot be chosen by host\n  \
-                 help: in a corpus where no article has headings, every article is a candidate",
-                counted(corpus.live() - corpus.indexed(), "article")
-            ));
-        }
-        Ok(Pairs::stored(corpus, candidates.artifact, &self.labels))
+        let name = format!("{}{kind}", self.name);
+        let criteria = Criteria { name: &name, labels: &self.labels, links, earlier_only: period == Period::Earlier };
+        candidates(context, workspace, corpus, &criteria)
     }
+}
+
+/// Selects the candidates, and says how many there are.
+pub fn candidates<'c>(
+    context: &Context,
+    workspace: &Workspace,
+    corpus: &'c Corpus,
+    criteria: &Criteria<'_>,
+) -> anyhow::Result<Pairs<'c>> {
+    let candidates = select_candidates(workspace, corpus, criteria, &context.progress)?;
+    let counts = candidates.artifact.counts();
+    context.say(format_args!(
+        "Candidates: {} of label and article, in {} of {}{}",
+        counted(counts.get("pairs"), "pair"),
+        HumanCount(counts.get("articles")),
+        counted(corpus.live(), "article"),
+        context.outcome(&candidates),
+    ));
+    if counts.get("later") > 0 {
+        context.say(format_args!(
+            "  left out: {} that NLM indexed when it had the descriptor; `--include-later` judges them too",
+            counted(counts.get("later"), "pair")
+        ));
+    }
+    Ok(Pairs::stored(corpus, candidates.artifact, criteria.labels))
 }
 
 /// The older release, and the descriptors that are new since.

@@ -28,7 +28,7 @@ struct Record {
 }
 
 pub(super) fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<(), Fault> {
-    for_each_object(text, Frame::Wrapped, |json| sink.add(parse(json)?))
+    for_each_object(text, Frame::Wrapped, |json| sink.add_with_markup(parse(json)?))
 }
 
 fn parse(json: &str) -> Result<Document, Fault> {

@@ -26,7 +26,7 @@ pub use rows::ArticleColumns;
 use sink::Sink;
 
 /// Raised when the same file would give other rows.
-const READER_VERSION: u32 = 1;
+const READER_VERSION: u32 = 2;
 
 const EXPECTED: &str = "`litlabel import articles --help` lists the formats; MeSH goes to `litlabel import mesh`";
 

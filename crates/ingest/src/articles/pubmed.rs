@@ -50,7 +50,6 @@ fn is_unused(name: &str) -> bool {
             | "DateRevised"
             | "MedlineJournalInfo"
             | "Pagination"
-            | "PublicationTypeList"
             | "mml:annotation"
             | "mml:annotation-xml"
     )
@@ -88,6 +87,8 @@ fn citation(record: Element<'_>) -> Result<Document, Fault> {
     document.year = year(record.find("Article/Journal/JournalIssue/PubDate"));
     document.indexed_year = year(record.find("DateCompleted"));
     document.indexing_method = record.attribute("IndexingMethod");
+    let types = record.children("Article").flat_map(|article| article.items("PublicationTypeList", "PublicationType"));
+    document.publication_types = Some(types.filter_map(Element::text).collect());
 
     for heading in record.items("MeshHeadingList", "MeshHeading") {
         let descriptor = heading.find("DescriptorName").ok_or_else(|| Fault::new("a heading has no DescriptorName"))?;
@@ -114,6 +115,7 @@ fn citation(record: Element<'_>) -> Result<Document, Fault> {
 fn book(record: Element<'_>) -> Result<Document, Fault> {
     let mut document = common(record, Some(record))?;
     document.journal = record.text_at("Book/BookTitle");
+    document.publication_types = Some(record.children("PublicationType").filter_map(Element::text).collect());
     document.title = document.title.or_else(|| document.journal.clone());
     document.year = year(record.find("ContributionDate")).or_else(|| year(record.find("Book/PubDate")));
     Ok(document)

@@ -52,18 +52,19 @@ struct Kinds<T> {
     labels: T,
     journal: T,
     keywords: T,
+    types: T,
     split: T,
 }
 
 impl<T> Kinds<T> {
-    fn all(&self) -> [&T; 9] {
-        let Self { id, title, text, year, mesh, labels, journal, keywords, split } = self;
-        [id, title, text, year, mesh, labels, journal, keywords, split]
+    fn all(&self) -> [&T; 10] {
+        let Self { id, title, text, year, mesh, labels, journal, keywords, types, split } = self;
+        [id, title, text, year, mesh, labels, journal, keywords, types, split]
     }
 
     fn map<U>(&self, convert: impl Fn(&T) -> U) -> Kinds<U> {
-        let [id, title, text, year, mesh, labels, journal, keywords, split] = self.all().map(convert);
-        Kinds { id, title, text, year, mesh, labels, journal, keywords, split }
+        let [id, title, text, year, mesh, labels, journal, keywords, types, split] = self.all().map(convert);
+        Kinds { id, title, text, year, mesh, labels, journal, keywords, types, split }
     }
 }
 
@@ -77,6 +78,7 @@ fn columns(given: &ArticleColumns) -> Kinds<Column> {
         labels: Column::new(&given.labels, &["labels", "label", "topics", "categories", "category", "class"]),
         journal: Column::new(None, &["journal", "journalbook", "publicationtitle", "sourcetitle"]),
         keywords: Column::new(None, &["keywords", "authorkeywords"]),
+        types: Column::new(None, &["publicationtypes", "publicationtype", "pubtypes", "pubtype"]),
         split: Column::new(None, &["split"]),
     }
 }
@@ -213,6 +215,7 @@ impl<'a> Reader<'a> {
                 first_year(&plain_number(date)).or_else(|| first_year(date.get(..4).filter(|_| date.len() == 8)?))
             }),
             keywords: list(&places.keywords).unwrap_or_default(),
+            publication_types: list(&places.types),
             split: text(&places.split).and_then(|split| split.parse().ok()),
             ..Document::new(identifier(text(&places.id).unwrap_or_default())?)
         };
@@ -246,7 +249,7 @@ impl<'a> Reader<'a> {
                 None => heading(&text),
             });
         }
-        sink.add(document)
+        sink.add_with_markup(document)
     }
 
     fn own_labels(&self, row: &Row) -> Result<Option<Vec<String>>, Fault> {

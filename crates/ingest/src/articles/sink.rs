@@ -6,7 +6,7 @@ use litlabel_core::{Deletion, DocId, Document, Split, Ui};
 use litlabel_store::{Fingerprint, HeadingUse, PartWriter, ShardWriter};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::Fault;
+use crate::{error::Fault, markup::plain_text};
 
 pub(super) struct Sink<'s> {
     shard: &'s ShardWriter<'s>,
@@ -25,17 +25,22 @@ impl<'s> Sink<'s> {
         Ok(Self { shard, source: key.as_str(), split, documents, deletions, records: 0, names: Default::default() })
     }
 
-    /// An article without an id gets one from its text, which is the same in any file and any order.
+    /// Adds an article whose title and abstract may hold HTML.
+    pub fn add_with_markup(&mut self, mut document: Document) -> Result<(), Fault> {
+        // From the text as it was given, so that an id which is already stored stays the same.
+        ensure_id(&mut document);
+        document.title = document.title.and_then(plain_text).map(|title| title.replace('\n', " "));
+        document.abstract_text = document.abstract_text.and_then(plain_text);
+        self.add(document)
+    }
+
     pub fn add(&mut self, mut document: Document) -> Result<(), Fault> {
         document.source = self.source.into();
         document.record = self.records;
         document.split = self.split.or(document.split);
         self.records += 1;
         document.text_hash = text_hash(&document);
-        if document.doc_id.as_str().is_empty() {
-            let text = [&document.title, &document.abstract_text].map(|text| text.as_deref().unwrap_or_default());
-            document.doc_id = format!("text-{:016x}", xxh3_64(text.join("\n").as_bytes())).into();
-        }
+        ensure_id(&mut document);
 
         let headings = document.headings.as_deref().unwrap_or_default();
         for (keys, names) in [headings, &document.supplementary].into_iter().zip(&mut self.names) {
@@ -71,6 +76,14 @@ impl<'s> Sink<'s> {
                 .try_for_each(|(name, uses)| table.push(&HeadingUse { name, supplementary, uses }))?;
         }
         Ok(table.finish()?)
+    }
+}
+
+/// An article without an id gets one from its text, which is the same in any file and any order.
+fn ensure_id(document: &mut Document) {
+    if document.doc_id.as_str().is_empty() {
+        let text = [&document.title, &document.abstract_text].map(|text| text.as_deref().unwrap_or_default());
+        document.doc_id = format!("text-{:016x}", xxh3_64(text.join("\n").as_bytes())).into();
     }
 }
 

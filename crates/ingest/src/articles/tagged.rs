@@ -82,6 +82,7 @@ pub(super) fn read_medline(text: impl BufRead, sink: &mut Sink<'_>) -> Result<()
             year: fields.year(&["DP"]),
             indexed_year: fields.year(&["DCOM"]),
             keywords: fields.all(&["OT"]).collect(),
+            publication_types: Some(fields.all(&["PT"]).collect()),
             ..Document::new(pmid.ok_or_else(|| Fault::new("the PMID is not a number"))?)
         };
         fields.all(&["MH"]).for_each(|text| document.push_heading(heading(&text)));
@@ -121,7 +122,7 @@ pub(super) fn read_ris(text: impl BufRead, sink: &mut Sink<'_>) -> Result<(), Fa
         let accession = if database.contains("pubmed") || database.contains("medline") { "AN" } else { "PM" };
         let number = fields.all(&["PM", accession, "C2"]).find(|text| text.parse::<u64>().is_ok());
         let sections: Vec<_> = fields.all(&["AB"]).collect();
-        sink.add(Document {
+        sink.add_with_markup(Document {
             title: fields.first(&["TI", "T1"]),
             abstract_text: Some(sections.join("\n")).filter(|text| !text.is_empty()).or_else(|| fields.first(&["N2"])),
             journal: fields.first(&["T2", "JF", "JO", "JA"]),

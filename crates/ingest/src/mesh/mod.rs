@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Raised when the same file would give other rows.
-const READER_VERSION: u32 = 1;
+const READER_VERSION: u32 = 2;
 
 const EXPECTED: &str = "give NLM's desc, supp or qual XML; articles go to `litlabel import articles`";
 

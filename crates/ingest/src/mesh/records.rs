@@ -36,6 +36,9 @@ pub(super) fn descriptor(record: Element<'_>) -> Result<Descriptor, Fault> {
         public_note: record.text_at("PublicMeSHNote"),
         history_note: record.text_at("HistoryNote"),
         entry_combinations: record.items("EntryCombinationList", "EntryCombination").filter_map(combination).collect(),
+        introduced: ["DateIntroduced/Year", "DateEstablished/Year"]
+            .into_iter()
+            .find_map(|path| record.text_at(path)?.parse().ok()),
     })
 }
 

@@ -1,10 +1,9 @@
-//! Reduces text to words that compare equal across number, spelling and punctuation.
+//! The words of the `tfidf` model.
 //!
-//! A full stemmer would merge `organ` with `organization`. Only the plural is undone, the Latin and
-//! Greek ones included, and the forms need not be words: both sides of a match get the same treatment.
+//! A trained model stores its vocabulary in these forms, so they are part of its format and must not change. That is
+//! why they are kept apart from `litlabel_core::words`, which may.
 
-use std::{collections::HashSet, sync::LazyLock};
-
+use litlabel_core::words::is_stop_word;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 const GREEK: [(char, &str); 12] = [
@@ -24,7 +23,7 @@ const GREEK: [(char, &str); 12] = [
 
 /// The text's words in their own case, with a space before and after each. Accents and a possessive
 /// `'s` go, Greek letters are spelled out, and digits part from letters, so `IL6` is `IL-6`.
-pub fn spaced(text: &str) -> String {
+fn spaced(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 8);
     out.push(' ');
     let gap = |out: &mut String| out.extend((!out.ends_with(' ')).then_some(' '));
@@ -56,7 +55,7 @@ pub fn spaced(text: &str) -> String {
 }
 
 /// [`spaced`] text with each word in its base form.
-pub fn base_forms(spaced: &str) -> String {
+fn base_forms(spaced: &str) -> String {
     let mut out = String::with_capacity(spaced.len());
     out.push(' ');
     for word in spaced.to_lowercase().split_ascii_whitespace() {
@@ -66,22 +65,8 @@ pub fn base_forms(spaced: &str) -> String {
     out
 }
 
-/// `Brain Injuries, Traumatic` as `Traumatic Brain Injuries`.
-pub fn uninverted(term: &str) -> String {
-    term.rsplit(", ").collect::<Vec<_>>().join(" ")
-}
-
-/// Whether a word in lower case is too common to mean anything.
-pub fn is_stop_word(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let lines = include_str!("../stop-words.txt").lines().filter(|line| !line.starts_with('#'));
-        lines.flat_map(str::split_whitespace).collect()
-    });
-    WORDS.contains(word)
-}
-
 /// The base forms of a text's words, less the stop words.
-pub fn content_words(text: &str) -> Vec<String> {
+pub(crate) fn content_words(text: &str) -> Vec<String> {
     base_forms(&spaced(text)).split_ascii_whitespace().filter(|word| !is_stop_word(word)).map(str::to_owned).collect()
 }
 

@@ -1,0 +1,209 @@
+//! How much of a label's wording an article has, with the words in any order.
+
+use std::collections::HashSet;
+
+use litlabel_core::{Label, terms::Term, words::Words};
+
+use super::{
+    lexicon::Lexicon,
+    word_index::{WordHit, WordId, WordIndex},
+};
+use crate::matcher::SentenceSet;
+
+/// Of a label with more terms, the first ones are compared.
+const MOST_PHRASES: usize = 40;
+
+/// One word of a term.
+#[derive(Clone, Copy)]
+struct PhraseWord {
+    /// Its place among [`Wording::words`].
+    slot: usize,
+    /// Its part of the term's idf.
+    weight: f32,
+    /// Its idf, as a share of the highest.
+    rarity: f32,
+}
+
+type Phrase = Vec<PhraseWord>;
+
+/// A label's terms, as sets of words.
+#[derive(Default)]
+pub(super) struct Wording {
+    words: Vec<WordId>,
+    terms: Vec<Phrase>,
+    /// The same, without the words that a host has too.
+    distinctive: Vec<Phrase>,
+}
+
+/// How much of its best term an article has. Each share is from 0 to 1, and rare words weigh more.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Coverage {
+    pub best_sentence: f32,
+    pub whole_text: f32,
+    pub title: f32,
+    /// The sentences' squared shares, added up.
+    pub total: f32,
+    /// The index of the sentence with the highest share.
+    pub best_index: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Coverages {
+    pub terms: Coverage,
+    pub distinctive: Coverage,
+    /// The rarity of the rarest word that the nearest term lacks.
+    pub rarest_missing: f32,
+}
+
+/// The distinct sets of words among some terms. An abbreviation has no words.
+pub(super) fn word_sets(terms: &[String], abbreviations: &[String]) -> Vec<Vec<String>> {
+    let spelled_out = terms.iter().filter(|term| !Term::new(term, abbreviations).is_abbreviation);
+    distinct(spelled_out.map(|term| Words::of(term).content_forms().map(str::to_owned).collect()))
+}
+
+fn distinct(terms: impl Iterator<Item = Vec<String>>) -> Vec<Vec<String>> {
+    let mut kept = Vec::new();
+    for mut words in terms {
+        words.sort_unstable();
+        if !words.is_empty() && !kept.contains(&words) && kept.len() < MOST_PHRASES {
+            kept.push(words);
+        }
+    }
+    kept
+}
+
+/// The words of all of a label's hosts.
+pub(super) fn host_words(label: &Label) -> HashSet<String> {
+    label.hosts.iter().flat_map(|host| word_sets(&host.terms, &[])).flatten().collect()
+}
+
+impl Wording {
+    pub fn new(label: &Label, lexicon: &Lexicon, index: &mut WordIndex) -> Self {
+        let terms = word_sets(&label.terms, &label.abbreviations);
+        let shared = host_words(label);
+        let without_shared = |term: &Vec<String>| term.iter().filter(|word| !shared.contains(*word)).cloned().collect();
+        let distinctive = distinct(terms.iter().map(without_shared));
+
+        let mut wording = Self::default();
+        wording.terms = terms.iter().map(|term| wording.phrase(term, lexicon, index)).collect();
+        wording.distinctive = distinctive.iter().map(|term| wording.phrase(term, lexicon, index)).collect();
+        wording
+    }
+
+    fn phrase(&mut self, term: &[String], lexicon: &Lexicon, index: &mut WordIndex) -> Phrase {
+        let total_idf: f32 = term.iter().map(|word| lexicon.idf(word)).sum();
+        let mut phrase = Phrase::new();
+        for word in term {
+            let id = index.insert(word);
+            let slot = self.words.iter().position(|&known| known == id).unwrap_or(self.words.len());
+            if slot == self.words.len() {
+                self.words.push(id);
+            }
+            let idf = lexicon.idf(word);
+            phrase.push(PhraseWord { slot, weight: idf / total_idf, rarity: idf / lexicon.highest_idf() });
+        }
+        phrase
+    }
+
+    /// Each word, with the most that it weighs in any term.
+    pub fn word_weights(&self) -> impl Iterator<Item = (WordId, f32)> {
+        let mut weights = vec![0.0_f32; self.words.len()];
+        for word in self.terms.iter().flatten() {
+            weights[word.slot] = weights[word.slot].max(word.weight);
+        }
+        self.words.iter().copied().zip(weights)
+    }
+
+    /// The `ignored` sentences count as empty.
+    pub fn coverage(&self, hits: &[WordHit], sentences: usize, ignored: SentenceSet) -> Coverages {
+        let mut presence = Presence::new(self.words.len(), sentences);
+        for (slot, &word) in self.words.iter().enumerate() {
+            let own = hits[hits.partition_point(|hit| hit.word < word)..].iter().take_while(|hit| hit.word == word);
+            for hit in own.filter(|hit| !ignored.contains(hit.sentence.into())) {
+                presence.add(slot, hit);
+            }
+        }
+        let rarest_missing_of = |phrase: &Phrase| {
+            phrase.iter().map(|word| word.rarity * (1.0 - presence.anywhere[word.slot])).fold(0.0, f32::max)
+        };
+        Coverages {
+            terms: presence.coverage(&self.terms),
+            distinctive: presence.coverage(&self.distinctive),
+            rarest_missing: self.terms.iter().map(rarest_missing_of).fold(1.0, f32::min),
+        }
+    }
+}
+
+/// How strongly an article has each of a label's words.
+struct Presence {
+    /// A row for each sentence, with a value for each word.
+    by_sentence: Vec<f32>,
+    anywhere: Vec<f32>,
+    sentences_with_any: SentenceSet,
+}
+
+impl Presence {
+    fn new(words: usize, sentences: usize) -> Self {
+        let rows = sentences.min(SentenceSet::LAST_INDEX + 1);
+        Self {
+            by_sentence: vec![0.0; rows * words],
+            anywhere: vec![0.0; words],
+            sentences_with_any: Default::default(),
+        }
+    }
+
+    fn add(&mut self, slot: usize, hit: &WordHit) {
+        let cell = &mut self.by_sentence[usize::from(hit.sentence) * self.anywhere.len() + slot];
+        *cell = cell.max(hit.strength);
+        self.anywhere[slot] = self.anywhere[slot].max(hit.strength);
+        self.sentences_with_any.insert(hit.sentence.into());
+    }
+
+    fn coverage(&self, phrases: &[Phrase]) -> Coverage {
+        let best_share = |strengths: &[f32]| {
+            let share = |phrase: &Phrase| phrase.iter().map(|word| word.weight * strengths[word.slot]).sum();
+            phrases.iter().map(share).fold(0.0, f32::max)
+        };
+        let mut coverage = Coverage { whole_text: best_share(&self.anywhere), ..Coverage::default() };
+        let rows = self.by_sentence.chunks(self.anywhere.len().max(1)).enumerate();
+        for (index, strengths) in rows.filter(|&(index, _)| self.sentences_with_any.contains(index)) {
+            let share = best_share(strengths);
+            coverage.total += share * share;
+            if index == 0 {
+                coverage.title = share;
+            }
+            if share > coverage.best_sentence {
+                coverage.best_sentence = share;
+                coverage.best_index = index;
+            }
+        }
+        coverage
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use litlabel_core::{Document, LabelHost};
+
+    use super::*;
+    use crate::matcher::Sentence;
+
+    fn coverage(title: &str) -> Coverages {
+        let host = LabelHost { terms: vec!["Thyroidectomy".into()], ..LabelHost::default() };
+        let label = Label { terms: vec!["Partial Thyroidectomy".into()], hosts: vec![host], ..Label::default() };
+        let mut index = WordIndex::new();
+        let wording = Wording::new(&label, &Lexicon::default(), &mut index);
+        let document = Document { title: Some(title.into()), ..Document::default() };
+        wording.coverage(&index.find(&Sentence::all(&document)), 1, SentenceSet::default())
+    }
+
+    #[test]
+    fn a_term_is_covered_in_any_order_and_partly_by_a_related_word() {
+        assert_eq!(coverage("Thyroidectomies, total or partial").terms.title, 1.0);
+        assert_eq!(coverage("Ferns").terms.whole_text, 0.0);
+        // Ten of the word's twelve runs, squared, at half the weight.
+        let related = coverage("Thyroidectomized rats");
+        assert!((related.terms.best_sentence - (10.0_f32 / 12.0).powi(2) / 2.0).abs() < 1e-6);
+        assert_eq!((related.distinctive.whole_text, related.rarest_missing), (0.0, 1.0));
+    }
+}

@@ -1,0 +1,143 @@
+//! Fits every label's model on a stored corpus, a part at a time.
+
+use std::collections::{BTreeMap, HashMap};
+
+use litlabel_core::{Document, Unit};
+use litlabel_store::{Pairs, StoreError, Verdicts};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    example::{FOLDS, LabelSample, fold_of},
+    meaning::{ArticleVectors, LabelVectors},
+    model::LabelModel,
+    profiles::Profiles,
+    samples::{Drawn, Sampler},
+    screen::{Outsiders, Screen},
+    survey::{Place, Role, Survey},
+    weights::Weights,
+};
+use crate::{
+    ClassifyError, Job,
+    cutoffs::{CutoffSearch, Cutoffs},
+    reader::Reader,
+};
+
+/// What is stored for one label.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LabelFit {
+    for_earlier: LabelModel,
+    /// If later articles are judged: for each fold of them, a model that has not seen it.
+    for_later: Vec<LabelModel>,
+}
+
+impl LabelFit {
+    pub(super) fn new(weights: &Weights, sample: &LabelSample, include_later: bool) -> Self {
+        let folds = if include_later { 0..FOLDS } else { 0..0 };
+        Self {
+            for_earlier: LabelModel::fit(weights, sample, None),
+            for_later: folds.map(|fold| LabelModel::fit(weights, sample, Some(fold))).collect(),
+        }
+    }
+
+    pub(super) fn model_for(&self, document: &Document, is_later: bool) -> &LabelModel {
+        self.for_later.get(fold_of(document)).filter(|_| is_later).unwrap_or(&self.for_earlier)
+    }
+}
+
+impl<'a> Screen<'a> {
+    pub(super) fn of_job(job: &Job<'_>, profiles: &'a Profiles<'a>) -> Self {
+        let articles = job.candidates.corpus().live();
+        Self {
+            profiles,
+            network: &Weights::built_in().screen,
+            outsiders: if job.looks_outside_hosts() { Outsiders::for_corpus(articles) } else { Outsiders::None },
+            include_later: job.settings.include_later,
+        }
+    }
+
+    /// The articles of one part that may be judged, and the labels that each is a candidate for.
+    pub(super) fn articles(
+        &self,
+        pairs: &Pairs<'_>,
+        part: usize,
+    ) -> Result<(Vec<Document>, Vec<Vec<usize>>), StoreError> {
+        if self.outsiders == Outsiders::None {
+            return pairs.articles(part);
+        }
+        let mut labels: HashMap<_, _> = pairs.records(part)?.into_iter().collect();
+        let documents = pairs.corpus().documents(&pairs.corpus().parts()[part])?;
+        let candidate_for =
+            documents.iter().map(|document| labels.remove(&document.record).unwrap_or_default()).collect();
+        Ok((documents, candidate_for))
+    }
+}
+
+/// Also finds what the budget affords, in the same pass.
+pub(crate) fn learn(
+    job: &Job<'_>,
+    profiles: &Profiles<'_>,
+    verdicts: &Verdicts,
+    mut search: CutoffSearch,
+    reader: &mut Reader<'_, '_>,
+) -> Result<(Vec<LabelFit>, Cutoffs), ClassifyError> {
+    let screen = Screen::of_job(job, profiles);
+    let label_vectors = LabelVectors::new(job.labels, reader.embeddings()?)?;
+
+    let mut survey = Survey::new(screen, verdicts, job.looks_outside_hosts());
+    reader.progress.start("Finding terms", job.articles_to_read(), Unit::Items("articles"));
+    for part in 0..job.candidates.corpus().parts().len() {
+        let (documents, candidate_for) = screen.articles(job.candidates, part)?;
+        survey.add(part, &documents, &candidate_for, |document, pairs| search.offer(&document.doc_id, pairs));
+        reader.progress.advance(documents.len() as u64);
+    }
+    let cutoffs = search.finish();
+
+    let sampler = Sampler { profiles, label_vectors: &label_vectors, verdicts };
+    let drawn = read_drawn(job, &sampler, &survey.drawn(), &cutoffs, reader)?;
+    let fit = |sample: LabelSample| LabelFit::new(Weights::built_in(), &sample, job.settings.include_later);
+    Ok((sampler.samples(&survey, drawn).into_par_iter().map(fit).collect(), cutoffs))
+}
+
+fn read_drawn(
+    job: &Job<'_>,
+    sampler: &Sampler<'_>,
+    roles: &BTreeMap<Place, Vec<(usize, Role)>>,
+    cutoffs: &Cutoffs,
+    reader: &mut Reader<'_, '_>,
+) -> Result<Vec<Drawn>, ClassifyError> {
+    let screen = Screen::of_job(job, sampler.profiles);
+    let mut drawn = Vec::new();
+    reader.progress.start("Reading the articles to learn from", roles.len() as u64, Unit::Items("articles"));
+    for (part, stored) in job.candidates.corpus().parts().iter().enumerate() {
+        if roles.range(Place { part, record: 0 }..Place { part: part + 1, record: 0 }).next().is_none() {
+            continue;
+        }
+        let roles_of = |document: &Document| roles.get(&Place { part, record: document.record });
+        let (documents, candidate_for) = screen.articles(job.candidates, part)?;
+        let chosen: Vec<_> = documents
+            .par_iter()
+            .zip(&candidate_for)
+            .filter_map(|(document, candidate_for)| {
+                let roles = roles_of(document)?;
+                let analysis = sampler.profiles.analyse(document);
+                let is_later_example = roles.iter().any(|(_, role)| matches!(role, Role::Later));
+                let is_embedded = is_later_example
+                    || !cutoffs.is_limiting()
+                    || cutoffs.affords(&document.doc_id, &screen.pairs(&analysis, candidate_for));
+                Some((analysis, roles, is_embedded))
+            })
+            .collect();
+        let wanted: Vec<_> =
+            chosen.iter().map(|(analysis, _, is_embedded)| (analysis.document, *is_embedded)).collect();
+        let read = |index: usize, sentences: &_| {
+            let (analysis, roles, _) = &chosen[index];
+            Ok(sampler.read(analysis, &ArticleVectors::new(sentences), roles))
+        };
+        reader.with_vectors(stored, &wanted, read, |some| {
+            drawn.extend(some);
+            Ok(())
+        })?;
+    }
+    Ok(drawn)
+}

@@ -1,0 +1,218 @@
+//! The labels' vectors, and how near an article's are to them.
+
+use litlabel_core::{
+    Label, dot, normalize,
+    terms::Term,
+    words::{Words, uninverted},
+};
+use litlabel_store::{EmbeddedSentences, Embeddings, StoreError};
+
+use super::{
+    coverage::host_words,
+    features::{DescriptionFeatures, MeaningFeatures, flag, log_count},
+};
+use crate::scorer::nearest;
+
+/// A label's vector is made from at most so many of its terms.
+const MOST_TERMS: usize = 6;
+/// A label that means the same as its host leaves a contrast of rounding errors, which must not be blown up.
+const SHORTEST_CONTRAST: f32 = 0.05;
+/// Keeps the scale finite for a model that cannot tell the reference topics apart.
+const LEAST_SPAN: f32 = 0.01;
+
+/// Model-written topics, each with a sentence about it.
+const REFERENCE: [(&str, &str); 8] = [
+    ("Asthma", "Wheezing and airway obstruction improved after inhaled steroids."),
+    ("Bone Fractures", "The broken femur was fixed with a plate and healed in ten weeks."),
+    ("Photosynthesis", "Leaves fixed more carbon dioxide under bright light."),
+    ("Malaria", "Plasmodium parasites were seen in the blood smears of febrile children."),
+    ("Nursing Education", "Student nurses rated the new curriculum and their clinical teachers."),
+    ("DNA Repair", "The enzyme excises damaged bases and reseals the strand."),
+    ("Depression", "Low mood and hopelessness lessened during treatment with antidepressants."),
+    ("Water Pollution", "Industrial effluent raised the mercury level of the river."),
+];
+
+/// Maps a model's cosines so that a reference topic has 1 with its own sentence and 0 with the others. That lets one
+/// set of weights serve any model.
+#[derive(Clone, Copy, Debug)]
+struct Scale {
+    unrelated: f32,
+    span: f32,
+}
+
+impl Scale {
+    fn new(topics: &[Vec<f32>], sentences: &[Vec<f32>]) -> Self {
+        let count = topics.len() as f32;
+        let related: f32 = topics.iter().zip(sentences).map(|(topic, sentence)| dot(topic, sentence)).sum();
+        let all: f32 = topics.iter().flat_map(|topic| sentences.iter().map(|sentence| dot(topic, sentence))).sum();
+        let unrelated = (all - related) / (count * (count - 1.0));
+        Self { unrelated, span: (related / count - unrelated).max(LEAST_SPAN) }
+    }
+
+    fn apply(self, cosine: f32) -> f32 {
+        (cosine - self.unrelated) / self.span
+    }
+}
+
+pub(super) struct LabelVectors {
+    scale: Scale,
+    by_label: Vec<Directions>,
+}
+
+struct Directions {
+    label: Vec<f32>,
+    /// This and the contrast are empty without a host.
+    host: Vec<f32>,
+    contrast: Vec<f32>,
+}
+
+/// An article's vectors.
+pub(super) struct ArticleVectors<'a> {
+    pub sentences: &'a EmbeddedSentences,
+    /// Empty if it has no sentence.
+    pub mean: std::sync::Arc<Vec<f32>>,
+}
+
+impl<'a> ArticleVectors<'a> {
+    pub fn new(sentences: &'a EmbeddedSentences) -> Self {
+        Self { sentences, mean: sentences.mean().into() }
+    }
+}
+
+/// The texts that stand for a label.
+struct Texts {
+    /// Its name with its definition.
+    defined: String,
+    terms: Vec<String>,
+    hosts: Vec<String>,
+}
+
+impl Texts {
+    fn of(label: &Label) -> Self {
+        let name = uninverted(&label.name);
+        let defined = label.definition.as_ref().map_or(name.clone(), |definition| format!("{name}: {definition}"));
+        let mut terms = vec![name];
+        for term in label.terms.iter().filter(|term| !Term::new(term, &label.abbreviations).is_abbreviation) {
+            let term = uninverted(term);
+            if terms.len() < MOST_TERMS && !terms.contains(&term) {
+                terms.push(term);
+            }
+        }
+        Self { defined, terms, hosts: label.hosts.iter().map(|host| uninverted(&host.name)).collect() }
+    }
+
+    fn all(&self) -> impl Iterator<Item = &str> {
+        [&self.defined].into_iter().chain(&self.terms).chain(&self.hosts).map(String::as_str)
+    }
+}
+
+/// Empty for no vectors.
+fn mean_direction(vectors: &[Vec<f32>]) -> Vec<f32> {
+    let mut sum = vec![0.0; vectors.first().map_or(0, Vec::len)];
+    for vector in vectors {
+        for (total, value) in sum.iter_mut().zip(vector) {
+            *total += value;
+        }
+    }
+    normalize(&mut sum);
+    sum
+}
+
+impl Directions {
+    fn new(defined: Vec<f32>, terms: &[Vec<f32>], hosts: &[Vec<f32>]) -> Self {
+        let label = mean_direction(&[defined, mean_direction(terms)]);
+        let host = mean_direction(hosts);
+        let shared = if host.is_empty() { 0.0 } else { dot(&label, &host) };
+        let rest: Vec<_> = label.iter().zip(&host).map(|(own, host)| own - shared * host).collect();
+        let length = dot(&rest, &rest).sqrt().max(SHORTEST_CONTRAST);
+        Self { label, host, contrast: rest.iter().map(|value| value / length).collect() }
+    }
+}
+
+/// An article's similarities to one direction.
+#[derive(Default)]
+struct Similarities {
+    best_sentence: f32,
+    title: f32,
+    mean: f32,
+}
+
+impl Similarities {
+    fn of(article: &ArticleVectors<'_>, direction: &[f32], scale: Scale) -> Self {
+        let Some((_, first)) = article.sentences.iter().next().filter(|_| !direction.is_empty()) else {
+            return Self::default();
+        };
+        Self {
+            best_sentence: scale.apply(nearest(article.sentences, direction).score),
+            title: scale.apply(dot(first, direction)),
+            mean: scale.apply(dot(&article.mean, direction)),
+        }
+    }
+}
+
+impl LabelVectors {
+    pub fn new(labels: &[Label], embeddings: &mut Embeddings<'_>) -> Result<Self, StoreError> {
+        let texts: Vec<_> = labels.iter().map(Texts::of).collect();
+        let mut all = REFERENCE.map(|(topic, _)| topic).to_vec();
+        all.extend(REFERENCE.map(|(_, sentence)| sentence));
+        all.extend(texts.iter().flat_map(Texts::all));
+        let mut vectors = embeddings.phrases(&all)?.into_iter();
+        let mut next = |count: usize| vectors.by_ref().take(count).collect::<Vec<_>>();
+
+        let scale = Scale::new(&next(REFERENCE.len()), &next(REFERENCE.len()));
+        let directions =
+            |texts: &Texts| Directions::new(next(1).concat(), &next(texts.terms.len()), &next(texts.hosts.len()));
+        Ok(Self { scale, by_label: texts.iter().map(directions).collect() })
+    }
+
+    pub fn features(&self, label: usize, article: &ArticleVectors<'_>) -> MeaningFeatures {
+        let directions = &self.by_label[label];
+        let own = Similarities::of(article, &directions.label, self.scale);
+        let host = Similarities::of(article, &directions.host, self.scale);
+        // A contrast has lost what all texts share, along with the host.
+        let contrast = Similarities::of(article, &directions.contrast, Scale { unrelated: 0.0, ..self.scale });
+        MeaningFeatures {
+            embedded: flag(!article.mean.is_empty()),
+            label_best_sentence: own.best_sentence,
+            label_title: own.title,
+            label_mean: own.mean,
+            host_best_sentence: host.best_sentence,
+            host_title: host.title,
+            host_mean: host.mean,
+            contrast_best_sentence: contrast.best_sentence,
+            contrast_title: contrast.title,
+            contrast_mean: contrast.mean,
+        }
+    }
+
+    /// The ordinal of the sentence that is nearest to the label.
+    pub fn nearest_sentence(&self, label: usize, article: &ArticleVectors<'_>) -> Option<u32> {
+        nearest(article.sentences, &self.by_label[label].label).evidence
+    }
+
+    pub fn describe(&self, index: usize, label: &Label) -> DescriptionFeatures {
+        let directions = &self.by_label[index];
+        let name = Words::of(&label.name);
+        let name: Vec<_> = name.content_forms().collect();
+        let shared = host_words(label);
+        let distinctive = name.iter().filter(|word| !shared.contains(**word)).count();
+        let in_branch = |branch: char| flag(label.tree_numbers.iter().any(|place| place.starts_with(branch)));
+        let has_hosts = !directions.host.is_empty();
+        DescriptionFeatures {
+            name_words: log_count(name.len() as u32),
+            name_distinctive: distinctive as f32 / name.len().max(1) as f32,
+            has_definition: flag(label.definition.is_some()),
+            has_hosts: flag(has_hosts),
+            has_narrower: flag(!label.narrower.is_empty()),
+            new_siblings: log_count(label.siblings.iter().filter(|sibling| sibling.is_new).count() as u32),
+            similarity_to_hosts: if has_hosts {
+                self.scale.apply(dot(&directions.label, &directions.host))
+            } else {
+                0.0
+            },
+            is_organism: in_branch('B'),
+            is_disease: in_branch('C'),
+            is_substance: in_branch('D'),
+        }
+    }
+}

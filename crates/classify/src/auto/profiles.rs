@@ -1,0 +1,130 @@
+//! The labels, made ready to be looked for in an article's words and headings.
+
+use std::collections::HashMap;
+
+use litlabel_core::{
+    Label, Ui,
+    terms::{Term, TermFinder},
+    words::Words,
+};
+use litlabel_store::{HeadingLinks, Ties};
+
+use super::{
+    coverage::{Wording, word_sets},
+    lexicon::Lexicon,
+    word_index::{WordId, WordIndex},
+};
+use crate::{ClassifyError, matcher::Matcher, tfidf::Bag};
+
+/// A host or a sibling of any label, by its number.
+pub(super) type RelativeId = usize;
+
+pub(crate) struct Profiles<'a> {
+    pub labels: &'a [Label],
+    pub lexicon: Lexicon,
+    /// Without them, no heading is read.
+    pub(super) links: Option<&'a HeadingLinks>,
+    pub(super) ties: Ties,
+    pub(super) matcher: Matcher,
+    pub(super) word_index: WordIndex,
+    /// The labels that have each word, with the most that it weighs in any of their terms.
+    pub(super) labels_by_word: HashMap<WordId, Vec<(usize, f32)>>,
+    pub(super) relatives: Relatives,
+    pub(super) by_label: Vec<Profile>,
+}
+
+pub(super) struct Profile {
+    pub wording: Wording,
+    pub terms_bag: Bag,
+    pub definition_bag: Bag,
+    pub hosts: Vec<RelativeId>,
+    pub old_siblings: Vec<RelativeId>,
+    pub new_siblings: Vec<RelativeId>,
+}
+
+/// The hosts and siblings of all labels, each once.
+pub(super) struct Relatives {
+    pub count: usize,
+    pub finder: TermFinder,
+    /// The relative that has each of the finder's terms.
+    pub owners: Vec<RelativeId>,
+    pub by_ui: HashMap<Ui, Vec<RelativeId>>,
+    /// The labels that each relative is a host of.
+    pub hosted_labels: HashMap<RelativeId, Vec<usize>>,
+}
+
+/// Numbers relatives as they come. A descriptor that is given with other terms is another relative, so that no
+/// label's result depends on which others are sought.
+#[derive(Default)]
+struct Numbering<'a> {
+    ids: HashMap<(&'a Ui, &'a [String]), RelativeId>,
+    terms: Vec<Term<'a>>,
+    owners: Vec<RelativeId>,
+    by_ui: HashMap<Ui, Vec<RelativeId>>,
+}
+
+impl<'a> Numbering<'a> {
+    fn id(&mut self, ui: &'a Ui, terms: &'a [String]) -> RelativeId {
+        let next = self.ids.len();
+        let id = *self.ids.entry((ui, terms)).or_insert(next);
+        if id == next {
+            self.terms.extend(terms.iter().map(|term| Term::new(term, &[])));
+            self.owners.extend(terms.iter().map(|_| id));
+            self.by_ui.entry(ui.clone()).or_default().push(id);
+        }
+        id
+    }
+
+    fn siblings(&mut self, label: &'a Label, is_new: bool) -> Vec<RelativeId> {
+        let siblings = label.siblings.iter().filter(|sibling| sibling.is_new == is_new);
+        siblings.map(|sibling| self.id(&sibling.ui, &sibling.terms)).collect()
+    }
+}
+
+impl<'a> Profiles<'a> {
+    pub fn new(labels: &'a [Label], lexicon: Lexicon, links: Option<&'a HeadingLinks>) -> Result<Self, ClassifyError> {
+        let mut word_index = WordIndex::new();
+        let mut numbering = Numbering::default();
+        let mut by_label = Vec::new();
+        for label in labels {
+            let terms = word_sets(&label.terms, &label.abbreviations);
+            let definition = Words::of(label.definition.as_deref().unwrap_or_default());
+            by_label.push(Profile {
+                wording: Wording::new(label, &lexicon, &mut word_index),
+                terms_bag: lexicon.bag_of_words(terms.iter().flatten().map(String::as_str)),
+                definition_bag: lexicon.bag_of_words(definition.content_forms()),
+                hosts: label.hosts.iter().map(|host| numbering.id(&host.ui, &host.terms)).collect(),
+                old_siblings: numbering.siblings(label, false),
+                new_siblings: numbering.siblings(label, true),
+            });
+        }
+
+        let mut labels_by_word = HashMap::<_, Vec<_>>::new();
+        let mut hosted_labels = HashMap::<_, Vec<_>>::new();
+        for (label, profile) in by_label.iter().enumerate() {
+            for (word, weight) in profile.wording.word_weights() {
+                labels_by_word.entry(word).or_default().push((label, weight));
+            }
+            for &host in &profile.hosts {
+                hosted_labels.entry(host).or_default().push(label);
+            }
+        }
+        let (finder, matcher) = rayon::join(|| TermFinder::new(numbering.terms), || Matcher::new(labels));
+        let relatives = Relatives {
+            count: numbering.ids.len(),
+            finder: finder?,
+            owners: numbering.owners,
+            by_ui: numbering.by_ui,
+            hosted_labels,
+        };
+        let ties = links.map(|links| Ties::new(labels, links)).unwrap_or_default();
+        Ok(Self { labels, lexicon, links, ties, matcher: matcher?, word_index, labels_by_word, relatives, by_label })
+    }
+
+    /// Whether an article with headings but no host is less likely to deserve the label. That does not hold for a
+    /// label without hosts, nor for a publication type, whose hosts indexers rarely gave in its place.
+    pub(super) fn reads_headings_for(&self, label: usize) -> bool {
+        let label = &self.labels[label];
+        self.links.is_some() && !label.hosts.is_empty() && !label.is_publication_type()
+    }
+}

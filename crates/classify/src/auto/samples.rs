@@ -1,0 +1,76 @@
+//! Turns the articles that a survey has drawn into each label's sample.
+
+use litlabel_store::{Tie, Verdicts};
+
+use super::{
+    analysis::Analysis,
+    example::{EarlierExample, Example, LabelSample, LaterExample, LaterSample, fold_of},
+    meaning::{ArticleVectors, LabelVectors},
+    profiles::Profiles,
+    survey::{Role, Survey, answer},
+};
+
+/// One drawn article, for one label.
+pub(super) enum Drawn {
+    Earlier { label: usize, example: Box<EarlierExample> },
+    Later { label: usize, fold: usize, example: LaterExample },
+}
+
+pub(super) struct Sampler<'a> {
+    pub profiles: &'a Profiles<'a>,
+    pub label_vectors: &'a LabelVectors,
+    pub verdicts: &'a Verdicts,
+}
+
+impl Sampler<'_> {
+    pub fn read(&self, analysis: &Analysis<'_>, vectors: &ArticleVectors<'_>, roles: &[(usize, Role)]) -> Vec<Drawn> {
+        let document = analysis.document;
+        let read_for = |&(label, role): &(usize, Role)| {
+            let example = Example::new(self.profiles, self.label_vectors, label, analysis, vectors);
+            let doc_id = document.doc_id.clone();
+            match role {
+                Role::Earlier { weight } => {
+                    let answer = answer(self.verdicts, &self.profiles.labels[label].id, label, analysis);
+                    Drawn::Earlier { label, example: Box::new(EarlierExample { doc_id, example, weight, answer }) }
+                }
+                Role::Later => {
+                    let example = LaterExample {
+                        doc_id,
+                        title: document.title.clone(),
+                        representation: example.representation,
+                        has_label: analysis.tie(label) == Some(Tie::Label),
+                    };
+                    Drawn::Later { label, fold: fold_of(document), example }
+                }
+            }
+        };
+        roles.iter().map(read_for).collect()
+    }
+
+    /// One sample for each label. Its examples are in the order of their ids, so that no sum depends on the files.
+    pub fn samples(&self, survey: &Survey<'_>, drawn: Vec<Drawn>) -> Vec<LabelSample> {
+        let empty = |(index, label)| LabelSample {
+            description: self.label_vectors.describe(index, label),
+            counts: survey.earlier_counts(index),
+            earlier: Vec::new(),
+            later: std::array::from_fn(|fold| LaterSample {
+                counts: survey.later_counts(index, fold),
+                examples: Vec::new(),
+            }),
+        };
+        let mut samples: Vec<_> = self.profiles.labels.iter().enumerate().map(empty).collect();
+        for one in drawn {
+            match one {
+                Drawn::Earlier { label, example } => samples[label].earlier.push(*example),
+                Drawn::Later { label, fold, example } => samples[label].later[fold].examples.push(example),
+            }
+        }
+        for sample in &mut samples {
+            sample.earlier.sort_by(|a, b| a.doc_id.cmp(&b.doc_id));
+            for later in &mut sample.later {
+                later.examples.sort_by(|a, b| a.doc_id.cmp(&b.doc_id));
+            }
+        }
+        samples
+    }
+}

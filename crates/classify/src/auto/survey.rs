@@ -1,0 +1,286 @@
+//! One pass over a corpus's words and headings, which counts for each label and draws the articles to fit it on.
+//!
+//! What it finds does not depend on the order of the articles, nor on how they are divided into parts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use litlabel_core::Document;
+use litlabel_store::{Tie, Verdicts};
+use rayon::prelude::*;
+
+use super::{
+    analysis::Analysis,
+    counts::{EarlierCounts, Habit, LaterCounts, SiblingHabits},
+    example::{Answer, FOLDS, fold_of},
+    screen::{Screen, Screened},
+};
+use crate::greatest::Greatest;
+
+/// The most articles to draw for one label, of each kind.
+const LIKELIEST: usize = 300;
+const RANDOM_HOSTED: usize = 300;
+const RANDOM_OTHERS: usize = 40;
+const ANSWERED: usize = 300;
+const LATER_POSITIVES_PER_FOLD: usize = 60;
+const LATER_NEGATIVES_PER_FOLD: usize = 100;
+pub(crate) const MOST_LATER_EXAMPLES: usize = FOLDS * (LATER_POSITIVES_PER_FOLD + LATER_NEGATIVES_PER_FOLD);
+
+const DRAW_SEED: u64 = 0x6175_746f;
+/// So many articles are analysed before their results are added up.
+const ARTICLES_AT_ONCE: usize = 2048;
+
+/// Where an article is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Place {
+    pub part: usize,
+    pub record: u32,
+}
+
+/// An article in a draw. The greatest are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Ticket {
+    /// In thousandths of a logit; 0 in a random draw.
+    score: i32,
+    /// Its place in a shuffle of all articles.
+    rank: u64,
+    place: Place,
+    has_host: bool,
+}
+
+/// Why an article was drawn for a label.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Role {
+    /// It stands for `weight` articles.
+    Earlier {
+        weight: f32,
+    },
+    Later,
+}
+
+struct LaterSurvey {
+    counts: LaterCounts,
+    positives: Greatest<Ticket>,
+    negatives: Greatest<Ticket>,
+}
+
+pub(super) struct LabelSurvey {
+    counts: EarlierCounts,
+    likeliest: Greatest<Ticket>,
+    random_hosted: Greatest<Ticket>,
+    random_others: Greatest<Ticket>,
+    with_verdict: Greatest<Ticket>,
+    moved: Greatest<Ticket>,
+    later: [LaterSurvey; FOLDS],
+}
+
+pub(super) struct Survey<'a> {
+    screen: Screen<'a>,
+    verdicts: &'a Verdicts,
+    /// Whether every article counts for every label, and not only for those that it is a candidate for.
+    whole_corpus: bool,
+    by_label: Vec<LabelSurvey>,
+    /// By relative.
+    habits: Vec<Habit>,
+}
+
+/// What is known of an article and a label beforehand.
+pub(super) fn answer(verdicts: &Verdicts, label_id: &str, label: usize, analysis: &Analysis<'_>) -> Option<Answer> {
+    let verdict = verdicts.get(label_id, &analysis.document.doc_id).map(|found| Answer::Verdict(found.verdict));
+    verdict.or((analysis.tie(label) == Some(Tie::Moved)).then_some(Answer::Moved))
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(screen: Screen<'a>, verdicts: &'a Verdicts, whole_corpus: bool) -> Self {
+        Self {
+            screen,
+            verdicts,
+            whole_corpus,
+            by_label: screen.profiles.labels.iter().map(|_| LabelSurvey::new()).collect(),
+            habits: vec![Habit::default(); screen.profiles.relatives.count],
+        }
+    }
+
+    /// Takes in one part's articles, each with the labels that it is a candidate for. `observe` is shown the labels
+    /// that each article will be judged for.
+    pub fn add(
+        &mut self,
+        part: usize,
+        documents: &[Document],
+        candidate_for: &[Vec<usize>],
+        mut observe: impl FnMut(&Document, &[Screened]),
+    ) {
+        let screen = self.screen;
+        for (documents, candidate_for) in documents.chunks(ARTICLES_AT_ONCE).zip(candidate_for.chunks(ARTICLES_AT_ONCE))
+        {
+            let analysed = documents.par_iter().zip(candidate_for).map(|(document, candidate_for)| {
+                let analysis = screen.profiles.analyse(document);
+                let pairs = screen.pairs(&analysis, candidate_for);
+                (analysis, pairs)
+            });
+            for (analysis, pairs) in analysed.collect::<Vec<_>>() {
+                observe(analysis.document, &pairs);
+                self.add_article(part, &analysis, &pairs);
+            }
+        }
+    }
+
+    fn add_article(&mut self, part: usize, analysis: &Analysis<'_>, pairs: &[Screened]) {
+        let document = analysis.document;
+        let fold = fold_of(document);
+        let place = Place { part, record: document.record };
+        let rank = document.doc_id.rank(DRAW_SEED);
+        let ticket = |label: usize| Ticket { score: 0, rank, place, has_host: analysis.has_host(label) };
+
+        let counted: Vec<usize> = match self.whole_corpus {
+            true => (0..self.by_label.len()).collect(),
+            false => pairs.iter().map(|pair| pair.label).collect(),
+        };
+        let touched = analysis.touched_labels();
+        for label in counted {
+            let survey = &mut self.by_label[label];
+            match (analysis.is_later(label), touched.contains(&label)) {
+                (true, false) => survey.later[fold].counts.articles += 1,
+                (true, true) => survey.later[fold].add(analysis, label, ticket(label)),
+                (false, false) => survey.count_untouched(analysis.is_indexed_for(label)),
+                (false, true) => survey.count(analysis, label),
+            }
+        }
+        for pair in pairs.iter().filter(|pair| !analysis.is_later(pair.label)) {
+            let answer = answer(self.verdicts, &self.screen.profiles.labels[pair.label].id, pair.label, analysis);
+            self.by_label[pair.label].offer(ticket(pair.label), pair.lexical_logit, answer);
+        }
+        if document.headings.is_some() {
+            self.count_habits(analysis);
+        }
+    }
+
+    fn count_habits(&mut self, analysis: &Analysis<'_>) {
+        for (relative, sentences) in &analysis.relative_terms {
+            let habit = &mut self.habits[*relative];
+            let is_given = analysis.relative_headings.contains(relative);
+            habit.title_term.count(sentences.has_title(), is_given);
+            habit.abstract_term.count(!sentences.has_title(), is_given);
+        }
+        for &relative in &analysis.relative_headings {
+            self.habits[relative].given += 1;
+        }
+    }
+
+    pub fn earlier_counts(&self, label: usize) -> EarlierCounts {
+        let siblings = &self.screen.profiles.by_label[label].old_siblings;
+        let habits: Vec<_> = siblings.iter().map(|&sibling| self.habits[sibling]).collect();
+        EarlierCounts { siblings: SiblingHabits::of(&habits), ..self.by_label[label].counts }
+    }
+
+    pub fn later_counts(&self, label: usize, fold: usize) -> LaterCounts {
+        self.by_label[label].later[fold].counts
+    }
+
+    /// The drawn articles, each with the labels that it was drawn for.
+    pub fn drawn(&self) -> BTreeMap<Place, Vec<(usize, Role)>> {
+        let mut drawn = BTreeMap::<_, Vec<_>>::new();
+        for (label, survey) in self.by_label.iter().enumerate() {
+            for (place, weight) in survey.earlier_weights() {
+                drawn.entry(place).or_default().push((label, Role::Earlier { weight }));
+            }
+            // Negatives alone teach no more than their count.
+            if survey.later.iter().any(|later| later.counts.positives() > 0) {
+                for ticket in survey.later.iter().flat_map(|later| later.positives.iter().chain(later.negatives.iter()))
+                {
+                    drawn.entry(ticket.place).or_default().push((label, Role::Later));
+                }
+            }
+        }
+        drawn
+    }
+}
+
+impl LabelSurvey {
+    fn new() -> Self {
+        let later = |_| LaterSurvey {
+            counts: LaterCounts::default(),
+            positives: Greatest::new(LATER_POSITIVES_PER_FOLD),
+            negatives: Greatest::new(LATER_NEGATIVES_PER_FOLD),
+        };
+        Self {
+            counts: EarlierCounts::default(),
+            likeliest: Greatest::new(LIKELIEST),
+            random_hosted: Greatest::new(RANDOM_HOSTED),
+            random_others: Greatest::new(RANDOM_OTHERS),
+            with_verdict: Greatest::new(ANSWERED),
+            moved: Greatest::new(ANSWERED),
+            later: std::array::from_fn(later),
+        }
+    }
+
+    fn count_untouched(&mut self, is_indexed: bool) {
+        self.counts.articles += 1;
+        self.counts.indexed.count(is_indexed, false);
+    }
+
+    fn count(&mut self, analysis: &Analysis<'_>, label: usize) {
+        if matches!(analysis.tie(label), Some(Tie::Label | Tie::Narrower)) {
+            return;
+        }
+        let term = analysis.term_sentences(label);
+        let host_term = analysis.host_sentences(label);
+        let is_indexed = analysis.is_indexed_for(label);
+        let has_host = analysis.has_host(label);
+        let counts = &mut self.counts;
+        counts.articles += 1;
+        counts.term.count(!term.is_empty(), term.has_title());
+        counts.term_sentences += term.len();
+        counts.indexed.count(is_indexed, has_host);
+        counts.indexed_term.count(is_indexed && !term.is_empty(), has_host);
+        counts.indexed_title_term.count(is_indexed && term.has_title(), has_host);
+        counts.indexed_host_term.count(is_indexed && !host_term.is_empty(), has_host);
+        counts.indexed_host_title_term.count(is_indexed && host_term.has_title(), has_host);
+    }
+
+    fn offer(&mut self, ticket: Ticket, lexical_logit: f32, answer: Option<Answer>) {
+        self.likeliest.offer(Ticket { score: (lexical_logit * 1000.0) as i32, ..ticket });
+        if ticket.has_host {
+            self.random_hosted.offer(ticket);
+        } else {
+            self.random_others.offer(ticket);
+        }
+        match answer {
+            Some(Answer::Verdict(_)) => self.with_verdict.offer(ticket),
+            Some(Answer::Moved) => self.moved.offer(ticket),
+            None => {}
+        }
+    }
+
+    /// The likeliest and the answered stand for themselves, and the random ones for all the rest.
+    fn earlier_weights(&self) -> BTreeMap<Place, f32> {
+        let chosen = self.likeliest.iter().chain(self.with_verdict.iter()).chain(self.moved.iter());
+        let chosen: BTreeSet<_> = chosen.map(|ticket| (ticket.place, ticket.has_host)).collect();
+        let mut weights: BTreeMap<_, _> = chosen.iter().map(|&(place, _)| (place, 1.0)).collect();
+        for (random, has_host) in [(&self.random_hosted, true), (&self.random_others, false)] {
+            let rest = random.offered() - chosen.iter().filter(|chosen| chosen.1 == has_host).count();
+            let drawn: Vec<_> = random.iter().filter(|ticket| !weights.contains_key(&ticket.place)).collect();
+            weights.extend(drawn.iter().map(|ticket| (ticket.place, rest as f32 / drawn.len() as f32)));
+        }
+        weights
+    }
+}
+
+impl LaterSurvey {
+    fn add(&mut self, analysis: &Analysis<'_>, label: usize, ticket: Ticket) {
+        self.counts.articles += 1;
+        // Indexers give the narrowest descriptor, so its lacking the label says nothing.
+        if analysis.tie(label) == Some(Tie::Narrower) {
+            return;
+        }
+        let term = analysis.term_sentences(label);
+        let has_label = analysis.tie(label) == Some(Tie::Label);
+        self.counts.hosted.count(has_label || ticket.has_host, has_label);
+        self.counts.term.count(!term.is_empty(), has_label);
+        self.counts.title_term.count(term.has_title(), has_label);
+        if has_label {
+            self.positives.offer(ticket);
+        } else if ticket.has_host || !term.is_empty() {
+            self.negatives.offer(ticket);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! A corpus with old descriptors hidden from it, and the answers that were hidden.
+
+use std::collections::BTreeSet;
+
+use litlabel_core::{Document, Label};
+use litlabel_eval::Gold;
+use litlabel_mesh::{MeshError, Mix, Selection, Thesaurus, Usage};
+use litlabel_store::{Corpus, HeadingLinks, Hiding, StoreError};
+
+/// About as many as a release brings.
+pub const USUAL_DESCRIPTORS: u16 = 400;
+
+pub fn count_uses<'a>(usage: &mut Usage, documents: impl IntoIterator<Item = &'a Document>, links: &HeadingLinks) {
+    for document in documents.into_iter().filter(|document| document.headings.is_some()) {
+        usage.articles += 1;
+        for heading in BTreeSet::from_iter(links.headings_of(document)) {
+            *usage.uses.entry(heading.into()).or_default() += 1;
+        }
+    }
+}
+
+pub fn usage(corpus: &Corpus, links: &HeadingLinks) -> Result<Usage, StoreError> {
+    let mut usage = Usage::default();
+    for part in corpus.parts() {
+        count_uses(&mut usage, &corpus.indexing(part)?, links);
+    }
+    Ok(usage)
+}
+
+/// The descriptors that a backtest hides.
+pub fn choose(thesaurus: &Thesaurus, usage: &Usage, descriptors: u16) -> Result<Vec<Label>, MeshError> {
+    let none = &BTreeSet::new();
+    let mix = Mix::like_a_release(descriptors.into());
+    thesaurus.choose_hidden(usage, &Selection { mix, seed: 0, typical_only: true, reserved: none, removed: none })
+}
+
+/// From the corpus as it was imported.
+pub fn gold(corpus: &Corpus, labels: &[Label], hiding: &Hiding) -> Result<Gold, StoreError> {
+    let mut positives = Vec::new();
+    for part in corpus.parts() {
+        for document in corpus.indexing(part)? {
+            let hidden = hiding.hidden_from(&document);
+            positives.extend(hidden.iter().map(|label| (label.id.clone(), document.doc_id.clone())));
+        }
+    }
+    Ok(Gold::exhaustive(labels.iter().map(|label| label.id.as_str()), positives))
+}

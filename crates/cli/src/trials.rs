@@ -1,0 +1,157 @@
+//! Plans the backfills that `auto`'s built-in weights are fitted on: one of each kind that users bring, many times over.
+
+use std::collections::BTreeSet;
+
+use litlabel_classify::{EmbeddedArticle, Trial};
+use litlabel_core::{Label, Ui};
+use litlabel_mesh::{MeshError, Mix, Selection, Thesaurus, Usage};
+use litlabel_store::{HeadingLinks, Hiding};
+
+use crate::hidden::{self, USUAL_DESCRIPTORS, count_uses};
+
+/// More have articles than in a release, since those teach most.
+const MIX: Mix = Mix { absent: 200, rare: 150, common: 130 };
+/// Without headings, every article is judged for every label, which takes long.
+const MIX_WITHOUT_HEADINGS: Mix = Mix { absent: 110, rare: 80, common: 70 };
+const MIX_OF_TOPIC: Mix = Mix { absent: 15, rare: 25, common: 10 };
+/// One label in so many is tried without its definition.
+const ONE_UNDEFINED_IN: usize = 5;
+
+/// What a user has.
+#[derive(Clone, Copy, PartialEq)]
+enum Scenario {
+    /// Articles from before the release, with their headings.
+    Indexed,
+    /// The same, and one in so many of the next corpus, as indexed since the release.
+    WithLater {
+        one_in: usize,
+    },
+    /// So small a budget that half the articles are not embedded.
+    OverBudget,
+    /// Half the articles have no headings.
+    PartlyIndexed,
+    Unindexed,
+    /// No headings, and labels that are no part of a thesaurus.
+    OwnLabels,
+    /// The result of one search: at most so many articles that share a heading.
+    Topic {
+        articles: usize,
+        indexed: bool,
+    },
+}
+
+/// Each is tried so many times on each corpus.
+const PLAN: [(Scenario, usize); 12] = [
+    (Scenario::Indexed, 6),
+    (Scenario::WithLater { one_in: 1 }, 4),
+    (Scenario::WithLater { one_in: 4 }, 1),
+    (Scenario::WithLater { one_in: 20 }, 1),
+    (Scenario::OverBudget, 1),
+    (Scenario::PartlyIndexed, 1),
+    (Scenario::Unindexed, 5),
+    (Scenario::OwnLabels, 1),
+    (Scenario::Topic { articles: 900, indexed: true }, 3),
+    (Scenario::Topic { articles: 30, indexed: true }, 10),
+    (Scenario::Topic { articles: 900, indexed: false }, 2),
+    (Scenario::Topic { articles: 30, indexed: false }, 4),
+];
+
+pub struct Material<'a> {
+    pub thesaurus: &'a Thesaurus,
+    /// Oldest first.
+    pub corpora: &'a [Vec<EmbeddedArticle>],
+    /// For all corpora.
+    pub links: &'a HeadingLinks,
+    /// UIs that are taken off every article, so that the weights learn nothing of them.
+    pub left_out: &'a BTreeSet<String>,
+}
+
+impl<'a> Material<'a> {
+    /// None hides a descriptor that `backtest` would, so that it stays a fair test on these corpora too.
+    pub fn trials(&self) -> Result<Vec<Trial<'a>>, MeshError> {
+        let mut reserved = BTreeSet::new();
+        for corpus in self.corpora {
+            let labels = hidden::choose(self.thesaurus, &self.usage(corpus), USUAL_DESCRIPTORS)?;
+            reserved.extend(labels.into_iter().map(|label| label.id));
+        }
+        let mut trials = Vec::new();
+        for corpus in 0..self.corpora.len() {
+            for scenario in PLAN.into_iter().flat_map(|(scenario, times)| [scenario].repeat(times)) {
+                let seed = trials.len() as u64 + 1;
+                trials.extend(self.trial(scenario, corpus, seed, &reserved)?);
+            }
+        }
+        Ok(trials)
+    }
+
+    fn usage<'d>(&self, articles: impl IntoIterator<Item = &'d EmbeddedArticle>) -> Usage {
+        let mut usage = Usage::default();
+        count_uses(&mut usage, articles.into_iter().map(|article| &article.document), self.links);
+        usage
+    }
+
+    fn trial(
+        &self,
+        scenario: Scenario,
+        corpus: usize,
+        seed: u64,
+        reserved: &BTreeSet<String>,
+    ) -> Result<Option<Trial<'a>>, MeshError> {
+        let mut articles: Vec<_> = self.corpora[corpus].iter().collect();
+        articles.retain(|article| article.document.headings.is_some());
+        if let Scenario::Topic { articles: most, .. } = scenario {
+            articles = self.topic(articles, most, seed);
+        }
+        let mix = match scenario {
+            Scenario::Topic { .. } => MIX_OF_TOPIC,
+            Scenario::Unindexed | Scenario::OwnLabels => MIX_WITHOUT_HEADINGS,
+            _ => MIX,
+        };
+        let selection = Selection { mix, seed, typical_only: seed.is_multiple_of(2), reserved, removed: self.left_out };
+        let mut labels = self.thesaurus.choose_hidden(&self.usage(articles.iter().copied()), &selection)?;
+
+        if let Scenario::WithLater { one_in } = scenario {
+            let Some(next) = self.corpora.get(corpus + 1) else { return Ok(None) };
+            let years = articles.iter().filter_map(|article| article.document.indexed_year.or(article.document.year));
+            let introduced = years.max().map(|last| last + 1);
+            for label in &mut labels {
+                label.introduced = introduced;
+            }
+            articles.extend(next.iter().filter(|article| article.document.headings.is_some()).step_by(one_in));
+        }
+        let hiding = Hiding::new(&labels, self.links).removing(self.left_out.clone());
+        for label in labels.iter_mut().step_by(ONE_UNDEFINED_IN) {
+            label.definition = None;
+        }
+        if scenario == Scenario::OwnLabels {
+            labels = labels.into_iter().map(as_own_label).collect();
+        }
+        let lacks_headings =
+            matches!(scenario, Scenario::Unindexed | Scenario::OwnLabels | Scenario::Topic { indexed: false, .. });
+        Ok(Some(Trial {
+            labels,
+            hiding,
+            articles,
+            links: (!lacks_headings).then_some(self.links),
+            unindexed_share: if scenario == Scenario::PartlyIndexed { 0.5 } else { 0.0 },
+            unembedded_share: if scenario == Scenario::OverBudget { 0.5 } else { 0.0 },
+        }))
+    }
+
+    /// Those articles that share a heading, which is drawn from the ones with about `most`.
+    fn topic(&self, mut articles: Vec<&'a EmbeddedArticle>, most: usize, seed: u64) -> Vec<&'a EmbeddedArticle> {
+        let usage = self.usage(articles.iter().copied());
+        let fitting = usage.uses.iter().filter(|(ui, uses)| {
+            Ui::is_well_formed(ui) && !self.left_out.contains(*ui) && (most / 4..=most).contains(&(**uses as usize))
+        });
+        let topic = fitting.map(|(ui, _)| ui).min_by_key(|ui| litlabel_core::DocId::from(*ui).rank(seed));
+        articles.retain(|article| {
+            self.links.headings_of(&article.document).any(|ui| topic.is_some_and(|topic| topic == ui))
+        });
+        articles
+    }
+}
+
+fn as_own_label(label: Label) -> Label {
+    Label { id: label.id, name: label.name, terms: label.terms, definition: label.definition, ..Label::default() }
+}

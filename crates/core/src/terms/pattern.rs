@@ -1,0 +1,114 @@
+//! Whether words that have a term's normal form really are the term.
+//!
+//! The normal form ignores where words part. Here that is checked, along with commas and letter case.
+
+use std::ops::Range;
+
+use crate::words::{Gap, Words, is_stop_word};
+
+/// One spelling of a term.
+#[derive(Debug)]
+pub(super) struct Pattern {
+    pub term: usize,
+    /// Whether it ends in a capital `A` on its own, as `Vitamin A` does.
+    pub ends_in_letter_a: bool,
+    /// An abbreviation's letters, in their case.
+    capitals: Option<String>,
+    splits: Vec<Split>,
+    /// Whether it is a list itself, as `Hand, Foot and Mouth Disease` is.
+    is_list: bool,
+}
+
+/// A place where two words part.
+#[derive(Clone, Copy, Debug)]
+struct Split {
+    /// From the start of the normal form.
+    offset: usize,
+    gap: Gap,
+    beside_single_letter: bool,
+    beside_stop_word: bool,
+}
+
+fn splits<'a>(words: &'a Words<'_>, run: &Range<usize>) -> impl Iterator<Item = Split> + 'a {
+    let origin = words.all()[run.start].form.start;
+    (run.start + 1..run.end).map(move |index| {
+        let neighbours = [words.form(index - 1), words.form(index)];
+        Split {
+            offset: words.all()[index].form.start - origin,
+            gap: words.all()[index].gap,
+            beside_single_letter: neighbours.iter().any(|form| matches!(form.as_bytes(), [b'a'..=b'z'])),
+            beside_stop_word: neighbours.iter().any(|form| is_stop_word(form)),
+        }
+    })
+}
+
+/// What tells an abbreviation from a word. Greek letters are left out, since they may be spelled out.
+fn capitals(words: &Words<'_>, run: &Range<usize>) -> String {
+    words.text()[words.span(run)].chars().filter(char::is_ascii_uppercase).collect()
+}
+
+fn is_conjunction(form: &str) -> bool {
+    matches!(form, "and" | "or")
+}
+
+impl Pattern {
+    pub fn new(term: usize, words: &Words<'_>, is_abbreviation: bool) -> Self {
+        let all = 0..words.all().len();
+        let splits: Vec<_> = splits(words, &all).collect();
+        let commas = splits.iter().filter(|split| split.gap == Gap::Comma).count();
+        Self {
+            term,
+            ends_in_letter_a: all.len() > 1 && words.spelling(all.end - 1) == "A",
+            capitals: is_abbreviation.then(|| capitals(words, &all)),
+            is_list: commas > 0 && words.forms().any(is_conjunction),
+            splits,
+        }
+    }
+
+    pub fn fits(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
+        let found: Vec<_> = splits(sentence, run).collect();
+        let is_found = |own: &Split| found.iter().any(|split| split.offset == own.offset);
+        self.fits_case(sentence, run)
+            && found.iter().all(|split| self.allows(split, sentence, run))
+            && self.splits.iter().all(|own| is_found(own) || may_be_closed(own, sentence, run))
+    }
+
+    fn fits_case(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
+        let Some(own) = &self.capitals else { return true };
+        // In a sentence of capitals, case tells nothing.
+        let has_case = sentence.text().contains(char::is_lowercase) || !sentence.text().contains(' ');
+        has_case && *own == capitals(sentence, run)
+    }
+
+    /// Whether the sentence may part its words at this place.
+    fn allows(&self, split: &Split, sentence: &Words<'_>, run: &Range<usize>) -> bool {
+        let own_gap = self.splits.iter().find(|own| own.offset == split.offset).map(|own| own.gap);
+        match (split.gap, own_gap) {
+            (Gap::Stop, own_gap) => own_gap == Some(Gap::Stop),
+            (Gap::Comma, Some(_)) if self.is_list => true,
+            (Gap::Comma, own_gap) => own_gap == Some(Gap::Comma) && !is_in_list(sentence, run),
+            // `health care` is `healthcare`, but `in fertility` is not `infertility`.
+            (Gap::Space, None) => !split.beside_stop_word && !split.beside_single_letter && self.capitals.is_none(),
+            _ => true,
+        }
+    }
+}
+
+/// Whether the sentence may write two of a term's words as one. `kappaB` is `kappa B`, but `cycling` is not `Cyclin G`.
+fn may_be_closed(own: &Split, sentence: &Words<'_>, run: &Range<usize>) -> bool {
+    if own.gap <= Gap::Hyphen || !own.beside_single_letter {
+        return own.gap < Gap::Comma;
+    }
+    let spelling = &sentence.text()[sentence.span(run)];
+    spelling.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+}
+
+/// Whether more items come before or after these words, or the last of them opens a longer item.
+fn is_in_list(sentence: &Words<'_>, run: &Range<usize>) -> bool {
+    let follows_comma = sentence.all()[run.start].gap == Gap::Comma;
+    let goes_on = sentence.all().get(run.end).is_some_and(|next| {
+        let form = sentence.form(run.end);
+        next.gap == Gap::Comma || is_conjunction(form) || (next.gap < Gap::Comma && !is_stop_word(form))
+    });
+    follows_comma || goes_on
+}

@@ -1,0 +1,159 @@
+//! Finds where words begin and end.
+
+use std::ops::Range;
+
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+
+use super::{Gap, Word, Words, forms::push_base_form};
+
+/// From `α` to `ω`, with the final sigma in its place.
+const GREEK: [&str; 25] = [
+    "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi",
+    "omicron", "pi", "rho", "sigma", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega",
+];
+
+struct Splitter<'t> {
+    found: Words<'t>,
+    /// The word that is being read, in lower case.
+    letters: String,
+    span: Range<usize>,
+    /// The loosest gap since the last word.
+    gap: Gap,
+}
+
+pub(super) fn split(text: &str) -> Words<'_> {
+    let found = Words { text, joined: String::with_capacity(text.len()), words: Vec::with_capacity(text.len() / 5) };
+    let mut splitter = Splitter { found, letters: String::new(), span: 0..0, gap: Gap::Stop };
+    let mut characters = text.char_indices();
+    while let Some((start, character)) = characters.next() {
+        let span = start..start + character.len_utf8();
+        match character {
+            'a'..='z' | 'A'..='Z' | '0'..='9' => splitter.letter(character, span),
+            '\'' | '’' if !splitter.letters.is_empty() && is_lone(&text[span.end..], 's') => {
+                splitter.span.end = span.end + 1;
+                splitter.end_word();
+                characters.next();
+            }
+            // `didn't` has no word `t`.
+            '\'' | '’' if splitter.letters.ends_with('n') && is_lone(&text[span.end..], 't') => {}
+            // A soft hyphen and the joiners are invisible.
+            '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => {}
+            '™' | '℠' => splitter.separate(Gap::Space),
+            // Typed for beta, unless it is within a German word.
+            'ß' if !text[..start].ends_with(char::is_lowercase) => splitter.named("beta", span),
+            'ß' => "ss".chars().for_each(|letter| splitter.letter(letter, span.clone())),
+            _ if character.is_ascii() => splitter.symbol(character, span),
+            _ => decompose_compatible(character, |part| splitter.decomposed(part, span.clone())),
+        }
+    }
+    splitter.end_word();
+    splitter.found
+}
+
+/// Whether the text begins with a word that is this one letter.
+fn is_lone(text: &str, letter: char) -> bool {
+    let rest = text.strip_prefix([letter, letter.to_ascii_uppercase()]);
+    rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+}
+
+fn greek_name(character: char) -> Option<&'static str> {
+    let small = character.to_lowercase().next()?;
+    GREEK.get((small as usize).checked_sub('α' as usize)?).copied()
+}
+
+impl Splitter<'_> {
+    fn decomposed(&mut self, character: char, span: Range<usize>) {
+        if let Some(name) = greek_name(character) {
+            self.named(name, span);
+        } else if is_combining_mark(character) {
+            // An accent.
+        } else if character.is_alphanumeric() {
+            self.letter(character, span);
+        } else {
+            self.symbol(character, span);
+        }
+    }
+
+    fn letter(&mut self, character: char, span: Range<usize>) {
+        if self.letters.ends_with(|last: char| last.is_numeric() != character.is_numeric()) {
+            self.end_word();
+        }
+        if self.letters.is_empty() {
+            self.span.start = span.start;
+        }
+        self.span.end = span.end;
+        if character.is_ascii() {
+            self.letters.push(character.to_ascii_lowercase());
+        } else {
+            self.letters.extend(character.to_lowercase());
+        }
+    }
+
+    fn symbol(&mut self, character: char, span: Range<usize>) {
+        let before = &self.found.text[..span.start];
+        let after = &self.found.text[span.end..];
+        match character {
+            '&' => self.sign("and", span),
+            '+' if before.strip_suffix('(').unwrap_or(before).ends_with(char::is_alphanumeric) => {
+                self.sign("positive", span)
+            }
+            '-' | '−' | '–' if is_minus_sign(before, after) => self.sign("negative", span),
+            '-' | '−' | '‐' | '–' => self.separate(Gap::Hyphen),
+            // The comma of `Na+, K+-ATPase` parts no list.
+            ',' if after.starts_with(' ') && !before.trim_end_matches(')').ends_with('+') => self.separate(Gap::Comma),
+            ':' | ';' if after.starts_with(' ') => self.separate(Gap::Stop),
+            _ => self.separate(Gap::Space),
+        }
+    }
+
+    fn separate(&mut self, gap: Gap) {
+        self.end_word();
+        self.gap = self.gap.max(gap);
+    }
+
+    /// A sign is a word of its own, so that `CD4` is found in `CD4+`.
+    fn sign(&mut self, name: &str, span: Range<usize>) {
+        self.separate(Gap::Hyphen);
+        self.named(name, span);
+        self.separate(Gap::Hyphen);
+    }
+
+    /// A character that stands for a whole word.
+    fn named(&mut self, name: &str, span: Range<usize>) {
+        self.end_word();
+        self.letters.push_str(name);
+        self.span = span;
+        self.end_word();
+    }
+
+    fn end_word(&mut self) {
+        if self.letters.is_empty() {
+            return;
+        }
+        let Words { text, joined, words } = &mut self.found;
+        if joined.ends_with(char::is_numeric) && self.letters.starts_with(char::is_numeric) {
+            joined.push(' ');
+        }
+        let start = joined.len();
+        let is_plural_abbreviation = matches!(
+            text.as_bytes()[self.span.clone()],
+            [b'A'..=b'Z', b'A'..=b'Z', b's'] | [.., b'A'..=b'Z', b'I' | b'U' | b'S', b's']
+        );
+        if is_plural_abbreviation {
+            self.letters.pop();
+        }
+        push_base_form(&self.letters, joined);
+        words.push(Word { span: self.span.clone(), gap: self.gap, form: start..joined.len() });
+        self.letters.clear();
+        self.gap = Gap::None;
+    }
+}
+
+/// The dash of `HER2- tumours` or `CD8(-)`, and not that of `CD4- and CD8-positive` or `pre- or postnatal`.
+fn is_minus_sign(before: &str, after: &str) -> bool {
+    let marker = before.strip_suffix('(').unwrap_or(before);
+    let follows_marker = marker.ends_with(|last: char| last.is_ascii_digit() || last.is_uppercase());
+    let ends_word = after.is_empty() || after.starts_with([' ', ')', '/', '.']);
+    let is_suspended = [" and ", " or ", " to "].iter().any(|conjunction| after.starts_with(conjunction));
+    follows_marker && ends_word && !is_suspended
+}
