@@ -69,20 +69,6 @@ fn later_articles_teach_either_way_and_are_shown_as_evidence() {
 }
 
 #[test]
-fn a_later_articles_own_label_never_reaches_its_score() {
-    // Article 9 lacks the descriptor either way. It is a negative to learn from unless it has no date.
-    let score = |dated: bool| {
-        let lab = mosses();
-        let article = citation(9, &title(0, 9), 2020, &["D900001"]);
-        lab.write("b.xml", pubmed(&[if dated { article } else { article.replace("<Year>2020</Year>", "") }]));
-        lab.run("import articles b.xml");
-        lab.run("backfill 2019 --include-later");
-        lab.sql("SELECT score FROM predictions WHERE doc_id = '9'")[0]["score"].as_f64().unwrap()
-    };
-    assert!(score(true) > 0.5 && score(false) > 0.5);
-}
-
-#[test]
 fn an_article_that_arrives_after_the_fit_is_judged_like_any_other() {
     let lab = with_articles(&about(2, 300..320, 2010, "D900002"));
     assert_mentions(&lab.run("backfill 2019"), &["0 pairs predicted"]);

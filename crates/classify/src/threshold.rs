@@ -16,7 +16,7 @@ const LOWEST_PROBABILITY: f32 = 0.15;
 const FLOOR_PER_CANDIDATE: f32 = 0.02;
 /// `auto`'s cuts. Each is about half the F1 that a backtest gives, which is where F1 is highest.
 pub(crate) const CUT_WITH_HEADINGS: f32 = 0.33;
-pub(crate) const CUT_WITHOUT_HEADINGS: f32 = 0.22;
+pub(crate) const CUT_WITHOUT_HEADINGS: f32 = 0.18;
 /// A label is taken to have no article unless one is this likely.
 const LEAST_FOR_PRESENCE: f32 = 0.35;
 const GRID_STEPS: f32 = 100.0;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use litlabel_core::{Document, Label};
 use litlabel_eval::Gold;
-use litlabel_mesh::{MeshError, Mix, Selection, Thesaurus, Usage};
+use litlabel_mesh::{HiddenKind, MeshError, Mix, Selection, Thesaurus, Usage};
 use litlabel_store::{Corpus, HeadingLinks, Hiding, StoreError};
 
 /// About as many as a release brings.
@@ -31,7 +31,7 @@ pub fn usage(corpus: &Corpus, links: &HeadingLinks) -> Result<Usage, StoreError>
 pub fn choose(thesaurus: &Thesaurus, usage: &Usage, descriptors: u16) -> Result<Vec<Label>, MeshError> {
     let none = &BTreeSet::new();
     let mix = Mix::like_a_release(descriptors.into());
-    thesaurus.choose_hidden(usage, &Selection { mix, seed: 0, typical_only: true, reserved: none, removed: none })
+    thesaurus.choose_hidden(usage, &Selection { mix, seed: 0, kind: HiddenKind::Leaf, reserved: none, removed: none })
 }
 
 /// From the corpus as it was imported.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use litlabel_classify::{EmbeddedArticle, Trial};
-use litlabel_core::{Label, Ui};
-use litlabel_mesh::{MeshError, Mix, Selection, Thesaurus, Usage};
+use litlabel_core::{DocId, Label, Ui};
+use litlabel_mesh::{HiddenKind, MeshError, Mix, Selection, Thesaurus, Usage};
 use litlabel_store::{HeadingLinks, Hiding};
 
 use crate::hidden::{self, USUAL_DESCRIPTORS, count_uses};
@@ -26,6 +26,10 @@ enum Scenario {
     WithLater {
         one_in: usize,
     },
+    /// The newest corpus, and the newest descriptors, which are most like those of a release to come.
+    Recent {
+        indexed: bool,
+    },
     /// So small a budget that half the articles are not embedded.
     OverBudget,
     /// Half the articles have no headings.
@@ -41,11 +45,13 @@ enum Scenario {
 }
 
 /// Each is tried so many times on each corpus.
-const PLAN: [(Scenario, usize); 12] = [
+const PLAN: [(Scenario, usize); 14] = [
     (Scenario::Indexed, 6),
     (Scenario::WithLater { one_in: 1 }, 4),
     (Scenario::WithLater { one_in: 4 }, 1),
     (Scenario::WithLater { one_in: 20 }, 1),
+    (Scenario::Recent { indexed: true }, 4),
+    (Scenario::Recent { indexed: false }, 1),
     (Scenario::OverBudget, 1),
     (Scenario::PartlyIndexed, 1),
     (Scenario::Unindexed, 5),
@@ -107,7 +113,13 @@ impl<'a> Material<'a> {
             Scenario::Unindexed | Scenario::OwnLabels => MIX_WITHOUT_HEADINGS,
             _ => MIX,
         };
-        let selection = Selection { mix, seed, typical_only: seed.is_multiple_of(2), reserved, removed: self.left_out };
+        let kind = match scenario {
+            Scenario::Recent { .. } if corpus + 1 < self.corpora.len() => return Ok(None),
+            Scenario::Recent { .. } => HiddenKind::Recent,
+            _ if seed.is_multiple_of(2) => HiddenKind::Leaf,
+            _ => HiddenKind::Old,
+        };
+        let selection = Selection { mix, seed, kind, reserved, removed: self.left_out };
         let mut labels = self.thesaurus.choose_hidden(&self.usage(articles.iter().copied()), &selection)?;
 
         if let Scenario::WithLater { one_in } = scenario {
@@ -126,8 +138,13 @@ impl<'a> Material<'a> {
         if scenario == Scenario::OwnLabels {
             labels = labels.into_iter().map(as_own_label).collect();
         }
-        let lacks_headings =
-            matches!(scenario, Scenario::Unindexed | Scenario::OwnLabels | Scenario::Topic { indexed: false, .. });
+        let lacks_headings = matches!(
+            scenario,
+            Scenario::Unindexed
+                | Scenario::OwnLabels
+                | Scenario::Topic { indexed: false, .. }
+                | Scenario::Recent { indexed: false }
+        );
         Ok(Some(Trial {
             labels,
             hiding,
@@ -144,7 +161,7 @@ impl<'a> Material<'a> {
         let fitting = usage.uses.iter().filter(|(ui, uses)| {
             Ui::is_well_formed(ui) && !self.left_out.contains(*ui) && (most / 4..=most).contains(&(**uses as usize))
         });
-        let topic = fitting.map(|(ui, _)| ui).min_by_key(|ui| litlabel_core::DocId::from(*ui).rank(seed));
+        let topic = fitting.map(|(ui, _)| ui).min_by_key(|ui| DocId::from(*ui).rank(seed));
         articles.retain(|article| {
             self.links.headings_of(&article.document).any(|ui| topic.is_some_and(|topic| topic == ui))
         });

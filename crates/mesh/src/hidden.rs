@@ -1,6 +1,9 @@
 //! Chooses old descriptors to stand in for new ones, as a release brings them: common, rare and absent.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap, HashSet},
+};
 
 use litlabel_core::{Descriptor, DocId, Label, LabelHost, Ui};
 
@@ -74,6 +77,17 @@ impl Mix {
     }
 }
 
+/// A kind of descriptor to hide. Its most used parent is its first host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HiddenKind {
+    /// An old one with nothing below it, whose only host is that parent, and well used.
+    Leaf,
+    /// Any old one, with all its parents for hosts.
+    Old,
+    /// The same of the newest that the corpus uses. Its articles must have been indexed since the release.
+    Recent,
+}
+
 /// Which descriptors to hide.
 #[derive(Clone, Copy, Debug)]
 pub struct Selection<'a> {
@@ -81,8 +95,8 @@ pub struct Selection<'a> {
     pub mix: Mix,
     /// Another seed gives others.
     pub seed: u64,
-    /// Whether only those with nothing below them and a well-used host are taken. Others give more to learn from.
-    pub typical_only: bool,
+    /// Of which kind.
+    pub kind: HiddenKind,
     /// UIs that are never chosen.
     pub reserved: &'a BTreeSet<String>,
     /// UIs that are off the articles already, and so count as new.
@@ -90,17 +104,18 @@ pub struct Selection<'a> {
 }
 
 impl Thesaurus {
-    /// Each label has its most used parent for a host. None is above or below another.
+    /// None of the labels is above or below another.
     pub fn choose_hidden(&self, usage: &Usage, selection: &Selection<'_>) -> Result<Vec<Label>, MeshError> {
         let newest = usage.newest_to_hide();
         let most_articles = MOST_ARTICLES.max((usage.articles as f64 * MOST_SHARE_OF_CORPUS) as u64);
         let is_available = |ui: &Ui| !selection.removed.contains(ui.as_str());
+        let is_recent = |ui: &Ui| newest.is_some_and(|newest| age_order(ui.as_str()) > newest);
         let is_eligible = |descriptor: &&Descriptor| {
             let ui = &descriptor.ui;
             is_available(ui)
                 && !selection.reserved.contains(ui.as_str())
                 && !descriptor.tree_numbers.iter().any(|place| place.starts_with(Label::PUBLICATION_TYPES))
-                && newest.is_none_or(|newest| age_order(ui.as_str()) <= newest)
+                && is_recent(ui) == (selection.kind == HiddenKind::Recent)
                 && usage.of(ui) <= most_articles
         };
         let mut eligible: Vec<_> = self.descriptors().iter().filter(is_eligible).collect();
@@ -115,20 +130,26 @@ impl Thesaurus {
             if *room == 0 || related.contains(&descriptor.ui) {
                 continue;
             }
-            let parents = self.parents(descriptor).filter(|parent| is_available(&parent.ui));
-            let Some(host) = parents.max_by_key(|parent| (usage.of(&parent.ui), &parent.ui)) else { continue };
+            let mut hosts: Vec<_> = self.parents(descriptor).filter(|parent| is_available(&parent.ui)).collect();
+            hosts.sort_by_key(|parent| Reverse((usage.of(&parent.ui), &parent.ui)));
+            hosts.dedup_by_key(|parent| &parent.ui);
+            if selection.kind == HiddenKind::Leaf {
+                hosts.truncate(1);
+            }
+            let Some(uses_of_host) = hosts.first().map(|host| usage.of(&host.ui)) else { continue };
             let below = self.descendants(descriptor);
-            let is_typical = below.is_empty() && usage.of(&host.ui) >= FEWEST_OF_HOST;
-            // Nearly all descriptors that a corpus lacks have an unused host too, and teach nothing.
-            let is_worth_it = usage.of(&descriptor.ui) > 0 || usage.of(&host.ui) > 0;
-            let is_taken = is_typical || (!selection.typical_only && is_worth_it);
-            if !is_taken || below.iter().chain([&host]).any(|other| hidden.contains(other.ui.as_str())) {
+            let is_wanted = match selection.kind {
+                HiddenKind::Leaf => below.is_empty() && uses_of_host >= FEWEST_OF_HOST,
+                // Nearly all descriptors that a corpus lacks have an unused host too, and teach nothing.
+                HiddenKind::Old | HiddenKind::Recent => usage.of(&descriptor.ui) > 0 || uses_of_host > 0,
+            };
+            if !is_wanted || below.iter().chain(&hosts).any(|other| hidden.contains(other.ui.as_str())) {
                 continue;
             }
             *room -= 1;
             hidden.insert(descriptor.ui.as_str());
-            related.extend(below.iter().chain([&host]).map(|other| &other.ui));
-            labels.push(Label { hosts: vec![LabelHost::from(host)], ..Label::from(descriptor) });
+            related.extend(below.iter().chain(&hosts).map(|other| &other.ui));
+            labels.push(Label { hosts: hosts.into_iter().map(LabelHost::from).collect(), ..Label::from(descriptor) });
         }
         labels.sort_by(|a, b| a.id.cmp(&b.id));
         self.add_relatives(&mut labels, |ui| hidden.contains(ui.as_str()) || !is_available(ui))?;

@@ -26,7 +26,7 @@ mod vocabulary;
 
 pub use compare::{Diff, compare};
 pub use headings::link_headings;
-pub use hidden::{Mix, Selection, Usage};
+pub use hidden::{HiddenKind, Mix, Selection, Usage};
 pub use stage::{diff_releases, new_labels, previous_release};
 pub use thesaurus::Thesaurus;
 

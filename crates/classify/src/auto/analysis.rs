@@ -14,7 +14,7 @@ use litlabel_store::Tie;
 use super::{
     coverage::Coverages,
     features::{IndexingFeatures, PairFeatures, WordingFeatures, flag, log_count},
-    profiles::{Profiles, RelativeId},
+    profiles::{HostIndex, Profiles, RelativeId},
     word_index::WordHit,
 };
 use crate::{
@@ -102,9 +102,28 @@ impl<'p> Analysis<'p> {
         self.ties.keys().chain(self.found.occurrences.keys()).chain(by_host_term).copied().collect()
     }
 
-    /// The sentences that name one of the label's hosts.
-    pub fn host_sentences(&self, label: usize) -> SentenceSet {
-        self.sentences_of(&self.profiles.by_label[label].hosts).fold(SentenceSet::default(), SentenceSet::union)
+    /// The host that it is compared with: the nearest to the label of those that it carries, else the nearest of all.
+    ///
+    /// Hosts of one label can differ widely. Among articles on `Lung Neoplasms`, the word that tells
+    /// `Adenocarcinoma of Lung` is the first; among those on `Adenocarcinoma`, it is the last.
+    pub fn compared_host(&self, label: usize) -> HostIndex {
+        let profile = &self.profiles.by_label[label];
+        let mut carried =
+            profile.hosts_by_nearness.iter().filter(|&&host| self.relative_headings.contains(&profile.hosts[host]));
+        carried.next().or(profile.hosts_by_nearness.first()).copied().unwrap_or(0)
+    }
+
+    /// Whether it has this host. Any other tie to a host, such as by a publication type, counts for the compared one.
+    pub fn carries(&self, label: usize, host: HostIndex) -> bool {
+        let relative = self.profiles.by_label[label].hosts.get(host);
+        let has_heading = relative.is_some_and(|relative| self.relative_headings.contains(relative));
+        self.has_host(label) && (has_heading || host == self.compared_host(label))
+    }
+
+    /// The sentences that name one host of the label.
+    pub fn host_sentences(&self, label: usize, host: HostIndex) -> SentenceSet {
+        let relative = self.profiles.by_label[label].hosts.get(host);
+        relative.and_then(|relative| self.relative_terms.get(relative)).copied().unwrap_or_default()
     }
 
     /// The sentences with a term, or with the article's own abbreviation of one.
@@ -127,7 +146,12 @@ impl<'p> Analysis<'p> {
 
     /// All features but those of its meaning.
     pub fn features(&self, label: usize) -> PairFeatures {
-        PairFeatures { wording: self.wording(label), indexing: self.indexing(label), ..PairFeatures::default() }
+        PairFeatures {
+            compared_host: self.compared_host(label),
+            wording: self.wording(label),
+            indexing: self.indexing(label),
+            ..PairFeatures::default()
+        }
     }
 
     fn sentences_of(&self, relatives: &[RelativeId]) -> impl Iterator<Item = SentenceSet> {
@@ -141,14 +165,14 @@ impl<'p> Analysis<'p> {
 
     fn coverages(&self, label: usize) -> Coverages {
         let wording = &self.profiles.by_label[label].wording;
-        wording.coverage(&self.word_hits, self.ordinals.len(), self.denied_sentences(label))
+        wording.coverage(self.compared_host(label), &self.word_hits, self.ordinals.len(), self.denied_sentences(label))
     }
 
     fn wording(&self, label: usize) -> WordingFeatures {
         let profile = &self.profiles.by_label[label];
         let occurrence = self.occurrence(label);
         let term = self.term_sentences(label);
-        let host = self.host_sentences(label).without(term);
+        let host = self.host_sentences(label, self.compared_host(label)).without(term);
         let new_siblings: Vec<_> = self.sentences_of(&profile.new_siblings).collect();
         let siblings: Vec<_> = self.sentences_of(&profile.old_siblings).chain(new_siblings.iter().copied()).collect();
         let Coverages { terms, distinctive, rarest_missing } = self.coverages(label);
@@ -202,9 +226,12 @@ impl<'p> Analysis<'p> {
         let siblings = self.profiles.by_label[label].old_siblings.iter();
         let sibling_headings = siblings.filter(|sibling| self.relative_headings.contains(sibling)).count();
         let other_headings = self.other_headings(label).count().clamp(USUAL_HEADINGS.0, USUAL_HEADINGS.1);
+        let hosts = self.profiles.labels[label].hosts.len();
+        let carried_hosts = (0..hosts).filter(|&host| self.carries(label, host)).count();
         IndexingFeatures {
             has_host: flag(self.has_host(label)),
             lacks_host: flag(!self.has_host(label)),
+            share_of_hosts: carried_hosts as f32 / hosts.max(1) as f32,
             sibling_headings: log_count(sibling_headings as u32),
             other_headings: log_count(other_headings as u32),
         }

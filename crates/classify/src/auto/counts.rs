@@ -84,19 +84,29 @@ fn pooled_logit(tallies: impl Iterator<Item = Tally>, usual_rate: f32) -> f32 {
     Prior { rate: usual_rate, weight: 0.5 }.logit(hits, all)
 }
 
-/// The articles from before a label's introduction.
+/// The articles with headings, and one host of a label.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct HostCounts {
+    /// Those that carry the host. The hits have a term of the label.
+    pub carried: Tally,
+    /// Those with a term of the host, anywhere and in the title. The hits carry the host.
+    pub named: Tally,
+    pub named_in_title: Tally,
+}
+
+/// The articles from before a label's introduction.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct EarlierCounts {
     pub articles: u32,
     /// Those with a term. The hits have one in the title.
     pub term: Tally,
     pub term_sentences: u32,
-    /// From here on, only articles with headings count, and the hits are those with a host.
-    pub indexed: Tally,
+    /// From here on, only articles with headings count, and the hits are those with any host.
+    pub indexed: u32,
     pub indexed_term: Tally,
     pub indexed_title_term: Tally,
-    pub indexed_host_term: Tally,
-    pub indexed_host_title_term: Tally,
+    /// A label without hosts has one.
+    pub by_host: Vec<HostCounts>,
     pub siblings: SiblingHabits,
 }
 
@@ -118,25 +128,28 @@ impl EarlierCounts {
             sentences_per_term_article: ((self.term_sentences as f32 + 2.0) / (self.term.all as f32 + 1.0)).ln(),
             ..CorpusFeatures::default()
         };
-        let indexed = self.indexed.at_least(pair.is_indexed(), pair.has_host());
-        if indexed.all == 0 {
+        let indexed = self.indexed.max(pair.is_indexed().into());
+        if indexed == 0 {
             return of_text;
         }
         let with_term = self.indexed_term.at_least(pair.is_indexed() && pair.has_term(), pair.has_host());
         let with_title_term =
             self.indexed_title_term.at_least(pair.is_indexed() && pair.has_title_term(), pair.has_host());
-        let among_hosted = |tally: Tally, prior| Tally { all: indexed.hits, hits: tally.hits }.logit(prior);
+        let host = self.by_host[pair.compared_host];
+        let carried = host.carried.at_least(pair.has_host(), pair.has_term());
+        let named_among_carried = Tally { all: carried.all, hits: host.named.hits };
         CorpusFeatures {
             is_indexed: flag(true),
-            hosted_articles: scaled(indexed.hits),
-            hosted_rate: ((indexed.hits as f32 + 0.5) / (indexed.all as f32 + 1.0)).ln(),
-            hosted_with_term: scaled(with_term.hits),
+            hosted_articles: scaled(carried.all),
+            hosted_rate: ((carried.all as f32 + 0.5) / (indexed as f32 + 1.0)).ln(),
+            hosted_with_term: scaled(carried.hits),
             host_rate_given_term: with_term.logit(Prior { rate: 0.3, weight: 2.0 }),
             host_rate_given_title_term: with_title_term.logit(Prior { rate: 0.5, weight: 2.0 }),
-            term_rate_given_host: among_hosted(with_term, Prior { rate: 0.05, weight: 4.0 }),
-            host_term_rate_given_host: among_hosted(self.indexed_host_term, Prior { rate: 0.4, weight: 4.0 }),
-            host_rate_given_host_term: self.indexed_host_term.logit(Prior { rate: 0.3, weight: 4.0 }),
-            host_rate_given_host_title_term: self.indexed_host_title_term.logit(Prior { rate: 0.6, weight: 3.0 }),
+            share_of_hosted_terms: (carried.hits as f32 + 1.0) / (with_term.hits as f32 + 1.0),
+            term_rate_given_host: carried.logit(Prior { rate: 0.05, weight: 4.0 }),
+            host_term_rate_given_host: named_among_carried.logit(Prior { rate: 0.4, weight: 4.0 }),
+            host_rate_given_host_term: host.named.logit(Prior { rate: 0.3, weight: 4.0 }),
+            host_rate_given_host_title_term: host.named_in_title.logit(Prior { rate: 0.6, weight: 3.0 }),
             sibling_rate_given_title_term: self.siblings.given_title_term,
             sibling_rate_given_abstract_term: self.siblings.given_abstract_term,
             sibling_term_rate_given_heading: self.siblings.term_given_heading,

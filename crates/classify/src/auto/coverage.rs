@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use litlabel_core::{Label, terms::Term, words::Words};
+use litlabel_core::{Label, LabelHost, terms::Term, words::Words};
 
 use super::{
     lexicon::Lexicon,
+    profiles::HostIndex,
     word_index::{WordHit, WordId, WordIndex},
 };
 use crate::matcher::SentenceSet;
@@ -31,8 +32,8 @@ type Phrase = Vec<PhraseWord>;
 pub(super) struct Wording {
     words: Vec<WordId>,
     terms: Vec<Phrase>,
-    /// The same, without the words that a host has too.
-    distinctive: Vec<Phrase>,
+    /// For each host, the same without the words that it has too.
+    distinctive: Vec<Vec<Phrase>>,
 }
 
 /// How much of its best term an article has. Each share is from 0 to 1, and rare words weigh more.
@@ -72,21 +73,29 @@ fn distinct(terms: impl Iterator<Item = Vec<String>>) -> Vec<Vec<String>> {
     kept
 }
 
-/// The words of all of a label's hosts.
-pub(super) fn host_words(label: &Label) -> HashSet<String> {
-    label.hosts.iter().flat_map(|host| word_sets(&host.terms, &[])).flatten().collect()
+fn words_of(host: &LabelHost) -> HashSet<String> {
+    word_sets(&host.terms, &[]).into_iter().flatten().collect()
+}
+
+/// The share of the words of a label's name that a host lacks.
+pub(super) fn distinctive_share(label: &Label, host: Option<&LabelHost>) -> f32 {
+    let shared = host.map(words_of).unwrap_or_default();
+    let name = Words::of(&label.name);
+    let distinctive = name.content_forms().filter(|word| !shared.contains(*word));
+    distinctive.count() as f32 / name.content_forms().count().max(1) as f32
 }
 
 impl Wording {
     pub fn new(label: &Label, lexicon: &Lexicon, index: &mut WordIndex) -> Self {
         let terms = word_sets(&label.terms, &label.abbreviations);
-        let shared = host_words(label);
-        let without_shared = |term: &Vec<String>| term.iter().filter(|word| !shared.contains(*word)).cloned().collect();
-        let distinctive = distinct(terms.iter().map(without_shared));
-
         let mut wording = Self::default();
         wording.terms = terms.iter().map(|term| wording.phrase(term, lexicon, index)).collect();
-        wording.distinctive = distinctive.iter().map(|term| wording.phrase(term, lexicon, index)).collect();
+        for shared in label.hosts.iter().map(words_of) {
+            let own_words = |term: &Vec<String>| term.iter().filter(|word| !shared.contains(*word)).cloned().collect();
+            let distinctive = distinct(terms.iter().map(own_words));
+            let phrases = distinctive.iter().map(|term| wording.phrase(term, lexicon, index)).collect();
+            wording.distinctive.push(phrases);
+        }
         wording
     }
 
@@ -114,8 +123,8 @@ impl Wording {
         self.words.iter().copied().zip(weights)
     }
 
-    /// The `ignored` sentences count as empty.
-    pub fn coverage(&self, hits: &[WordHit], sentences: usize, ignored: SentenceSet) -> Coverages {
+    /// The `ignored` sentences count as empty. Without a host, every word is distinctive.
+    pub fn coverage(&self, host: HostIndex, hits: &[WordHit], sentences: usize, ignored: SentenceSet) -> Coverages {
         let mut presence = Presence::new(self.words.len(), sentences);
         for (slot, &word) in self.words.iter().enumerate() {
             let own = hits[hits.partition_point(|hit| hit.word < word)..].iter().take_while(|hit| hit.word == word);
@@ -128,7 +137,7 @@ impl Wording {
         };
         Coverages {
             terms: presence.coverage(&self.terms),
-            distinctive: presence.coverage(&self.distinctive),
+            distinctive: presence.coverage(self.distinctive.get(host).unwrap_or(&self.terms)),
             rarest_missing: self.terms.iter().map(rarest_missing_of).fold(1.0, f32::min),
         }
     }
@@ -183,7 +192,7 @@ impl Presence {
 
 #[cfg(test)]
 mod tests {
-    use litlabel_core::{Document, LabelHost};
+    use litlabel_core::Document;
 
     use super::*;
     use crate::matcher::Sentence;
@@ -194,7 +203,7 @@ mod tests {
         let mut index = WordIndex::new();
         let wording = Wording::new(&label, &Lexicon::default(), &mut index);
         let document = Document { title: Some(title.into()), ..Document::default() };
-        wording.coverage(&index.find(&Sentence::all(&document)), 1, SentenceSet::default())
+        wording.coverage(0, &index.find(&Sentence::all(&document)), 1, SentenceSet::default())
     }
 
     #[test]

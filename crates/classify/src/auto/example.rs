@@ -38,9 +38,11 @@ impl Example {
         vectors: &ArticleVectors<'_>,
     ) -> Self {
         let document = analysis.document;
+        let features = analysis.features(label);
+        let meaning = label_vectors.features(label, features.compared_host, vectors);
         Self {
             revision: xxh3_64_with_seed(document.source.as_bytes(), document.record.into()),
-            features: PairFeatures { meaning: label_vectors.features(label, vectors), ..analysis.features(label) },
+            features: PairFeatures { meaning, ..features },
             representation: Representation {
                 words: analysis.words.clone(),
                 headings: profiles.lexicon.bag_of_headings(analysis.other_headings(label)),
@@ -84,7 +86,8 @@ pub(super) struct LaterSample {
 /// All that one label's model is fitted on.
 #[derive(Clone, Debug)]
 pub(super) struct LabelSample {
-    pub description: DescriptionFeatures,
+    /// By the compared host.
+    pub descriptions: Vec<DescriptionFeatures>,
     pub counts: EarlierCounts,
     pub earlier: Vec<EarlierExample>,
     pub later: [LaterSample; FOLDS],

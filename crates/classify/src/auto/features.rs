@@ -1,8 +1,11 @@
 //! Everything that `auto` measures, by name. Weights are stored under these names.
 //!
-//! A yes or no is 1 or 0, a count is `ln(1 + count)`, and a rate is a smoothed logit.
+//! A yes or no is 1 or 0, a count is `ln(1 + count)`, and a rate is a smoothed logit. "The host" is the
+//! one that [the article is compared with](super::analysis::Analysis::compared_host).
 
 use serde::{Deserialize, Serialize};
+
+use super::profiles::HostIndex;
 
 /// Declares a struct of numbers that knows its fields' names.
 macro_rules! features {
@@ -54,7 +57,7 @@ features! {
         coverage_title,
         coverage_total,
         rarest_missing_word,
-        /// The coverage of the words that set the label apart from its hosts.
+        /// The coverage of the words that set the label apart from the host.
         distinctive_best_sentence,
         distinctive_whole_text,
         distinctive_title,
@@ -71,6 +74,7 @@ features! {
     IndexingFeatures {
         has_host,
         lacks_host,
+        share_of_hosts,
         sibling_headings,
         other_headings,
     }
@@ -86,7 +90,7 @@ features! {
         host_best_sentence,
         host_title,
         host_mean,
-        /// The contrast is what is left of the label's vector without its hosts'.
+        /// The contrast is what is left of the label's vector without the host's.
         contrast_best_sentence,
         contrast_title,
         contrast_mean,
@@ -97,13 +101,13 @@ features! {
     /// What a label is like, whatever the corpus.
     DescriptionFeatures {
         name_words,
-        /// The share of the name's words that no host has.
+        /// The share of the name's words that the host lacks.
         name_distinctive,
         has_definition,
         has_hosts,
         has_narrower,
         new_siblings,
-        similarity_to_hosts,
+        similarity_to_host,
         is_organism,
         is_disease,
         is_substance,
@@ -124,9 +128,11 @@ features! {
         hosted_articles,
         hosted_rate,
         hosted_with_term,
-        /// The share of the articles with a term that carry a host: what indexers did with the topic.
+        /// The share of the articles with a term that carry any host: what indexers did with the topic.
         host_rate_given_term,
         host_rate_given_title_term,
+        /// Of those, the share that carry the host.
+        share_of_hosted_terms,
         term_rate_given_host,
         host_term_rate_given_host,
         host_rate_given_host_term,
@@ -218,6 +224,7 @@ impl Prior {
 /// What is measured of one article for one label.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct PairFeatures {
+    pub compared_host: HostIndex,
     pub wording: WordingFeatures,
     pub indexing: IndexingFeatures,
     pub meaning: MeaningFeatures,

@@ -141,3 +141,67 @@ fn read_drawn(
     }
     Ok(drawn)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use litlabel_core::DocId;
+
+    use super::*;
+    use crate::auto::{
+        counts::EarlierCounts,
+        example::{Example, LaterExample, LaterSample},
+        features::{DescriptionFeatures, PairFeatures},
+        ridge::Representation,
+    };
+
+    const ARTICLES: u64 = 12;
+
+    fn document(number: u64) -> Document {
+        Document { doc_id: DocId::from(&number.to_string()), ..Document::default() }
+    }
+
+    fn representation(number: u64) -> Representation {
+        Representation { words: Arc::new(vec![(number % 3, 0.8), (10 + number, 0.6)]), ..Representation::default() }
+    }
+
+    /// Later articles, of which every third has the label, except that `flipped` has the opposite.
+    fn sample(flipped: Option<u64>) -> LabelSample {
+        let mut later: [LaterSample; FOLDS] = Default::default();
+        for number in 0..ARTICLES {
+            let has_label = (number % 3 == 0) != (flipped == Some(number));
+            let fold = &mut later[fold_of(&document(number))];
+            fold.counts.articles += 1;
+            fold.counts.hosted.count(true, has_label);
+            fold.examples.push(LaterExample {
+                doc_id: document(number).doc_id,
+                title: None,
+                representation: representation(number),
+                has_label,
+            });
+        }
+        LabelSample {
+            descriptions: vec![DescriptionFeatures::default()],
+            counts: EarlierCounts::default(),
+            earlier: Vec::new(),
+            later,
+        }
+    }
+
+    #[test]
+    fn a_later_articles_own_label_never_reaches_its_score() {
+        let weights = Weights::built_in();
+        for number in 0..ARTICLES {
+            let example =
+                Example { revision: number, features: PairFeatures::default(), representation: representation(number) };
+            let score = |flipped: Option<u64>, is_later: bool| {
+                let fit = LabelFit::new(weights, &sample(flipped), true);
+                fit.model_for(&document(number), is_later).score(weights, &example)
+            };
+            assert_eq!(score(None, true), score(Some(number), true));
+            // An earlier article with the same text does learn from it.
+            assert_ne!(score(None, false), score(Some(number), false));
+        }
+    }
+}

@@ -1,15 +1,16 @@
 //! The labels' vectors, and how near an article's are to them.
 
 use litlabel_core::{
-    Label, dot, normalize,
+    Label, LabelHost, dot, normalize,
     terms::Term,
     words::{Words, uninverted},
 };
 use litlabel_store::{EmbeddedSentences, Embeddings, StoreError};
 
 use super::{
-    coverage::host_words,
+    coverage::distinctive_share,
     features::{DescriptionFeatures, MeaningFeatures, flag, log_count},
+    profiles::HostIndex,
 };
 use crate::scorer::nearest;
 
@@ -61,7 +62,12 @@ pub(super) struct LabelVectors {
 
 struct Directions {
     label: Vec<f32>,
-    /// This and the contrast are empty without a host.
+    /// A label without hosts has one, whose vectors are empty.
+    hosts: Vec<HostDirections>,
+}
+
+#[derive(Default)]
+struct HostDirections {
     host: Vec<f32>,
     contrast: Vec<f32>,
 }
@@ -121,11 +127,20 @@ fn mean_direction(vectors: &[Vec<f32>]) -> Vec<f32> {
 impl Directions {
     fn new(defined: Vec<f32>, terms: &[Vec<f32>], hosts: &[Vec<f32>]) -> Self {
         let label = mean_direction(&[defined, mean_direction(terms)]);
-        let host = mean_direction(hosts);
-        let shared = if host.is_empty() { 0.0 } else { dot(&label, &host) };
-        let rest: Vec<_> = label.iter().zip(&host).map(|(own, host)| own - shared * host).collect();
+        let mut hosts: Vec<_> = hosts.iter().map(|host| HostDirections::new(&label, host)).collect();
+        if hosts.is_empty() {
+            hosts.push(HostDirections::default());
+        }
+        Self { label, hosts }
+    }
+}
+
+impl HostDirections {
+    fn new(label: &[f32], host: &[f32]) -> Self {
+        let shared = dot(label, host);
+        let rest: Vec<_> = label.iter().zip(host).map(|(own, host)| own - shared * host).collect();
         let length = dot(&rest, &rest).sqrt().max(SHORTEST_CONTRAST);
-        Self { label, host, contrast: rest.iter().map(|value| value / length).collect() }
+        Self { host: host.to_vec(), contrast: rest.iter().map(|value| value / length).collect() }
     }
 }
 
@@ -165,9 +180,9 @@ impl LabelVectors {
         Ok(Self { scale, by_label: texts.iter().map(directions).collect() })
     }
 
-    pub fn features(&self, label: usize, article: &ArticleVectors<'_>) -> MeaningFeatures {
-        let directions = &self.by_label[label];
-        let own = Similarities::of(article, &directions.label, self.scale);
+    pub fn features(&self, label: usize, host: HostIndex, article: &ArticleVectors<'_>) -> MeaningFeatures {
+        let own = Similarities::of(article, &self.by_label[label].label, self.scale);
+        let directions = &self.by_label[label].hosts[host];
         let host = Similarities::of(article, &directions.host, self.scale);
         // A contrast has lost what all texts share, along with the host.
         let contrast = Similarities::of(article, &directions.contrast, Scale { unrelated: 0.0, ..self.scale });
@@ -190,29 +205,30 @@ impl LabelVectors {
         nearest(article.sentences, &self.by_label[label].label).evidence
     }
 
-    pub fn describe(&self, index: usize, label: &Label) -> DescriptionFeatures {
+    /// Once for each host, or once if it has none.
+    pub fn describe(&self, index: usize, label: &Label) -> Vec<DescriptionFeatures> {
         let directions = &self.by_label[index];
-        let name = Words::of(&label.name);
-        let name: Vec<_> = name.content_forms().collect();
-        let shared = host_words(label);
-        let distinctive = name.iter().filter(|word| !shared.contains(**word)).count();
         let in_branch = |branch: char| flag(label.tree_numbers.iter().any(|place| place.starts_with(branch)));
-        let has_hosts = !directions.host.is_empty();
-        DescriptionFeatures {
-            name_words: log_count(name.len() as u32),
-            name_distinctive: distinctive as f32 / name.len().max(1) as f32,
+        let alone = DescriptionFeatures {
+            name_words: log_count(Words::of(&label.name).content_forms().count() as u32),
+            name_distinctive: distinctive_share(label, None),
             has_definition: flag(label.definition.is_some()),
-            has_hosts: flag(has_hosts),
             has_narrower: flag(!label.narrower.is_empty()),
             new_siblings: log_count(label.siblings.iter().filter(|sibling| sibling.is_new).count() as u32),
-            similarity_to_hosts: if has_hosts {
-                self.scale.apply(dot(&directions.label, &directions.host))
-            } else {
-                0.0
-            },
             is_organism: in_branch('B'),
             is_disease: in_branch('C'),
             is_substance: in_branch('D'),
+            ..DescriptionFeatures::default()
+        };
+        if label.hosts.is_empty() {
+            return vec![alone];
         }
+        let beside = |(host, own): (&LabelHost, &HostDirections)| DescriptionFeatures {
+            name_distinctive: distinctive_share(label, Some(host)),
+            has_hosts: flag(true),
+            similarity_to_host: self.scale.apply(dot(&directions.label, &own.host)),
+            ..alone
+        };
+        label.hosts.iter().zip(&directions.hosts).map(beside).collect()
     }
 }

@@ -13,16 +13,17 @@ use super::{
     weights::{FirstInputs, Weights},
 };
 
-/// An article whose only terms are negated, or parts of longer ones, is at most this likely. It reads like one that
-/// deserves the label, and the networks have seen few of its kind.
-const MOST_IF_ONLY_DENIED: f32 = 0.2;
+/// An article whose only terms are negated, or parts of longer ones, has its probability multiplied by this. It
+/// reads like one that deserves the label, and the networks have seen few of its kind.
+const FACTOR_IF_ONLY_DENIED: f32 = 0.2;
 /// Likeness to later articles counts as the reason for a score if it raises the first logit by this much.
 const DECISIVE_LIKENESS: f32 = 0.7;
 
 /// What the first network knows of a label.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct LabelContext {
-    description: DescriptionFeatures,
+    /// By the compared host.
+    descriptions: Vec<DescriptionFeatures>,
     pub counts: EarlierCounts,
     later: LaterModel,
 }
@@ -32,14 +33,18 @@ impl LabelContext {
     pub fn fit(sample: &LabelSample, held_out: Option<usize>) -> Self {
         let folds = sample.later.iter().enumerate().filter(|&(fold, _)| Some(fold) != held_out);
         let later: Vec<&LaterSample> = folds.map(|(_, later)| later).collect();
-        Self { description: sample.description, counts: sample.counts, later: LaterModel::fit(&later) }
+        Self {
+            descriptions: sample.descriptions.clone(),
+            counts: sample.counts.clone(),
+            later: LaterModel::fit(&later),
+        }
     }
 
     pub fn inputs<'a>(&self, example: &'a Example) -> FirstInputs<'a> {
         FirstInputs {
             pair: &example.features,
             likeness: self.later.likeness(&example.representation),
-            description: self.description,
+            description: self.descriptions[example.features.compared_host],
             corpus: self.counts.features(&example.features),
             later: self.later.counts.features(&self.counts),
         }
@@ -86,7 +91,7 @@ impl LabelModel {
     pub fn score(&self, weights: &Weights, example: &Example) -> f32 {
         let probability = sigmoid(self.correction.apply(self.uncorrected(weights, example)));
         let is_only_denied = example.features.wording.term_is_denied > 0.0 && !example.features.has_term();
-        if is_only_denied { probability * MOST_IF_ONLY_DENIED } else { probability }
+        if is_only_denied { probability * FACTOR_IF_ONLY_DENIED } else { probability }
     }
 
     /// The later article that it is nearest to, if its likeness to those is what raised its score.

@@ -10,7 +10,7 @@ use litlabel_core::{
 use litlabel_store::{HeadingLinks, Ties};
 
 use super::{
-    coverage::{Wording, word_sets},
+    coverage::{Wording, distinctive_share, word_sets},
     lexicon::Lexicon,
     word_index::{WordId, WordIndex},
 };
@@ -18,6 +18,9 @@ use crate::{ClassifyError, matcher::Matcher, tfidf::Bag};
 
 /// A host or a sibling of any label, by its number.
 pub(super) type RelativeId = usize;
+
+/// A place among one label's hosts; 0 if it has none.
+pub(super) type HostIndex = usize;
 
 pub(crate) struct Profiles<'a> {
     pub labels: &'a [Label],
@@ -38,6 +41,8 @@ pub(super) struct Profile {
     pub terms_bag: Bag,
     pub definition_bag: Bag,
     pub hosts: Vec<RelativeId>,
+    /// Those that have most of its name come first.
+    pub hosts_by_nearness: Vec<HostIndex>,
     pub old_siblings: Vec<RelativeId>,
     pub new_siblings: Vec<RelativeId>,
 }
@@ -81,6 +86,13 @@ impl<'a> Numbering<'a> {
     }
 }
 
+fn hosts_by_nearness(label: &Label) -> Vec<HostIndex> {
+    let distances: Vec<_> = label.hosts.iter().map(|host| distinctive_share(label, Some(host))).collect();
+    let mut order: Vec<_> = (0..distances.len()).collect();
+    order.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
+    order
+}
+
 impl<'a> Profiles<'a> {
     pub fn new(labels: &'a [Label], lexicon: Lexicon, links: Option<&'a HeadingLinks>) -> Result<Self, ClassifyError> {
         let mut word_index = WordIndex::new();
@@ -94,6 +106,7 @@ impl<'a> Profiles<'a> {
                 terms_bag: lexicon.bag_of_words(terms.iter().flatten().map(String::as_str)),
                 definition_bag: lexicon.bag_of_words(definition.content_forms()),
                 hosts: label.hosts.iter().map(|host| numbering.id(&host.ui, &host.terms)).collect(),
+                hosts_by_nearness: hosts_by_nearness(label),
                 old_siblings: numbering.siblings(label, false),
                 new_siblings: numbering.siblings(label, true),
             });

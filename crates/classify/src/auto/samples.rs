@@ -50,7 +50,7 @@ impl Sampler<'_> {
     /// One sample for each label. Its examples are in the order of their ids, so that no sum depends on the files.
     pub fn samples(&self, survey: &Survey<'_>, drawn: Vec<Drawn>) -> Vec<LabelSample> {
         let empty = |(index, label)| LabelSample {
-            description: self.label_vectors.describe(index, label),
+            descriptions: self.label_vectors.describe(index, label),
             counts: survey.earlier_counts(index),
             earlier: Vec::new(),
             later: std::array::from_fn(|fold| LaterSample {

@@ -4,13 +4,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use litlabel_core::Document;
+use litlabel_core::{Document, Label};
 use litlabel_store::{Tie, Verdicts};
 use rayon::prelude::*;
 
 use super::{
     analysis::Analysis,
-    counts::{EarlierCounts, Habit, LaterCounts, SiblingHabits},
+    counts::{EarlierCounts, Habit, HostCounts, LaterCounts, SiblingHabits},
     example::{Answer, FOLDS, fold_of},
     screen::{Screen, Screened},
 };
@@ -95,7 +95,7 @@ impl<'a> Survey<'a> {
             screen,
             verdicts,
             whole_corpus,
-            by_label: screen.profiles.labels.iter().map(|_| LabelSurvey::new()).collect(),
+            by_label: screen.profiles.labels.iter().map(LabelSurvey::new).collect(),
             habits: vec![Habit::default(); screen.profiles.relatives.count],
         }
     }
@@ -169,7 +169,7 @@ impl<'a> Survey<'a> {
     pub fn earlier_counts(&self, label: usize) -> EarlierCounts {
         let siblings = &self.screen.profiles.by_label[label].old_siblings;
         let habits: Vec<_> = siblings.iter().map(|&sibling| self.habits[sibling]).collect();
-        EarlierCounts { siblings: SiblingHabits::of(&habits), ..self.by_label[label].counts }
+        EarlierCounts { siblings: SiblingHabits::of(&habits), ..self.by_label[label].counts.clone() }
     }
 
     pub fn later_counts(&self, label: usize, fold: usize) -> LaterCounts {
@@ -196,14 +196,15 @@ impl<'a> Survey<'a> {
 }
 
 impl LabelSurvey {
-    fn new() -> Self {
+    fn new(label: &Label) -> Self {
+        let by_host = vec![HostCounts::default(); label.hosts.len().max(1)];
         let later = |_| LaterSurvey {
             counts: LaterCounts::default(),
             positives: Greatest::new(LATER_POSITIVES_PER_FOLD),
             negatives: Greatest::new(LATER_NEGATIVES_PER_FOLD),
         };
         Self {
-            counts: EarlierCounts::default(),
+            counts: EarlierCounts { by_host, ..EarlierCounts::default() },
             likeliest: Greatest::new(LIKELIEST),
             random_hosted: Greatest::new(RANDOM_HOSTED),
             random_others: Greatest::new(RANDOM_OTHERS),
@@ -215,7 +216,7 @@ impl LabelSurvey {
 
     fn count_untouched(&mut self, is_indexed: bool) {
         self.counts.articles += 1;
-        self.counts.indexed.count(is_indexed, false);
+        self.counts.indexed += u32::from(is_indexed);
     }
 
     fn count(&mut self, analysis: &Analysis<'_>, label: usize) {
@@ -223,18 +224,24 @@ impl LabelSurvey {
             return;
         }
         let term = analysis.term_sentences(label);
-        let host_term = analysis.host_sentences(label);
-        let is_indexed = analysis.is_indexed_for(label);
         let has_host = analysis.has_host(label);
         let counts = &mut self.counts;
         counts.articles += 1;
         counts.term.count(!term.is_empty(), term.has_title());
         counts.term_sentences += term.len();
-        counts.indexed.count(is_indexed, has_host);
-        counts.indexed_term.count(is_indexed && !term.is_empty(), has_host);
-        counts.indexed_title_term.count(is_indexed && term.has_title(), has_host);
-        counts.indexed_host_term.count(is_indexed && !host_term.is_empty(), has_host);
-        counts.indexed_host_title_term.count(is_indexed && host_term.has_title(), has_host);
+        if !analysis.is_indexed_for(label) {
+            return;
+        }
+        counts.indexed += 1;
+        counts.indexed_term.count(!term.is_empty(), has_host);
+        counts.indexed_title_term.count(term.has_title(), has_host);
+        for (host, counts) in counts.by_host.iter_mut().enumerate() {
+            let is_carried = analysis.carries(label, host);
+            let named = analysis.host_sentences(label, host);
+            counts.carried.count(is_carried, !term.is_empty());
+            counts.named.count(!named.is_empty(), is_carried);
+            counts.named_in_title.count(named.has_title(), is_carried);
+        }
     }
 
     fn offer(&mut self, ticket: Ticket, lexical_logit: f32, answer: Option<Answer>) {

@@ -31,7 +31,7 @@ const TRIALS_PER_SCREEN_TRIAL: usize = 5;
 const FOLDS: u64 = 3;
 /// A label with more positives than this counts for less than their number, since they all share its quirks.
 const POSITIVES_AT_FULL_WEIGHT: f32 = 30.0;
-const WEIGHT_EXPONENT: f32 = 0.3;
+const WEIGHT_EXPONENT: f32 = 0.1;
 /// A negative that the screen gives less than this is kept only at times, and then stands for several.
 const EASY_BELOW: f32 = 0.02;
 const MOST_WEIGHT_OF_EASY: f32 = 100.0;
