@@ -15,13 +15,16 @@ fn demo() -> (Lab, String) {
 }
 
 #[test]
-fn the_demo_finds_articles_by_term_and_by_meaning() {
+fn the_demo_finds_articles_by_term_and_by_meaning_and_none_for_one_descriptor() {
     let (lab, output) = demo();
-    assert_mentions(&output, &["model-written", "Biomineralization", "evidence"]);
-    let found =
-        lab.rows("SELECT doc_id, term FROM predictions WHERE predicted AND name = 'Cytoglobin' ORDER BY doc_id");
-    assert_eq!(found, ["sample-15|Cytoglobin", "sample-16|CYGB", "sample-17|"]);
-    assert_eq!(lab.rows("SELECT count(*) FROM predictions"), ["28"]);
+    assert_mentions(&output, &["model-written", "Biomineralization", "evidence", "misses it", "none found"]);
+    let found = |name: &str| {
+        lab.rows(&format!("SELECT doc_id, term FROM predictions WHERE predicted AND name = '{name}' ORDER BY doc_id"))
+    };
+    assert_eq!(found("Cytoglobin"), ["sample-15|Cytoglobin", "sample-16|CYGB"]);
+    assert_eq!(found("Biomineralization"), ["sample-01|Biomineralization", "sample-02|", "sample-03|"]);
+    assert!(found("Neuroglobin").is_empty());
+    assert_eq!(lab.rows("SELECT count(*) FROM predictions WHERE candidate"), ["35"]);
 }
 
 #[test]
@@ -46,7 +49,7 @@ fn zsl_scores_are_the_cosines_of_the_stored_vectors() {
              WHERE run = 'zsl' GROUP BY ALL)
          SELECT count(*), max(width), max(abs(score - cosine)) < 1e-5, bool_and(evidence = nearest) FROM best",
     );
-    assert_eq!(rows, ["28|384|true|true"]);
+    assert_eq!(rows, ["39|384|true|true"]);
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn every_query_gives_its_rows() {
             "descriptor-frequency -p label=D900003",
             &["default,2010,host,Mosses,2", "default,2011,host,Mosses,2", "default,2020,descriptor,Peat Moss,1"],
         ),
-        ("top-articles -p run=default -p limit=1", &["default,default,Peat Moss,1,0.75,On peat moss."]),
+        ("top-articles -p run=default -p limit=1", &["default,default,Peat Moss,1,0.75,On peat moss.,term"]),
         ("passed-over", &["cheap,default,Peat Moss,4,3,0"]),
         // The last column is the seconds.
         (

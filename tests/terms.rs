@@ -44,6 +44,7 @@ fn spellings_of_one_term_match() {
         ("gamma Rays", "Seeds exposed to γ-rays", true),
         ("Caspase-3", "Cleavage of caspase\u{2011}3 in neurons", true),
         ("Nonsmokers", "Lung function of non-smokers", true),
+        ("Night Blindness", "Carrots and night\u{a0}blindness", true),
         ("Hemorrhage", "Haemorrhage after childbirth", true),
         ("Fetal Edema", "Foetal oedema on ultrasound", true),
         ("Color Vision", "Colour vision in pilots", true),

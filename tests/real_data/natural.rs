@@ -14,8 +14,9 @@ struct Figures {
 fn backfill(lab: &Lab, method: &str) -> Figures {
     lab.run(&format!("backfill 2020 --method {method}"));
     let query = repository().join("tests/real_data/every_prediction.sql");
-    let mut command = lab.command(&["sql", "--format=jsonl", "--param=folder=data/natural", "--param=release=2020"]);
-    serde_json::from_str(&succeeds(command.arg("--file").arg(query))).unwrap()
+    let mut command = lab.command(&["sql", "--format=json", "--param=folder=data/natural", "--param=release=2020"]);
+    let [figures] = serde_json::from_str(&succeeds(command.arg("--file").arg(query))).unwrap();
+    figures
 }
 
 #[test]

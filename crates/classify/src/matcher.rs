@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use litlabel_core::{
     Document, Label,
-    terms::{Mention, Term, TermFinder, TooManyTerms},
+    terms::{Denial, Mention, Term, TermFinder, TooManyTerms},
     words::{Words, uninverted},
 };
 
@@ -34,6 +34,11 @@ impl SentenceSet {
 
     pub fn contains(self, index: usize) -> bool {
         self.0 >> index.min(Self::LAST_INDEX) & 1 == 1
+    }
+
+    pub fn indexes(self) -> impl Iterator<Item = usize> {
+        let end = (u64::BITS - self.0.leading_zeros()) as usize;
+        (0..end).filter(move |&index| self.contains(index))
     }
 
     /// Whether it has the title or, in an article without one, the first sentence.
@@ -94,15 +99,15 @@ pub(crate) struct Occurrence<'m> {
     pub as_name: bool,
     /// Whether a term of several words occurs.
     pub as_phrase: bool,
-    /// Whether a term occurs that is no abbreviation.
-    pub spelled_out: bool,
+    /// The sentences with a term that is no abbreviation.
+    pub spelled_out: SentenceSet,
 }
 
 /// The labels' terms in one article.
 #[derive(Debug, Default)]
 pub(crate) struct Found<'m> {
     pub occurrences: BTreeMap<usize, Occurrence<'m>>,
-    /// The sentences in which a label's term is negated, or is a part of a longer term.
+    /// The sentences in which a label's term is negated, is a part of a longer term, or is cut by a list's comma.
     pub denied: BTreeMap<usize, SentenceSet>,
 }
 
@@ -154,7 +159,9 @@ impl Matcher {
                 occurrence.sentences.insert(index);
                 occurrence.as_name |= term.role == Role::Name;
                 occurrence.as_phrase |= mention.words.len() > 1;
-                occurrence.spelled_out |= term.role != Role::Abbreviation;
+                if term.role != Role::Abbreviation {
+                    occurrence.spelled_out.insert(index);
+                }
                 abbreviations.extend(abbreviation_after(mention, &sentence.words).map(|text| (term.label, text)));
             }
         }
@@ -171,9 +178,14 @@ impl Matcher {
         let label = self.terms[mention.term].label;
         let overrules = |other: &Mention| {
             let term = &self.terms[other.term];
-            term.label == label && mention.is_inside(other) && (term.role == Role::Longer || other.denied)
+            let denies_its_parts = match other.denial {
+                Some(Denial::Negated) => true,
+                Some(Denial::ListItems | Denial::IndefiniteArticle) => false,
+                None => term.role == Role::Longer,
+            };
+            term.label == label && mention.is_inside(other) && denies_its_parts
         };
-        mention.denied || all.iter().any(overrules)
+        mention.denial.is_some() || all.iter().any(overrules)
     }
 }
 
@@ -224,5 +236,15 @@ mod tests {
         assert!(found.occurrences.is_empty());
         assert_eq!(found.denied[&0], SentenceSet(0b11));
         assert_eq!(matcher.find(&article("Moss animals live on moss.")).occurrences[&0].term, "Moss");
+    }
+
+    #[test]
+    fn an_item_of_a_list_is_a_term_though_two_items_read_like_a_longer_one() {
+        let terms = vec!["Moss".into(), "Peat Moss".into()];
+        let labels = [Label { terms, longer_terms: vec!["Moss Animals".into()], ..Label::default() }];
+        let matcher = Matcher::new(&labels).unwrap();
+        for text in ["We weighed peat, moss, and bark.", "We counted moss, animals and stones."] {
+            assert_eq!(matcher.find(&article(text)).occurrences[&0].term, "Moss", "{text}");
+        }
     }
 }

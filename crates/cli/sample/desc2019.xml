@@ -94,4 +94,16 @@
     </Concept>
   </ConceptList>
 </DescriptorRecord>
+<DescriptorRecord>
+  <DescriptorUI>D900015</DescriptorUI>
+  <DescriptorName><String>Neuroglobin</String></DescriptorName>
+  <TreeNumberList><TreeNumber>Z02.100.600</TreeNumber></TreeNumberList>
+  <ConceptList>
+    <Concept PreferredConceptYN="Y">
+      <ConceptUI>M900015</ConceptUI>
+      <ScopeNote>A globin of nerve cells and the retina that helps them to survive a lack of oxygen.</ScopeNote>
+      <TermList><Term><String>Neuroglobin</String></Term></TermList>
+    </Concept>
+  </ConceptList>
+</DescriptorRecord>
 </DescriptorRecordSet>

@@ -7,8 +7,8 @@ use litlabel_eval::Gold;
 use litlabel_mesh::{HiddenKind, MeshError, Mix, Selection, Thesaurus, Usage};
 use litlabel_store::{Corpus, HeadingLinks, Hiding, StoreError};
 
-/// About as many as a release brings.
-pub const USUAL_DESCRIPTORS: u16 = 400;
+/// About as many as two releases bring. With one's, F1 moves by some 0.04 from one draw to the next.
+pub const USUAL_DESCRIPTORS: u16 = 800;
 
 pub fn count_uses<'a>(usage: &mut Usage, documents: impl IntoIterator<Item = &'a Document>, links: &HeadingLinks) {
     for document in documents.into_iter().filter(|document| document.headings.is_some()) {

@@ -73,15 +73,12 @@ pub struct Material<'a> {
 }
 
 impl<'a> Material<'a> {
-    /// None hides a descriptor that `backtest` would, so that it stays a fair test on these corpora too.
+    /// None hides a descriptor that `backtest` would hide from the same corpus, so that it stays a fair test there.
     pub fn trials(&self) -> Result<Vec<Trial<'a>>, MeshError> {
-        let mut reserved = BTreeSet::new();
-        for corpus in self.corpora {
-            let labels = hidden::choose(self.thesaurus, &self.usage(corpus), USUAL_DESCRIPTORS)?;
-            reserved.extend(labels.into_iter().map(|label| label.id));
-        }
         let mut trials = Vec::new();
         for corpus in 0..self.corpora.len() {
+            let of_backtest = hidden::choose(self.thesaurus, &self.usage(&self.corpora[corpus]), USUAL_DESCRIPTORS)?;
+            let reserved = of_backtest.into_iter().map(|label| label.id).collect();
             for scenario in PLAN.into_iter().flat_map(|(scenario, times)| [scenario].repeat(times)) {
                 let seed = trials.len() as u64 + 1;
                 trials.extend(self.trial(scenario, corpus, seed, &reserved)?);

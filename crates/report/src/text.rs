@@ -36,7 +36,7 @@ pub(crate) fn origin_name(origin: Origin) -> &'static str {
 fn place_of(term: &str, sentence: &str) -> Option<Range<usize>> {
     let words = Words::of(sentence);
     let mentions = TermFinder::new([Term::new(term, &[])]).ok()?.find(&words);
-    mentions.iter().find(|mention| !mention.denied).map(|mention| words.span(&mention.words))
+    mentions.iter().find(|mention| mention.denial.is_none()).map(|mention| words.span(&mention.words))
 }
 
 /// The evidence, marked, with its term in bold.

@@ -12,7 +12,7 @@ use litlabel_core::{Document, Label};
 use litlabel_store::Tie;
 
 use super::{
-    coverage::Coverages,
+    coverage::{Coverages, Sentences},
     features::{IndexingFeatures, PairFeatures, WordingFeatures, flag, log_count},
     profiles::{HostIndex, Profiles, RelativeId},
     word_index::WordHit,
@@ -48,7 +48,8 @@ impl Profiles<'_> {
         let sentences = Sentence::all(document);
         let mut relative_terms = BTreeMap::<_, SentenceSet>::new();
         for (index, sentence) in sentences.iter().enumerate() {
-            for mention in self.relatives.finder.find(&sentence.words).iter().filter(|mention| !mention.denied) {
+            for mention in self.relatives.finder.find(&sentence.words).iter().filter(|mention| mention.denial.is_none())
+            {
                 relative_terms.entry(self.relatives.owners[mention.term]).or_default().insert(index);
             }
         }
@@ -165,7 +166,12 @@ impl<'p> Analysis<'p> {
 
     fn coverages(&self, label: usize) -> Coverages {
         let wording = &self.profiles.by_label[label].wording;
-        wording.coverage(self.compared_host(label), &self.word_hits, self.ordinals.len(), self.denied_sentences(label))
+        let sentences = Sentences {
+            count: self.ordinals.len(),
+            with_term: self.occurrence(label).map(|found| found.spelled_out).unwrap_or_default(),
+            denied: self.denied_sentences(label),
+        };
+        wording.coverage(self.compared_host(label), &self.word_hits, sentences)
     }
 
     fn wording(&self, label: usize) -> WordingFeatures {
@@ -184,7 +190,7 @@ impl<'p> Analysis<'p> {
             term_share_of_sentences: term.len() as f32 / self.ordinals.len().max(1) as f32,
             term_is_name: flag(occurrence.is_some_and(|found| found.as_name)),
             term_is_phrase: flag(occurrence.is_some_and(|found| found.as_phrase)),
-            term_is_only_abbreviation: flag(occurrence.is_some_and(|found| !found.spelled_out)),
+            term_is_only_abbreviation: flag(occurrence.is_some_and(|found| found.spelled_out.is_empty())),
             term_is_given_abbreviation: flag(occurrence.is_some_and(|found| !found.abbreviated.is_empty())),
             term_is_denied: flag(!self.denied_sentences(label).is_empty()),
             host_term: flag(!host.is_empty()),

@@ -56,6 +56,16 @@ pub(super) struct Coverages {
     pub rarest_missing: f32,
 }
 
+/// What is known of an article's sentences, for one label.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sentences {
+    pub count: usize,
+    /// These have every word, however they part them: `breastfeeding` covers `Breast Feeding`.
+    pub with_term: SentenceSet,
+    /// These count as empty.
+    pub denied: SentenceSet,
+}
+
 /// The distinct sets of words among some terms. An abbreviation has no words.
 pub(super) fn word_sets(terms: &[String], abbreviations: &[String]) -> Vec<Vec<String>> {
     let spelled_out = terms.iter().filter(|term| !Term::new(term, abbreviations).is_abbreviation);
@@ -123,13 +133,16 @@ impl Wording {
         self.words.iter().copied().zip(weights)
     }
 
-    /// The `ignored` sentences count as empty. Without a host, every word is distinctive.
-    pub fn coverage(&self, host: HostIndex, hits: &[WordHit], sentences: usize, ignored: SentenceSet) -> Coverages {
-        let mut presence = Presence::new(self.words.len(), sentences);
+    /// Without a host, every word is distinctive.
+    pub fn coverage(&self, host: HostIndex, hits: &[WordHit], sentences: Sentences) -> Coverages {
+        let mut presence = Presence::new(self.words.len(), sentences.count);
         for (slot, &word) in self.words.iter().enumerate() {
             let own = hits[hits.partition_point(|hit| hit.word < word)..].iter().take_while(|hit| hit.word == word);
-            for hit in own.filter(|hit| !ignored.contains(hit.sentence.into())) {
-                presence.add(slot, hit);
+            for hit in own.filter(|hit| !sentences.denied.contains(hit.sentence.into())) {
+                presence.add(slot, hit.sentence.into(), hit.strength);
+            }
+            for sentence in sentences.with_term.indexes() {
+                presence.add(slot, sentence, 1.0);
             }
         }
         let rarest_missing_of = |phrase: &Phrase| {
@@ -161,11 +174,11 @@ impl Presence {
         }
     }
 
-    fn add(&mut self, slot: usize, hit: &WordHit) {
-        let cell = &mut self.by_sentence[usize::from(hit.sentence) * self.anywhere.len() + slot];
-        *cell = cell.max(hit.strength);
-        self.anywhere[slot] = self.anywhere[slot].max(hit.strength);
-        self.sentences_with_any.insert(hit.sentence.into());
+    fn add(&mut self, slot: usize, sentence: usize, strength: f32) {
+        let cell = &mut self.by_sentence[sentence * self.anywhere.len() + slot];
+        *cell = cell.max(strength);
+        self.anywhere[slot] = self.anywhere[slot].max(strength);
+        self.sentences_with_any.insert(sentence);
     }
 
     fn coverage(&self, phrases: &[Phrase]) -> Coverage {
@@ -203,7 +216,7 @@ mod tests {
         let mut index = WordIndex::new();
         let wording = Wording::new(&label, &Lexicon::default(), &mut index);
         let document = Document { title: Some(title.into()), ..Document::default() };
-        wording.coverage(0, &index.find(&Sentence::all(&document)), 1, SentenceSet::default())
+        wording.coverage(0, &index.find(&Sentence::all(&document)), Sentences { count: 1, ..Sentences::default() })
     }
 
     #[test]

@@ -39,7 +39,7 @@ features! {
         term_is_phrase,
         term_is_only_abbreviation,
         term_is_given_abbreviation,
-        /// A term is negated, or stands inside a longer one.
+        /// A term is negated, stands inside a longer one, or is cut by a list's comma.
         term_is_denied,
         host_term,
         host_term_in_title,

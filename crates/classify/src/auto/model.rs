@@ -13,7 +13,7 @@ use super::{
     weights::{FirstInputs, Weights},
 };
 
-/// An article whose only terms are negated, or parts of longer ones, has its probability multiplied by this. It
+/// An article whose only terms are denied (negated, say) has its probability multiplied by this. It
 /// reads like one that deserves the label, and the networks have seen few of its kind.
 const FACTOR_IF_ONLY_DENIED: f32 = 0.2;
 /// Likeness to later articles counts as the reason for a score if it raises the first logit by this much.

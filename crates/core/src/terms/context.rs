@@ -2,14 +2,22 @@
 
 use std::ops::Range;
 
-use super::pattern::Pattern;
+use super::{Denial, pattern::Pattern};
 use crate::words::{Gap, Words, is_stop_word};
 
 /// These may stand between a negation and the term: `without any evidence of`.
 const FILLERS: [&str; 8] = ["of", "any", "sign", "evidence", "history", "known", "prior", "previous"];
 
-pub(super) fn is_denied(sentence: &Words<'_>, run: &Range<usize>, pattern: &Pattern) -> bool {
-    is_negated(sentence, run.start) || (pattern.ends_in_letter_a && is_indefinite_article(sentence, run.end - 1))
+pub(super) fn denial(sentence: &Words<'_>, run: &Range<usize>, pattern: &Pattern) -> Option<Denial> {
+    if pattern.is_cut_by_list(sentence, run) {
+        Some(Denial::ListItems)
+    } else if is_negated(sentence, run.start) {
+        Some(Denial::Negated)
+    } else if pattern.ends_in_letter_a && is_indefinite_article(sentence, run.end - 1) {
+        Some(Denial::IndefiniteArticle)
+    } else {
+        None
+    }
 }
 
 fn is_negated(sentence: &Words<'_>, start: usize) -> bool {

@@ -58,8 +58,19 @@ pub struct Mention {
     pub term: usize,
     /// The indexes of its words.
     pub words: Range<usize>,
-    /// Whether the words around it take it back, as in `non-small cell` and `no sign of fever`.
-    pub denied: bool,
+    /// Why it does not count, if it does not.
+    pub denial: Option<Denial>,
+}
+
+/// How the words around a term take it back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Denial {
+    /// As in `non-small cell` and `no sign of fever`. This takes back the shorter terms inside it too.
+    Negated,
+    /// Its words are items of a list: `lidocaine, prilocaine, bupivacaine`.
+    ListItems,
+    /// Its last word is the `a` of `is this vitamin a cure?`
+    IndefiniteArticle,
 }
 
 impl Mention {
@@ -103,8 +114,8 @@ impl TermFinder {
             let Some(words) = whole_words(sentence, found.range()) else { continue };
             for pattern in &self.patterns[found.pattern()] {
                 if pattern.fits(sentence, &words) {
-                    let denied = context::is_denied(sentence, &words, pattern);
-                    mentions.push(Mention { term: pattern.term, words: words.clone(), denied });
+                    let denial = context::denial(sentence, &words, pattern);
+                    mentions.push(Mention { term: pattern.term, words: words.clone(), denial });
                 }
             }
         }

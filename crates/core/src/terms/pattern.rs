@@ -73,6 +73,11 @@ impl Pattern {
             && self.splits.iter().all(|own| is_found(own) || may_be_closed(own, sentence, run))
     }
 
+    /// Whether the words are items of a list, as in `lidocaine, prilocaine, bupivacaine`.
+    pub fn is_cut_by_list(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
+        !self.is_list && splits(sentence, run).any(|split| split.gap == Gap::Comma) && is_in_list(sentence, run)
+    }
+
     fn fits_case(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
         let Some(own) = &self.capitals else { return true };
         // In a sentence of capitals, case tells nothing.
@@ -86,7 +91,9 @@ impl Pattern {
         match (split.gap, own_gap) {
             (Gap::Stop, own_gap) => own_gap == Some(Gap::Stop),
             (Gap::Comma, Some(_)) if self.is_list => true,
-            (Gap::Comma, own_gap) => own_gap == Some(Gap::Comma) && !is_in_list(sentence, run),
+            (Gap::Comma, Some(Gap::Comma)) => true,
+            // It is found only to be denied, so that its words are known not to be the term's.
+            (Gap::Comma, own_gap) => own_gap.is_some() && is_in_list(sentence, run),
             // `health care` is `healthcare`, but `in fertility` is not `infertility`.
             (Gap::Space, None) => !split.beside_stop_word && !split.beside_single_letter && self.capitals.is_none(),
             _ => true,

@@ -2,7 +2,7 @@ use super::*;
 
 fn occurs(term: &str, text: &str) -> bool {
     let finder = TermFinder::new([Term::new(term, &[])]).unwrap();
-    finder.find(&Words::of(text)).iter().any(|mention| !mention.denied)
+    finder.find(&Words::of(text)).iter().any(|mention| mention.denial.is_none())
 }
 
 #[track_caller]
