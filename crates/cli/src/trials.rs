@@ -44,6 +44,15 @@ enum Scenario {
     },
 }
 
+impl Scenario {
+    fn lacks_headings(self) -> bool {
+        matches!(
+            self,
+            Self::Unindexed | Self::OwnLabels | Self::Topic { indexed: false, .. } | Self::Recent { indexed: false }
+        )
+    }
+}
+
 /// Each is tried so many times on each corpus.
 const PLAN: [(Scenario, usize); 14] = [
     (Scenario::Indexed, 6),
@@ -54,7 +63,7 @@ const PLAN: [(Scenario, usize); 14] = [
     (Scenario::Recent { indexed: false }, 1),
     (Scenario::OverBudget, 1),
     (Scenario::PartlyIndexed, 1),
-    (Scenario::Unindexed, 5),
+    (Scenario::Unindexed, 6),
     (Scenario::OwnLabels, 1),
     (Scenario::Topic { articles: 900, indexed: true }, 3),
     (Scenario::Topic { articles: 30, indexed: true }, 10),
@@ -100,6 +109,11 @@ impl<'a> Material<'a> {
         seed: u64,
         reserved: &BTreeSet<String>,
     ) -> Result<Option<Trial<'a>>, MeshError> {
+        // Without headings, nothing shows how freely a decade's indexers gave them. So only recent practice is taught.
+        let is_oldest_of_several = corpus == 0 && self.corpora.len() > 1;
+        if scenario.lacks_headings() && is_oldest_of_several {
+            return Ok(None);
+        }
         let mut articles: Vec<_> = self.corpora[corpus].iter().collect();
         articles.retain(|article| article.document.headings.is_some());
         if let Scenario::Topic { articles: most, .. } = scenario {
@@ -135,18 +149,11 @@ impl<'a> Material<'a> {
         if scenario == Scenario::OwnLabels {
             labels = labels.into_iter().map(as_own_label).collect();
         }
-        let lacks_headings = matches!(
-            scenario,
-            Scenario::Unindexed
-                | Scenario::OwnLabels
-                | Scenario::Topic { indexed: false, .. }
-                | Scenario::Recent { indexed: false }
-        );
         Ok(Some(Trial {
             labels,
             hiding,
             articles,
-            links: (!lacks_headings).then_some(self.links),
+            links: (!scenario.lacks_headings()).then_some(self.links),
             unindexed_share: if scenario == Scenario::PartlyIndexed { 0.5 } else { 0.0 },
             unembedded_share: if scenario == Scenario::OverBudget { 0.5 } else { 0.0 },
         }))

@@ -16,6 +16,9 @@ use super::{
 /// An article whose only terms are denied (negated, say) has its probability multiplied by this. It
 /// reads like one that deserves the label, and the networks have seen few of its kind.
 const FACTOR_IF_ONLY_DENIED: f32 = 0.2;
+/// In a corpus without headings nothing shows how thorough its indexers would be, and the networks take a mean of
+/// people and of NLM's sparer program. This is added to the logit, so that scores stand for indexing by people.
+const LOGIT_FOR_THOROUGH_INDEXING: f32 = 0.45;
 /// Likeness to later articles counts as the reason for a score if it raises the first logit by this much.
 const DECISIVE_LIKENESS: f32 = 0.7;
 
@@ -84,7 +87,11 @@ impl LabelModel {
     fn uncorrected(&self, weights: &Weights, example: &Example) -> Uncorrected {
         let first_logit = self.context.logit(&weights.first, example);
         let inputs = self.pool.inputs(example, first_logit, self.context.counts.scale());
-        Uncorrected { logit: weights.second.logit(&inputs.values()), neighbours: inputs.neighbours.neighbours }
+        let mut logit = weights.second.logit(&inputs.values());
+        if self.context.counts.indexed == 0 {
+            logit += LOGIT_FOR_THOROUGH_INDEXING;
+        }
+        Uncorrected { logit, neighbours: inputs.neighbours.neighbours }
     }
 
     /// The probability that indexers would give the article this label.

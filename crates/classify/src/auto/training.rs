@@ -23,7 +23,7 @@ use super::{
 use crate::{ClassifyError, reader::Reader};
 
 const SCREEN: Shape = Shape { hidden_units: 12, steps: 10_000 };
-const FIRST: Shape = Shape { hidden_units: 56, steps: 64_000 };
+const FIRST: Shape = Shape { hidden_units: 40, steps: 40_000 };
 const SECOND: Shape = Shape { hidden_units: 16, steps: 20_000 };
 /// The screen learns from one trial in so many.
 const TRIALS_PER_SCREEN_TRIAL: usize = 5;
