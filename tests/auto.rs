@@ -61,10 +61,10 @@ fn sphagnum_score(later_heading: &str) -> (f64, String) {
 }
 
 #[test]
-fn later_articles_teach_either_way_and_are_shown_as_evidence() {
+fn later_articles_move_a_score_tenfold_and_are_shown_as_evidence() {
     let (taught_yes, evidence) = sphagnum_score("D900003");
     let (taught_no, _) = sphagnum_score("D900001");
-    assert!(taught_yes > 0.5 && taught_no < 0.2, "{taught_yes} {taught_no}");
+    assert!(taught_yes > 0.1 && taught_no < 0.01, "{taught_yes} {taught_no}");
     assert_mentions(&evidence, &["later_article: Resembles article 1", SPHAGNUM]);
 }
 

@@ -88,7 +88,7 @@ impl LabelModel {
         let first_logit = self.context.logit(&weights.first, example);
         let inputs = self.pool.inputs(example, first_logit, self.context.counts.scale());
         let mut logit = weights.second.logit(&inputs.values());
-        if self.context.counts.indexed == 0 {
+        if self.context.counts.indexed == 0 && !example.features.is_indexed() {
             logit += LOGIT_FOR_THOROUGH_INDEXING;
         }
         Uncorrected { logit, neighbours: inputs.neighbours.neighbours }
