@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use litlabel_core::{
     Document, Label,
-    terms::{Denial, Mention, Term, TermFinder, TooManyTerms},
+    terms::{Denial, Mention, Term, TermFinder, TooManyTerms, opposites},
     words::{Words, uninverted},
 };
 
@@ -83,6 +83,10 @@ enum Role {
     Abbreviation,
     /// See [`Label::longer_terms`].
     Longer,
+    /// A term with its sign reversed. It denies the label, unless the sentence has the label's own sign too.
+    Opposite {
+        own_sign: &'static str,
+    },
 }
 
 /// One label's terms in one article.
@@ -107,7 +111,8 @@ pub(crate) struct Occurrence<'m> {
 #[derive(Debug, Default)]
 pub(crate) struct Found<'m> {
     pub occurrences: BTreeMap<usize, Occurrence<'m>>,
-    /// The sentences in which a label's term is negated, is a part of a longer term, or is cut by a list's comma.
+    /// The sentences in which a label's term is negated, has the opposite sign, is a part of a longer term, or is cut by
+    /// a list's comma.
     pub denied: BTreeMap<usize, SentenceSet>,
 }
 
@@ -125,6 +130,10 @@ impl Matcher {
                     Role::Synonym
                 };
                 terms.push(LabelTerm { label: index, text: text.clone(), role });
+                for opposite in opposites(text) {
+                    let role = Role::Opposite { own_sign: opposite.own_sign };
+                    terms.push(LabelTerm { label: index, text: opposite.text, role });
+                }
             }
             for text in &label.longer_terms {
                 terms.push(LabelTerm { label: index, text: text.clone(), role: Role::Longer });
@@ -148,6 +157,12 @@ impl Matcher {
             for mention in &mentions {
                 let term = &self.terms[mention.term];
                 if term.role == Role::Longer {
+                    continue;
+                }
+                if let Role::Opposite { own_sign } = term.role {
+                    if !sentence.words.forms().any(|form| form == own_sign) {
+                        found.denied.entry(term.label).or_default().insert(index);
+                    }
                     continue;
                 }
                 if self.is_denied(mention, &mentions) {
@@ -183,7 +198,7 @@ impl Matcher {
                 Some(Denial::ListItems | Denial::IndefiniteArticle) => false,
                 None => term.role == Role::Longer,
             };
-            term.label == label && mention.is_inside(other) && denies_its_parts
+            term.label == label && mention.yields_to(other) && denies_its_parts
         };
         mention.denial.is_some() || all.iter().any(overrules)
     }
@@ -236,6 +251,16 @@ mod tests {
         assert!(found.occurrences.is_empty());
         assert_eq!(found.denied[&0], SentenceSet(0b11));
         assert_eq!(matcher.find(&article("Moss animals live on moss.")).occurrences[&0].term, "Moss");
+    }
+
+    #[test]
+    fn the_opposite_sign_denies_a_term_unless_both_signs_are_named() {
+        let labels = [Label { terms: vec!["Rh+ Donors".into()], ..Label::default() }];
+        let matcher = Matcher::new(&labels).unwrap();
+        for text in ["Plasma of Rh-negative donors.", "Plasma of Rh negative donors."] {
+            assert_eq!(matcher.find(&article(text)).denied[&0], SentenceSet(0b1), "{text}");
+        }
+        assert!(matcher.find(&article("Plasma of Rh-positive and Rh-negative donors.")).denied.is_empty());
     }
 
     #[test]

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Raised when the same inputs would give other scores or thresholds, or the stored fit another form.
-const METHODS_VERSION: u32 = 4;
+const METHODS_VERSION: u32 = 5;
 /// A fit is kept until the corpus has grown by one part in so many.
 const GROWTH_TO_REFIT: u64 = 10;
 

@@ -58,6 +58,8 @@ pub struct Mention {
     pub term: usize,
     /// The indexes of its words.
     pub words: Range<usize>,
+    /// Whether the words stand in the order of an inverted term, as `school nursing` does for `Schools, Nursing`.
+    pub is_inverted: bool,
     /// Why it does not count, if it does not.
     pub denial: Option<Denial>,
 }
@@ -74,9 +76,12 @@ pub enum Denial {
 }
 
 impl Mention {
-    /// Whether it is a part of another, longer mention.
-    pub fn is_inside(&self, other: &Self) -> bool {
-        other.words.start <= self.words.start && self.words.end <= other.words.end && other.words != self.words
+    /// Whether another mention is the better reading of these words: it is longer, or has them in their natural order.
+    pub fn yields_to(&self, other: &Self) -> bool {
+        if self.words == other.words {
+            return self.is_inverted && !other.is_inverted;
+        }
+        other.words.start <= self.words.start && self.words.end <= other.words.end
     }
 }
 
@@ -115,7 +120,8 @@ impl TermFinder {
             for pattern in &self.patterns[found.pattern()] {
                 if pattern.fits(sentence, &words) {
                     let denial = context::denial(sentence, &words, pattern);
-                    mentions.push(Mention { term: pattern.term, words: words.clone(), denial });
+                    let is_inverted = pattern.is_inverted;
+                    mentions.push(Mention { term: pattern.term, words: words.clone(), is_inverted, denial });
                 }
             }
         }
@@ -132,6 +138,32 @@ fn whole_words(sentence: &Words<'_>, form: Range<usize>) -> Option<Range<usize>>
     (stands_apart(start) && stands_apart(end)).then_some(start..end)
 }
 
+/// A term with its signs reversed, as `HER2-negative cancer` is for `HER2+ cancer`.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Opposite {
+    /// The reversed term.
+    pub text: String,
+    /// The base form of the sign that the term itself has.
+    pub own_sign: &'static str,
+}
+
+/// The opposites of a term, one for each of its signs.
+pub fn opposites(term: &str) -> Vec<Opposite> {
+    let words = Words::of(term);
+    let mut opposites = Vec::new();
+    for (word, form) in words.all().iter().zip(words.forms()) {
+        let (own_sign, other_sign) = match form {
+            "positive" => ("positive", "negative"),
+            "negative" => ("negative", "positive"),
+            _ => continue,
+        };
+        let before = &term[..word.span.start];
+        let after = &term[word.span.end..];
+        opposites.push(Opposite { text: format!("{before} {other_sign} {after}"), own_sign });
+    }
+    opposites
+}
+
 /// Fills in each label's [`Label::longer_terms`], from the terms of its whole vocabulary.
 pub fn add_longer_terms(labels: &mut [Label], vocabulary: &[&str]) -> Result<(), TooManyTerms> {
     let mut owners = Vec::new();
@@ -145,7 +177,7 @@ pub fn add_longer_terms(labels: &mut [Label], vocabulary: &[&str]) -> Result<(),
         let natural = uninverted(longer);
         let words = Words::of(&natural);
         let mut mentions = finder.find(&words);
-        mentions.retain(|mention| mention.words.len() < words.all().len());
+        mentions.retain(|mention| mention.is_inverted || mention.words.len() < words.all().len());
         mentions.into_iter().map(move |mention| (mention.term, longer))
     });
     for (term, longer) in contained.collect::<Vec<_>>() {

@@ -12,6 +12,8 @@ pub(super) struct Pattern {
     pub term: usize,
     /// Whether it ends in a capital `A` on its own, as `Vitamin A` does.
     pub ends_in_letter_a: bool,
+    /// Whether it has the comma of `Schools, Nursing`.
+    pub is_inverted: bool,
     /// An abbreviation's letters, in their case.
     capitals: Option<String>,
     splits: Vec<Split>,
@@ -56,11 +58,13 @@ impl Pattern {
         let all = 0..words.all().len();
         let splits: Vec<_> = splits(words, &all).collect();
         let commas = splits.iter().filter(|split| split.gap == Gap::Comma).count();
+        let is_list = commas > 0 && words.forms().any(is_conjunction);
         Self {
             term,
+            is_inverted: commas > 0 && !is_list,
             ends_in_letter_a: all.len() > 1 && words.spelling(all.end - 1) == "A",
             capitals: is_abbreviation.then(|| capitals(words, &all)),
-            is_list: commas > 0 && words.forms().any(is_conjunction),
+            is_list,
             splits,
         }
     }

@@ -127,6 +127,8 @@ mod tests {
             ("randomised immunisation sensitises counselling", "randomized immunization sensitize counseling"),
             ("Sjögren's IL6 TNF-α ß-lactam", "Sjogren il-6 tnf alpha beta lactam"),
             ("Na(+),K(+)-ATPase; CD4+ & CD8− cells", "Na+/K+ ATPase CD4-positive and CD8-negative cell"),
+            ("the 'vitamin A' group; primigravidae", "the vitamin A group; primigravida"),
+            ("cytochrome c′; 5'-nucleotidase", "Cytochromes c'; 5-nucleotidase"),
             ("hyper\u{ad}tension Lokomat™", "hypertension Lokomat"),
         ] {
             assert_eq!(normal(one), normal(other));
@@ -146,6 +148,10 @@ mod tests {
             ("Mourning", "morning"),
             ("Poets", "pets"),
             ("Genetics", "genetic"),
+            ("Rosaceae", "rosacea"),
+            ("Eimeriidae", "Eimeriida"),
+            ("cytochrome c'", "cytochrome c"),
+            ("N,N′-dimethylurea", "N,N-dimethylurea"),
             ("IL-1,2", "IL-12"),
             ("HER2+ cancer", "HER2- cancer"),
         ] {

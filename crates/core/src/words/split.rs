@@ -36,6 +36,7 @@ pub(super) fn split(text: &str) -> Words<'_> {
             }
             // `didn't` has no word `t`.
             '\'' | '’' if splitter.letters.ends_with('n') && is_lone(&text[span.end..], 't') => {}
+            '\'' | '’' | '′' if is_prime(&text[..start], &text[span.end..]) => splitter.named("prime", span),
             // A soft hyphen and the joiners are invisible.
             '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => {}
             '™' | '℠' => splitter.separate(Gap::Space),
@@ -54,6 +55,21 @@ pub(super) fn split(text: &str) -> Words<'_> {
 fn is_lone(text: &str, letter: char) -> bool {
     let rest = text.strip_prefix([letter, letter.to_ascii_uppercase()]);
     rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+}
+
+/// The mark of `cytochrome c'`, and not that of `the 'vitamin A' group` or `O'Brien`.
+fn is_prime(before: &str, after: &str) -> bool {
+    let before_letter = before.strip_suffix(|last: char| last.is_ascii_alphabetic());
+    let follows_lone_letter = before_letter.is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+    if !follows_lone_letter || after.starts_with(char::is_alphabetic) {
+        return false;
+    }
+    // The nearest mark decides, so that a text full of primes is still read in one pass.
+    let opens_quotation = before.rfind(['\'', '‘', '’', '′']).is_some_and(|mark| {
+        let before_mark = &before[..mark];
+        before_mark.is_empty() || before_mark.ends_with([' ', '(', '['])
+    });
+    !opens_quotation
 }
 
 fn greek_name(character: char) -> Option<&'static str> {
