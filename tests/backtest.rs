@@ -22,7 +22,10 @@ fn with_articles(articles: &[String]) -> Lab {
         (ROCK_MOSS, "Rock Moss", "B01.2"),
         (RATS, "Rats", "B02"),
     ];
-    lab.write("d.xml", release(&tree.map(|(ui, name, place)| descriptor(ui, name, &placed(place)))));
+    lab.write(
+        "d.xml",
+        release(&tree.map(|(ui, name, place)| descriptor(ui, name, &placed(place)))),
+    );
     lab.write("a.xml", pubmed(articles));
     lab.run("import mesh --release 2018 d.xml");
     lab.run("import articles a.xml");
@@ -38,7 +41,11 @@ fn peat_indexed_as(headings: impl Fn(u32) -> &'static [&'static str]) -> Vec<Str
 }
 
 fn measure(lab: &Lab, name: &str) -> f64 {
-    lab.sql(&format!("SELECT value FROM metrics WHERE metric = '{name}'"))[0]["value"].as_f64().unwrap()
+    lab.sql(&format!(
+        "SELECT value FROM metrics WHERE metric = '{name}'"
+    ))[0]["value"]
+        .as_f64()
+        .unwrap()
 }
 
 #[test]
@@ -49,14 +56,23 @@ fn present_and_absent_descriptors_are_hidden_and_match_stands_beside_the_method(
     let output = cells(&lab.run("backtest"));
     assert_mentions(
         &output,
-        &["Hid 2 descriptors of MeSH 2018: 1 with articles, 1 without", "\nauto 1.000", "\nmatch 1.000"],
+        &[
+            "Hid 2 descriptors of MeSH 2018: 1 with articles, 1 without",
+            "\nauto 1.000",
+            "\nmatch 1.000",
+        ],
     );
-    assert_eq!([measure(&lab, "micro_f1"), measure(&lab, "absent_clean")], [1.0, 1.0]);
+    assert_eq!(
+        [measure(&lab, "micro_f1"), measure(&lab, "absent_clean")],
+        [1.0, 1.0]
+    );
 
     // Some positives got no host. `match` never sees them, and they count against it.
     let beside = measure(&lab, "micro_term_occurs_recall");
     lab.run("backtest --method match");
-    let hosted = lab.sql("SELECT count(*) AS n FROM predictions WHERE predicted")[0]["n"].as_f64().unwrap();
+    let hosted = lab.sql("SELECT count(*) AS n FROM predictions WHERE predicted")[0]["n"]
+        .as_f64()
+        .unwrap();
     assert!(hosted < 12.0);
     assert_eq!([measure(&lab, "micro_recall"), beside], [hosted / 12.0; 2]);
     lab.run("eval --run backtest");
@@ -64,7 +80,10 @@ fn present_and_absent_descriptors_are_hidden_and_match_stands_beside_the_method(
 
     lab.write("few.xml", pubmed(&articles[12..]));
     lab.run("import articles few.xml --corpus few");
-    assert_mentions(&lab.fails("backtest --corpus few"), &["no descriptor to hide"]);
+    assert_mentions(
+        &lab.fails("backtest --corpus few"),
+        &["no descriptor to hide"],
+    );
 }
 
 #[test]
@@ -76,15 +95,33 @@ fn every_wrong_prediction_counts_however_large_the_host() {
     };
     let lab = with_articles(&Vec::from_iter((1..=8012).map(article)));
     lab.run("backtest --method match");
-    assert_eq!([measure(&lab, "micro_precision"), measure(&lab, "micro_recall")], [12.0 / 172.0, 1.0]);
+    assert_eq!(
+        [
+            measure(&lab, "micro_precision"),
+            measure(&lab, "micro_recall")
+        ],
+        [12.0 / 172.0, 1.0]
+    );
 }
 
 #[test]
 fn a_hidden_descriptors_own_heading_never_reaches_a_score() {
     LazyLock::force(&MODEL);
     // The same articles, but the other half of them has the descriptor.
-    let even = with_articles(&peat_indexed_as(|pmid| if pmid % 2 == 0 { &[PEAT_MOSS, MOSSES] } else { &[MOSSES] }));
-    let odd = with_articles(&peat_indexed_as(|pmid| if pmid % 2 == 1 { &[MOSSES, PEAT_MOSS] } else { &[MOSSES] }));
+    let even = with_articles(&peat_indexed_as(|pmid| {
+        if pmid % 2 == 0 {
+            &[PEAT_MOSS, MOSSES]
+        } else {
+            &[MOSSES]
+        }
+    }));
+    let odd = with_articles(&peat_indexed_as(|pmid| {
+        if pmid % 2 == 1 {
+            &[MOSSES, PEAT_MOSS]
+        } else {
+            &[MOSSES]
+        }
+    }));
     for method in ["auto", "wsl-tfidf", "wsl-combined"] {
         let [even, odd] = [&even, &odd].map(|lab| {
             lab.run(&format!("backtest --method {method}"));

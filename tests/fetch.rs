@@ -33,10 +33,18 @@ impl Mirror {
             let summed = path.strip_suffix(".md5").and_then(|path| files.get(path));
             match (files.get(path), summed) {
                 (Some(content), _) => reply(200, content.clone(), &[]),
-                (_, Some(content)) => reply(200, format!("MD5(file)= {:x}\n", Md5::digest(content)), &[]),
+                (_, Some(content)) => {
+                    reply(200, format!("MD5(file)= {:x}\n", Md5::digest(content)), &[])
+                }
                 _ if path.ends_with('/') => {
                     let names = files.keys().filter_map(|name| name.strip_prefix(path));
-                    reply(200, names.map(|name| format!("<a href=\"{name}\">{name}</a>\n")).collect::<String>(), &[])
+                    reply(
+                        200,
+                        names
+                            .map(|name| format!("<a href=\"{name}\">{name}</a>\n"))
+                            .collect::<String>(),
+                        &[],
+                    )
                 }
                 _ => reply(404, PAGE, &[]),
             }
@@ -45,31 +53,52 @@ impl Mirror {
 }
 
 pub fn fetch(lab: &Lab, server: &Server, line: &str) -> Command {
-    lab.command(&[&["fetch", "--base-url", &server.url], &line.split(' ').collect::<Vec<_>>()[..]].concat())
+    lab.command(
+        &[
+            &["fetch", "--base-url", &server.url],
+            &line.split(' ').collect::<Vec<_>>()[..],
+        ]
+        .concat(),
+    )
 }
 
 fn downloads(lab: &Lab) -> Vec<Vec<u8>> {
-    lab.snapshot().into_values().filter(|content| !content.is_empty()).collect()
+    lab.snapshot()
+        .into_values()
+        .filter(|content| !content.is_empty())
+        .collect()
 }
 
 #[test]
 fn a_release_is_found_in_either_folder_and_no_web_page_is_kept() {
     for status in [404, 200] {
         let server = Server::start(move |request| match request.url() {
-            "/MESH_FILES/xmlmesh/desc2026.gz" | "/1999-2010/xmlmesh/desc2008.gz" => reply(200, gzip("<x/>"), &[]),
+            "/MESH_FILES/xmlmesh/desc2026.gz" | "/1999-2010/xmlmesh/desc2008.gz" => {
+                reply(200, gzip("<x/>"), &[])
+            }
             _ => reply(status, PAGE, &[]),
         });
         let lab = Lab::new();
-        assert_eq!(succeeds(&mut fetch(&lab, &server, "mesh 2026 --only desc")), "w/downloads/mesh/desc2026.gz\n");
+        assert_eq!(
+            succeeds(&mut fetch(&lab, &server, "mesh 2026 --only desc")),
+            "w/downloads/mesh/desc2026.gz\n"
+        );
         succeeds(&mut fetch(&lab, &server, "mesh 2008 --only desc"));
-        assert_mentions(&fails(&mut fetch(&lab, &server, "mesh 2031")), &["desc2031", "no such file"]);
+        assert_mentions(
+            &fails(&mut fetch(&lab, &server, "mesh 2031")),
+            &["desc2031", "no such file"],
+        );
         assert_eq!(downloads(&lab), [gzip("<x/>"), gzip("<x/>")]);
     }
 }
 
 #[test]
 fn a_cut_download_goes_on_whether_or_not_the_server_honours_ranges() {
-    let content = gzip((0..9000).map(|n| format!("{} ", n * 7919 % 10007)).collect::<String>());
+    let content = gzip(
+        (0..9000)
+            .map(|n| format!("{} ", n * 7919 % 10007))
+            .collect::<String>(),
+    );
     for honours in [true, false] {
         let (file, ranges) = (content.clone(), Arc::new(Mutex::new(Vec::new())));
         let seen = ranges.clone();
@@ -81,7 +110,10 @@ fn a_cut_download_goes_on_whether_or_not_the_server_honours_ranges() {
                 (_, true) => reply(
                     206,
                     &file[1000..],
-                    &[("Content-Range", &format!("bytes 1000-{}/{}", file.len() - 1, file.len()))],
+                    &[(
+                        "Content-Range",
+                        &format!("bytes 1000-{}/{}", file.len() - 1, file.len()),
+                    )],
                 ),
                 (_, false) => reply(200, file.clone(), &[]),
             }
@@ -90,7 +122,11 @@ fn a_cut_download_goes_on_whether_or_not_the_server_honours_ranges() {
         // One goes on in a later command, and the other within the first.
         if honours {
             assert_mentions(
-                &fails(&mut fetch(&lab, &server, "mesh 2019 --only desc --retries 0")),
+                &fails(&mut fetch(
+                    &lab,
+                    &server,
+                    "mesh 2019 --only desc --retries 0",
+                )),
                 &["connection failed"],
             );
             assert!(!lab.path("w/downloads/mesh/desc2019.gz").exists());
@@ -107,19 +143,32 @@ fn pubmeds_files_come_in_order_and_only_with_their_checksums() {
     let server = mirror.serve();
     let file = |pmid| gzip(pubmed(&[citation(pmid, "Moss.", 2001, &[])]));
     for (folder, number) in [("baseline", 1), ("baseline", 2), ("updatefiles", 3)] {
-        mirror.put(&format!("/{folder}/pubmed26n000{number}.xml.gz"), file(number));
+        mirror.put(
+            &format!("/{folder}/pubmed26n000{number}.xml.gz"),
+            file(number),
+        );
     }
     let numbers = |line| {
         let paths = succeeds(&mut fetch(&lab, &server, line));
-        paths.lines().map(|path| path[path.len() - 8..][..1].to_owned()).collect::<String>()
+        paths
+            .lines()
+            .map(|path| path[path.len() - 8..][..1].to_owned())
+            .collect::<String>()
     };
     assert_eq!(
-        [numbers("pubmed --files 2-"), numbers("pubmed --new"), numbers("pubmed --baseline")],
+        [
+            numbers("pubmed --files 2-"),
+            numbers("pubmed --new"),
+            numbers("pubmed --baseline")
+        ],
         ["23", "1", "12"]
     );
 
     mirror.put("/updatefiles/pubmed26n0004.xml.gz", file(4));
-    mirror.put("/updatefiles/pubmed26n0004.xml.gz.md5", format!("MD5(x)= {}", "0".repeat(32)));
+    mirror.put(
+        "/updatefiles/pubmed26n0004.xml.gz.md5",
+        format!("MD5(x)= {}", "0".repeat(32)),
+    );
     assert_mentions(
         &fails(&mut fetch(&lab, &server, "pubmed --updates")),
         &["pubmed26n0004", "MD5", "nothing was kept"],
@@ -128,15 +177,20 @@ fn pubmeds_files_come_in_order_and_only_with_their_checksums() {
 
     server.take_requests();
     assert_eq!(numbers("pubmed --offline"), "123");
-    assert_mentions(&fails(&mut fetch(&lab, &server, "hoc --offline")), &["train.tsv", "--offline"]);
+    assert_mentions(
+        &fails(&mut fetch(&lab, &server, "hoc --offline")),
+        &["train.tsv", "--offline"],
+    );
     assert_eq!(server.take_requests(), [""; 0]);
 }
 
 #[test]
 fn a_login_goes_to_its_own_host_alone_and_a_login_page_is_no_data() {
-    let elsewhere = Server::start(|request| match request.header("Authorization").or(request.header("Cookie")) {
-        Some(_) => reply(400, "", &[]),
-        None => reply(200, "{\"articles\": []}", &[]),
+    let elsewhere = Server::start(|request| {
+        match request.header("Authorization").or(request.header("Cookie")) {
+            Some(_) => reply(400, "", &[]),
+            None => reply(200, "{\"articles\": []}", &[]),
+        }
     });
     let target = format!("{}/file", elsewhere.url);
     let server = Server::start(move |request| match request.header("Authorization") {
@@ -145,15 +199,26 @@ fn a_login_goes_to_its_own_host_alone_and_a_login_page_is_no_data() {
     });
     let lab = Lab::new();
     let command = |password| {
-        let mut command = lab.command(&["fetch", "bioasq", &format!("{}/allMeSH.json?token=sesame", server.url)]);
-        command.envs([("BIOASQ_USER", "ann"), ("BIOASQ_PASSWORD", password), ("BIOASQ_COOKIE", "id=sesame")]);
+        let mut command = lab.command(&[
+            "fetch",
+            "bioasq",
+            &format!("{}/allMeSH.json?token=sesame", server.url),
+        ]);
+        command.envs([
+            ("BIOASQ_USER", "ann"),
+            ("BIOASQ_PASSWORD", password),
+            ("BIOASQ_COOKIE", "id=sesame"),
+        ]);
         command
     };
     let refused = fails(&mut command("open sesame"));
     assert_mentions(&refused, &["web page", "login"]);
     assert!(downloads(&lab).is_empty());
     let path = succeeds(&mut command("sesame"));
-    assert_eq!(fs::read(lab.path(path.trim())).unwrap(), b"{\"articles\": []}");
+    assert_eq!(
+        fs::read(lab.path(path.trim())).unwrap(),
+        b"{\"articles\": []}"
+    );
     assert!(!(refused + &path).contains("sesame"));
 }
 
@@ -168,9 +233,26 @@ fn the_labelled_corpora_come_through_a_proxy_and_a_silent_server_times_out() {
     );
     let proxy = Server::start(|request| reply(200, request.url(), &[]));
     for (source, files) in [("litcovid", 3), ("hoc", 3), ("setn", 9)] {
-        let paths = succeeds(&mut fetch(&lab, &origin, &format!("{source} --proxy {}", proxy.url)));
-        assert_eq!((paths.lines().count(), proxy.take_requests().len()), (files, files));
+        let paths = succeeds(&mut fetch(
+            &lab,
+            &origin,
+            &format!("{source} --proxy {}", proxy.url),
+        ));
+        assert_eq!(
+            (paths.lines().count(), proxy.take_requests().len()),
+            (files, files)
+        );
     }
-    assert_eq!(lab.read("w/downloads/hoc/dev.tsv"), format!("{}/dev.tsv", origin.url));
-    assert_mentions(&fails(&mut fetch(&lab, &origin, "hoc --refresh --timeout 1 --retries 0")), &["timed out"]);
+    assert_eq!(
+        lab.read("w/downloads/hoc/dev.tsv"),
+        format!("{}/dev.tsv", origin.url)
+    );
+    assert_mentions(
+        &fails(&mut fetch(
+            &lab,
+            &origin,
+            "hoc --refresh --timeout 1 --retries 0",
+        )),
+        &["timed out"],
+    );
 }

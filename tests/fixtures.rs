@@ -14,7 +14,9 @@ pub fn descriptor(ui: &str, name: &str, extra: &str) -> String {
 }
 
 pub fn previously(entry: &str) -> String {
-    format!("<PreviousIndexingList><PreviousIndexing>{entry}</PreviousIndexing></PreviousIndexingList>")
+    format!(
+        "<PreviousIndexingList><PreviousIndexing>{entry}</PreviousIndexing></PreviousIndexingList>"
+    )
 }
 
 pub fn placed(tree_number: &str) -> String {
@@ -22,13 +24,18 @@ pub fn placed(tree_number: &str) -> String {
 }
 
 pub fn release(records: &[String]) -> String {
-    format!("<?xml version=\"1.0\"?>\n<DescriptorRecordSet>\n{}\n</DescriptorRecordSet>\n", records.join("\n"))
+    format!(
+        "<?xml version=\"1.0\"?>\n<DescriptorRecordSet>\n{}\n</DescriptorRecordSet>\n",
+        records.join("\n")
+    )
 }
 
 /// Each article is an id, a title and its headings' names.
 pub fn bioasq(articles: &[(&str, &str, &[&str])]) -> String {
-    let records: Vec<_> =
-        articles.iter().map(|(id, title, names)| json!({"pmid": id, "title": title, "meshMajor": names})).collect();
+    let records: Vec<_> = articles
+        .iter()
+        .map(|(id, title, names)| json!({"pmid": id, "title": title, "meshMajor": names}))
+        .collect();
     json!({"articles": records}).to_string()
 }
 
@@ -38,7 +45,9 @@ pub fn citation(pmid: u32, title: &str, year: i32, headings: &[&str]) -> String 
     for heading in headings {
         let (ui, qualifier) = heading.split_once('/').unwrap_or((heading, ""));
         if ui.starts_with('C') {
-            substances += &format!("<Chemical><NameOfSubstance UI=\"{ui}\">substance</NameOfSubstance></Chemical>");
+            substances += &format!(
+                "<Chemical><NameOfSubstance UI=\"{ui}\">substance</NameOfSubstance></Chemical>"
+            );
         } else {
             listed += &format!(
                 "<MeshHeading><DescriptorName UI=\"{ui}\">heading</DescriptorName><QualifierName>{qualifier}</QualifierName></MeshHeading>"
@@ -53,7 +62,10 @@ pub fn citation(pmid: u32, title: &str, year: i32, headings: &[&str]) -> String 
 }
 
 pub fn pubmed(records: &[String]) -> String {
-    format!("<PubmedArticleSet>\n{}\n</PubmedArticleSet>\n", records.join("\n"))
+    format!(
+        "<PubmedArticleSet>\n{}\n</PubmedArticleSet>\n",
+        records.join("\n")
+    )
 }
 
 pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
@@ -65,7 +77,8 @@ pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
 pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content) in files {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         zip.write_all(content.as_bytes()).unwrap();
     }
     zip.finish().unwrap().into_inner()
@@ -73,7 +86,10 @@ pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
 
 /// Two releases. The later adds Peat Moss (D900003), which used to be indexed as Mosses (D900001).
 pub fn moss_releases() -> [String; 2] {
-    let old = [descriptor("D900001", "Mosses", ""), descriptor("D900002", "Rats", "")];
+    let old = [
+        descriptor("D900001", "Mosses", ""),
+        descriptor("D900002", "Rats", ""),
+    ];
     let new = descriptor("D900003", "Peat Moss", &previously("Mosses (1966-2018)"));
     [release(&old), release(&[&old[..], &[new]].concat())]
 }

@@ -17,7 +17,9 @@ pub const MINILM: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub static MODEL: LazyLock<PathBuf> = LazyLock::new(|| download(MINILM));
 
 pub fn download(model: &str) -> PathBuf {
-    litlabel_fetch::Hub::default().model_folder(model, &litlabel_core::Silent).unwrap()
+    litlabel_fetch::Hub::default()
+        .model_folder(model, &litlabel_core::Silent)
+        .unwrap()
 }
 
 pub fn repository() -> PathBuf {
@@ -43,19 +45,28 @@ pub struct Lab {
 
 impl Lab {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), workspace: "w" }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            workspace: "w",
+        }
     }
 
     pub fn copy(&self) -> Self {
-        let copy = Self { workspace: self.workspace, ..Self::new() };
+        let copy = Self {
+            workspace: self.workspace,
+            ..Self::new()
+        };
         copy_folder(&self.path(""), &copy.path(""));
         copy
     }
 
     /// Adds `trained`, a trained network, and `tiny`, its backbone of one narrow layer with random weights.
     pub fn add_tiny_model(&self) {
-        let models =
-            repository().join("tests/formats/1/w/models").read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let models = repository()
+            .join("tests/formats/1/w/models")
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
         let network = models.min().unwrap();
         copy_folder(&network, &self.path("trained"));
         copy_folder(&network.join("member-0"), &self.path("tiny"));
@@ -99,7 +110,10 @@ impl Lab {
 
     #[track_caller]
     pub fn sql(&self, query: &str) -> Vec<Value> {
-        serde_json::from_str(&succeeds(&mut self.command(&["sql", query, "--format", "json"]))).unwrap()
+        serde_json::from_str(&succeeds(
+            &mut self.command(&["sql", query, "--format", "json"]),
+        ))
+        .unwrap()
     }
 
     /// The rows as text, with `|` between the columns.
@@ -107,13 +121,19 @@ impl Lab {
     pub fn rows(&self, query: &str) -> Vec<String> {
         let csv = succeeds(&mut self.command(&["sql", query, "--format", "csv"]));
         let records = csv::Reader::from_reader(csv.as_bytes()).into_records();
-        records.map(|record| record.unwrap().iter().collect::<Vec<_>>().join("|")).collect()
+        records
+            .map(|record| record.unwrap().iter().collect::<Vec<_>>().join("|"))
+            .collect()
     }
 
     /// Every file and folder of the workspace, with each file's content.
     pub fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
-        let paths = WalkDir::new(self.path(self.workspace)).into_iter().map(|entry| entry.unwrap().into_path());
-        paths.map(|path| (path.clone(), fs::read(path).unwrap_or_default())).collect()
+        let paths = WalkDir::new(self.path(self.workspace))
+            .into_iter()
+            .map(|entry| entry.unwrap().into_path());
+        paths
+            .map(|path| (path.clone(), fs::read(path).unwrap_or_default()))
+            .collect()
     }
 }
 
@@ -124,7 +144,11 @@ fn both_streams(output: &Output) -> String {
 #[track_caller]
 pub fn succeeds(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}\n{}", both_streams(&output));
+    assert!(
+        output.status.success(),
+        "{command:?}\n{}",
+        both_streams(&output)
+    );
     both_streams(&output)
 }
 
@@ -136,7 +160,11 @@ pub fn exit_code(command: &mut Command) -> i32 {
 #[track_caller]
 pub fn fails(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(matches!(output.status.code(), Some(1..=7)), "{command:?}\n{}", both_streams(&output));
+    assert!(
+        matches!(output.status.code(), Some(1..=7)),
+        "{command:?}\n{}",
+        both_streams(&output)
+    );
     both_streams(&output)
 }
 
@@ -150,7 +178,11 @@ pub fn assert_mentions(text: &str, phrases: &[&str]) {
 /// Tables' rows without their borders, and with one space between words.
 pub fn cells(output: &str) -> String {
     let words = |line: &str| {
-        Vec::from_iter(line.split(|c: char| !c.is_ascii_graphic()).filter(|word| !word.is_empty())).join(" ")
+        Vec::from_iter(
+            line.split(|c: char| !c.is_ascii_graphic())
+                .filter(|word| !word.is_empty()),
+        )
+        .join(" ")
     };
     output.lines().map(|line| words(line) + "\n").collect()
 }

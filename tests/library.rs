@@ -10,7 +10,8 @@ use crate::{
 /// `match` scores 0.75 for articles 1 and 3, and 0 for 2 and 4. The gold is 1 and 2. The run `all` accepts all.
 fn judged() -> Lab {
     let (lab, [old, new]) = (Lab::new(), moss_releases());
-    let placed = "<TreeNumberList><TreeNumber>B01.1</TreeNumber></TreeNumberList><PreviousIndexingList>";
+    let placed =
+        "<TreeNumberList><TreeNumber>B01.1</TreeNumber></TreeNumberList><PreviousIndexingList>";
     import_releases(&lab, [old, new.replace("<PreviousIndexingList>", placed)]);
     let articles: [(_, _, &[_]); 6] = [
         ("On peat moss.", 2010, &["D900001"]),
@@ -22,12 +23,15 @@ fn judged() -> Lab {
     ];
     lab.write(
         "a.xml",
-        pubmed(&Vec::from_iter(
-            (1..).zip(articles).map(|(pmid, (title, year, headings))| citation(pmid, title, year, headings)),
-        )),
+        pubmed(&Vec::from_iter((1..).zip(articles).map(
+            |(pmid, (title, year, headings))| citation(pmid, title, year, headings),
+        ))),
     );
     lab.write("gold.csv", "doc_id,Peat Moss\n1,1\n2,1\n3,0\n4,0\n");
-    lab.write("coded.csv", "id,text,label,split\n1,Moss.,a,train\n2,MOSS!,a,test\n3,Fern.,b,test\n");
+    lab.write(
+        "coded.csv",
+        "id,text,label,split\n1,Moss.,a,train\n2,MOSS!,a,test\n3,Fern.,b,test\n",
+    );
     lab.add_tiny_model();
     for line in [
         "import articles a.xml",
@@ -46,7 +50,10 @@ fn judged() -> Lab {
 #[test]
 fn every_query_gives_its_rows() {
     let cases: [(&str, &[&str]); 14] = [
-        ("new-descriptors -p release=2019", &["2019,D900003,Peat Moss,previously_indexed,Mosses"]),
+        (
+            "new-descriptors -p release=2019",
+            &["2019,D900003,Peat Moss,previously_indexed,Mosses"],
+        ),
         ("new-by-branch", &["2019,B,Organisms,previously_indexed,1"]),
         (
             "descriptor-hosts -p label=d900003",
@@ -54,38 +61,87 @@ fn every_query_gives_its_rows() {
         ),
         (
             "descriptor-frequency -p label=D900003",
-            &["default,2010,host,Mosses,2", "default,2011,host,Mosses,2", "default,2020,descriptor,Peat Moss,1"],
+            &[
+                "default,2010,host,Mosses,2",
+                "default,2011,host,Mosses,2",
+                "default,2020,descriptor,Peat Moss,1",
+            ],
         ),
-        ("top-articles -p run=default -p limit=1", &["default,default,Peat Moss,1,0.75,On peat moss.,term"]),
+        (
+            "top-articles -p run=default -p limit=1",
+            &["default,default,Peat Moss,1,0.75,On peat moss.,term"],
+        ),
         ("passed-over", &["cheap,default,Peat Moss,4,3,0"]),
         // The last column is the seconds.
         (
             "leaderboard",
-            &["default,,all,match,fixed,1,0.667,0.667,0.5,", "default,,default,match,fixed,1,0.5,0.5,0.5,"],
+            &[
+                "default,,all,match,fixed,1,0.667,0.667,0.5,",
+                "default,,default,match,fixed,1,0.5,0.5,0.5,",
+            ],
         ),
-        ("threshold-sweep -p step=0.75", &["default,0.0,2,0.5,0.5,0.5", "default,0.75,0,,0.0,0.0"]),
-        ("disagreements -p other=all", &["default,Peat Moss,2,all,0.0,0.0,", "default,Peat Moss,4,all,0.0,0.0,"]),
+        (
+            "threshold-sweep -p step=0.75",
+            &["default,0.0,2,0.5,0.5,0.5", "default,0.75,0,,0.0,0.0"],
+        ),
+        (
+            "disagreements -p other=all",
+            &[
+                "default,Peat Moss,2,all,0.0,0.0,",
+                "default,Peat Moss,4,all,0.0,0.0,",
+            ],
+        ),
         (
             "worst-errors",
-            &["default,false negative,Peat Moss,2,0.0,", "default,false positive,Peat Moss,3,0.75,Not peat moss."],
+            &[
+                "default,false negative,Peat Moss,2,0.0,",
+                "default,false positive,Peat Moss,3,0.75,Not peat moss.",
+            ],
         ),
         ("run-changes -p before=all", &["default,Peat Moss,2,0,2"]),
-        ("dataset-balance", &["2019,test,1:3,0,1,0,0,0", "2019,test_hard,1:3,0,1,0,0,0", "2019,train,1:1,1,0,1,1,0"]),
-        ("dataset-leakage", &["corpus,coded,2,0,1", "dataset,2019,0,0,0"]),
+        (
+            "dataset-balance",
+            &[
+                "2019,test,1:3,0,1,0,0,0",
+                "2019,test_hard,1:3,0,1,0,0,0",
+                "2019,train,1:1,1,0,1,1,0",
+            ],
+        ),
+        (
+            "dataset-leakage",
+            &["corpus,coded,2,0,1", "dataset,2019,0,0,0"],
+        ),
         ("label-cooccurrence", &["Mosses,Rats,1,0.5"]),
     ];
     let lab = judged();
     for (query, expected) in cases {
         let output = lab.run(&format!("sql {query} --format csv"));
-        let timeless =
-            |row: &str| if query == "leaderboard" { row[..=row.rfind(',').unwrap()].into() } else { row.to_owned() };
-        assert_eq!(Vec::from_iter(output.lines().skip(1).map(timeless)), expected, "{query}");
+        let timeless = |row: &str| {
+            if query == "leaderboard" {
+                row[..=row.rfind(',').unwrap()].into()
+            } else {
+                row.to_owned()
+            }
+        };
+        assert_eq!(
+            Vec::from_iter(output.lines().skip(1).map(timeless)),
+            expected,
+            "{query}"
+        );
     }
-    let tested = BTreeSet::from_iter(cases.map(|(query, _)| format!("{}.sql", query.split(' ').next().unwrap())));
-    let files =
-        repository().join("sql").read_dir().unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    let tested = BTreeSet::from_iter(
+        cases.map(|(query, _)| format!("{}.sql", query.split(' ').next().unwrap())),
+    );
+    let files = repository()
+        .join("sql")
+        .read_dir()
+        .unwrap()
+        .map(|file| file.unwrap().file_name().into_string().unwrap());
     assert_eq!(tested, files.filter(|name| name != "views.sql").collect());
-    assert_mentions(&lab.run("sql --list"), &Vec::from_iter(tested.iter().map(|name| name.trim_end_matches(".sql"))));
+    assert_mentions(
+        &lab.run("sql --list"),
+        &Vec::from_iter(tested.iter().map(|name| name.trim_end_matches(".sql"))),
+    );
 }
 
 #[test]
@@ -95,14 +151,30 @@ fn a_query_comes_from_a_file_or_standard_input_and_its_parameters_stay_text() {
         "q.sql",
         "\u{feff}-- Mine.\r\nSELECT getvariable('who') AS who, count(*) AS n FROM predictions WHERE run = 'all';\r\n",
     );
-    let ask = |source: &[&str]| lab.command(&[&["sql", "-p", "who=it's'; DROP VIEW predictions; --"], source].concat());
+    let ask = |source: &[&str]| {
+        lab.command(
+            &[
+                &["sql", "-p", "who=it's'; DROP VIEW predictions; --"],
+                source,
+            ]
+            .concat(),
+        )
+    };
     succeeds(&mut ask(&["--file", "q.sql", "--out", "answer.parquet"]));
-    succeeds(ask(&["-", "--out", "answer.csv"]).stdin(std::fs::File::open(lab.path("q.sql")).unwrap()));
+    succeeds(
+        ask(&["-", "--out", "answer.csv"]).stdin(std::fs::File::open(lab.path("q.sql")).unwrap()),
+    );
     for file in ["answer.parquet", "answer.csv"] {
-        assert_eq!(lab.rows(&format!("FROM '{file}'")), ["it's'; DROP VIEW predictions; --|4"]);
+        assert_eq!(
+            lab.rows(&format!("FROM '{file}'")),
+            ["it's'; DROP VIEW predictions; --|4"]
+        );
     }
     assert_mentions(&lab.fails("sql descriptor-hosts"), &["--param label="]);
-    assert_mentions(&lab.fails("sql top-articles -p lable=x"), &["no parameter `lable`", "label"]);
+    assert_mentions(
+        &lab.fails("sql top-articles -p lable=x"),
+        &["no parameter `lable`", "label"],
+    );
     assert_mentions(&lab.fails("sql top-artcles"), &["--list"]);
 }
 
@@ -115,7 +187,12 @@ fn references_go_to_one_file_or_to_one_for_each_label() {
     lab.run("export --out found.ris");
     lab.run("import articles found.ris --corpus back");
     assert_eq!(
-        lab.rows("SELECT doc_id, title, year, keywords FROM documents WHERE corpus = 'back' ORDER BY 1"),
-        ["1|On peat moss.|2010|[Peat Moss]", "3|Not peat moss.|2011|[Peat Moss]"]
+        lab.rows(
+            "SELECT doc_id, title, year, keywords FROM documents WHERE corpus = 'back' ORDER BY 1"
+        ),
+        [
+            "1|On peat moss.|2010|[Peat Moss]",
+            "3|Not peat moss.|2011|[Peat Moss]"
+        ]
     );
 }

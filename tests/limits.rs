@@ -10,14 +10,38 @@ fn each_limit_is_named() {
     let lab = Lab::new();
     let many = |text: &str| text.repeat(1_000_002);
     for (content, phrase) in [
-        (pubmed(&[format!("<PubmedArticle>{}</PubmedArticle>", many("<a/>"))]).into_bytes(), "1000000 items"),
-        (format!("PMID- 1\n{}", many("AB  -\n")).into(), "1000000 items"),
-        (format!("{{\"title\": [{}0]}}", many("0,")).into(), "1000000 items"),
-        (format!("id\ttitle\n1\t\"a\"b\n2{}", many("\t")).into(), "1000000 items"),
-        (format!("title,labels\nMoss,{}", many("a;")).into(), "1000000 items"),
-        (format!("{{\"title\": {}{}}}", "[".repeat(200), "]".repeat(200)).into(), "recursion limit"),
-        (format!("PMID- 1\nTI  - {}", "a".repeat(65 << 20)).into(), "64 MB"),
-        (zip(&[("a.csv", &format!("id,title{}", "\n".repeat(65 << 20)))]), "inflation"),
+        (
+            pubmed(&[format!("<PubmedArticle>{}</PubmedArticle>", many("<a/>"))]).into_bytes(),
+            "1000000 items",
+        ),
+        (
+            format!("PMID- 1\n{}", many("AB  -\n")).into(),
+            "1000000 items",
+        ),
+        (
+            format!("{{\"title\": [{}0]}}", many("0,")).into(),
+            "1000000 items",
+        ),
+        (
+            format!("id\ttitle\n1\t\"a\"b\n2{}", many("\t")).into(),
+            "1000000 items",
+        ),
+        (
+            format!("title,labels\nMoss,{}", many("a;")).into(),
+            "1000000 items",
+        ),
+        (
+            format!("{{\"title\": {}{}}}", "[".repeat(200), "]".repeat(200)).into(),
+            "recursion limit",
+        ),
+        (
+            format!("PMID- 1\nTI  - {}", "a".repeat(65 << 20)).into(),
+            "64 MB",
+        ),
+        (
+            zip(&[("a.csv", &format!("id,title{}", "\n".repeat(65 << 20)))]),
+            "inflation",
+        ),
     ] {
         lab.write("file", content);
         assert_mentions(&lab.fails("import articles file"), &[phrase]);
@@ -29,7 +53,8 @@ fn each_limit_is_named() {
     lab.add_tiny_model();
     lab.write(
         "tiny/config.json",
-        lab.read("tiny/config.json").replace("\"hidden_size\": 16", "\"hidden_size\": 1000000"),
+        lab.read("tiny/config.json")
+            .replace("\"hidden_size\": 16", "\"hidden_size\": 1000000"),
     );
     assert_mentions(&lab.fails("embed --model tiny"), &["65,536"]);
 }
@@ -38,12 +63,30 @@ fn each_limit_is_named() {
 fn an_entity_reads_no_file_and_an_archive_writes_none() {
     let lab = Lab::new();
     lab.write("secret", "sesame");
-    let declaration = format!("<!DOCTYPE a [<!ENTITY x SYSTEM \"file://{}\">]>", lab.path("secret").display());
-    lab.write("a.xml", declaration + &pubmed(&[citation(1, "&x;", 2001, &[])]));
-    assert_mentions(&lab.fails("import articles a.xml"), &["`&x;` is not one of XML's entities"]);
+    let declaration = format!(
+        "<!DOCTYPE a [<!ENTITY x SYSTEM \"file://{}\">]>",
+        lab.path("secret").display()
+    );
+    lab.write(
+        "a.xml",
+        declaration + &pubmed(&[citation(1, "&x;", 2001, &[])]),
+    );
+    assert_mentions(
+        &lab.fails("import articles a.xml"),
+        &["`&x;` is not one of XML's entities"],
+    );
     let outside = lab.path("outside.csv");
-    lab.write("in/a.zip", zip(&[("../outside.csv", "title\nMoss\n"), (outside.to_str().unwrap(), "title\nFern\n")]));
+    lab.write(
+        "in/a.zip",
+        zip(&[
+            ("../outside.csv", "title\nMoss\n"),
+            (outside.to_str().unwrap(), "title\nFern\n"),
+        ]),
+    );
     lab.run("import articles in/a.zip");
-    assert_eq!(lab.rows("SELECT title FROM documents WHERE title = 'Moss'"), ["Moss"]);
+    assert_eq!(
+        lab.rows("SELECT title FROM documents WHERE title = 'Moss'"),
+        ["Moss"]
+    );
     assert!(!outside.exists());
 }

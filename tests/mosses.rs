@@ -23,12 +23,22 @@ pub fn mosses() -> Lab {
     let lab = Lab::new();
     import_mosses(&lab);
     let mut records = Vec::new();
-    for (topic, (old, new)) in
-        [("D900001", "D900003"), ("D900001", "D900001"), ("D900002", "D900002")].into_iter().enumerate()
+    for (topic, (old, new)) in [
+        ("D900001", "D900003"),
+        ("D900001", "D900001"),
+        ("D900002", "D900002"),
+    ]
+    .into_iter()
+    .enumerate()
     {
         let (first, count) = (100 * (topic as u32 + 1), [6, 18, 24][topic]);
-        records.extend((first..first + count).map(|pmid| citation(pmid, &title(topic, pmid), 2010, &[old])));
-        records.extend((first + 50..first + 50 + count).map(|pmid| citation(pmid, &title(topic, pmid), 2020, &[new])));
+        records.extend(
+            (first..first + count).map(|pmid| citation(pmid, &title(topic, pmid), 2010, &[old])),
+        );
+        records.extend(
+            (first + 50..first + 50 + count)
+                .map(|pmid| citation(pmid, &title(topic, pmid), 2020, &[new])),
+        );
     }
     lab.write("a.xml", pubmed(&records));
     lab.run("import articles a.xml");

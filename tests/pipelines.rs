@@ -12,8 +12,14 @@ use crate::{
 
 pub fn make(lab: &Lab, pipeline: &str, settings: &[&str]) -> Command {
     let mut command = Command::new("make");
-    command.current_dir(lab.path("")).env_remove("MAKEFLAGS").env("NO_PROXY", "127.0.0.1").env("LITLABEL_OFFLINE", "1");
-    command.arg("-f").arg(repository().join("pipelines").join(pipeline));
+    command
+        .current_dir(lab.path(""))
+        .env_remove("MAKEFLAGS")
+        .env("NO_PROXY", "127.0.0.1")
+        .env("LITLABEL_OFFLINE", "1");
+    command
+        .arg("-f")
+        .arg(repository().join("pipelines").join(pipeline));
     command.args([
         "-j3",
         concat!("LITLABEL=", env!("CARGO_BIN_EXE_litlabel")),
@@ -55,27 +61,64 @@ fn article(pmid: u32) -> String {
 fn a_year_is_made_once_and_an_update_redoes_only_what_it_touches() {
     LazyLock::force(&MODEL);
     let (lab, (mirror, server)) = (Lab::new(), nlm());
-    mirror.put("/pubmed/baseline/pubmed19n0001.xml.gz", gzip(pubmed(&[1, 2, 3].map(article))));
+    mirror.put(
+        "/pubmed/baseline/pubmed19n0001.xml.gz",
+        gzip(pubmed(&[1, 2, 3].map(article))),
+    );
     succeeds(&mut year(&lab, &server, &[]));
-    assert_eq!(lab.rows("SELECT doc_id FROM predictions WHERE predicted"), ["1"]);
-    assert_eq!(lab.rows("SELECT role FROM examples ORDER BY role"), ["background", "candidate"]);
+    assert_eq!(
+        lab.rows("SELECT doc_id FROM predictions WHERE predicted"),
+        ["1"]
+    );
+    assert_eq!(
+        lab.rows("SELECT role FROM examples ORDER BY role"),
+        ["background", "candidate"]
+    );
 
-    let files = || Vec::from_iter(server.take_requests().into_iter().filter(|url| !url.ends_with('/')));
+    let files = || {
+        Vec::from_iter(
+            server
+                .take_requests()
+                .into_iter()
+                .filter(|url| !url.ends_with('/')),
+        )
+    };
     let (before, _) = (lab.snapshot(), files());
     let again = succeeds(&mut year(&lab, &server, &[]));
     assert!(!again.contains("Embedded"), "{again}");
     assert!(
-        again.lines().filter(|line| line.starts_with(['C', 'D', 'M'])).all(|line| line.contains("(up to date)")),
+        again
+            .lines()
+            .filter(|line| line.starts_with(['C', 'D', 'M']))
+            .all(|line| line.contains("(up to date)")),
         "{again}"
     );
     assert!(lab.snapshot() == before && files().is_empty());
 
-    mirror.put("/pubmed/updatefiles/pubmed19n0002.xml.gz", gzip(pubmed(&[article(4)])));
-    assert_mentions(&succeeds(&mut year(&lab, &server, &[])), &["Embedded 1 text,", "0 moved (up to date)"]);
-    assert_eq!(files(), ["/pubmed/updatefiles/pubmed19n0002.xml.gz.md5", "/pubmed/updatefiles/pubmed19n0002.xml.gz"]);
-    assert_eq!(lab.rows("SELECT doc_id FROM predictions WHERE predicted ORDER BY 1"), ["1", "4"]);
+    mirror.put(
+        "/pubmed/updatefiles/pubmed19n0002.xml.gz",
+        gzip(pubmed(&[article(4)])),
+    );
+    assert_mentions(
+        &succeeds(&mut year(&lab, &server, &[])),
+        &["Embedded 1 text,", "0 moved (up to date)"],
+    );
+    assert_eq!(
+        files(),
+        [
+            "/pubmed/updatefiles/pubmed19n0002.xml.gz.md5",
+            "/pubmed/updatefiles/pubmed19n0002.xml.gz"
+        ]
+    );
+    assert_eq!(
+        lab.rows("SELECT doc_id FROM predictions WHERE predicted ORDER BY 1"),
+        ["1", "4"]
+    );
     let kept = ["documents-", "candidates-", "sentences-"];
-    let parts = before.keys().filter(|path| kept.iter().any(|table| path.to_string_lossy().contains(table)));
+    let parts = before.keys().filter(|path| {
+        kept.iter()
+            .any(|table| path.to_string_lossy().contains(table))
+    });
     assert_eq!(parts.filter(|path| path.exists()).count(), 3);
 }
 
@@ -91,7 +134,11 @@ fn a_laptop_needs_no_baseline() {
         eutils::answer(request, hits.iter().map(|&pmid| (pmid, 2010)), article)
     });
     let mut command = year(&lab, &server, &["SOURCE=search", "METHOD=match"]);
-    succeeds(command.env("LITLABEL_EUTILS_URL", &ncbi.url).env("NCBI_API_KEY", "key"));
+    succeeds(
+        command
+            .env("LITLABEL_EUTILS_URL", &ncbi.url)
+            .env("NCBI_API_KEY", "key"),
+    );
     assert_eq!(
         lab.rows("SELECT doc_id, predicted FROM documents LEFT JOIN predictions USING (doc_id) ORDER BY 1"),
         ["1|true", "2|false", "3|"]
@@ -106,10 +153,22 @@ fn local_files_replace_downloads_and_their_names_stay_text() {
     lab.write("new.xml", new);
     lab.write("mine/a.xml", pubmed(&[article(1)]));
     lab.write("mine/b.xml", pubmed(&[article(2)]));
-    let settings =
-        ["YEAR=2019", "OLD_MESH=old; `x`.xml", "NEW_MESH=new.xml", "ARTICLES=mine/*.xml", "METHOD=match", "RUN=it's"];
+    let settings = [
+        "YEAR=2019",
+        "OLD_MESH=old; `x`.xml",
+        "NEW_MESH=new.xml",
+        "ARTICLES=mine/*.xml",
+        "METHOD=match",
+        "RUN=it's",
+    ];
     succeeds(&mut make(&lab, "year.mk", &settings));
-    assert_eq!(lab.rows("SELECT run, count(*) FROM predictions GROUP BY run"), ["it's|2"]);
+    assert_eq!(
+        lab.rows("SELECT run, count(*) FROM predictions GROUP BY run"),
+        ["it's|2"]
+    );
     assert_mentions(&fails(&mut make(&lab, "year.mk", &[])), &["YEAR=2026"]);
-    assert_mentions(&fails(&mut make(&lab, "year.mk", &["YEAR=2026"])), &["cannot fetch"]);
+    assert_mentions(
+        &fails(&mut make(&lab, "year.mk", &["YEAR=2026"])),
+        &["cannot fetch"],
+    );
 }

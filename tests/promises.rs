@@ -21,8 +21,10 @@ fn commands(lab: &Lab, command: &str, found: &mut BTreeSet<String>) {
                 if (section.contains("ptions") && section != "Global options:")
                     || (command.is_empty() && section.contains("ptions")) =>
             {
-                let flags =
-                    words.iter().take_while(|word| word.starts_with('-')).map(|word| word.trim_end_matches(','));
+                let flags = words
+                    .iter()
+                    .take_while(|word| word.starts_with('-'))
+                    .map(|word| word.trim_end_matches(','));
                 found.extend(
                     flags
                         .filter(|flag| !["-h", "--help"].contains(flag))
@@ -36,18 +38,28 @@ fn commands(lab: &Lab, command: &str, found: &mut BTreeSet<String>) {
 
 fn stored(version: &str) -> Lab {
     let lab = Lab::new();
-    copy_folder(&repository().join("tests/formats").join(version), &lab.path(""));
+    copy_folder(
+        &repository().join("tests/formats").join(version),
+        &lab.path(""),
+    );
     lab
 }
 
 #[test]
 fn the_commands_flags_views_and_columns_are_those_of_the_snapshot() {
-    let (lab, path, mut found) = (stored("1"), repository().join("tests/surface.txt"), BTreeSet::new());
+    let (lab, path, mut found) = (
+        stored("1"),
+        repository().join("tests/surface.txt"),
+        BTreeSet::new(),
+    );
     commands(&lab, "", &mut found);
     found.extend(lab.rows("SELECT 'view ' || table_name || ' ' || column_name || ' ' || data_type FROM information_schema.columns WHERE table_schema = 'main'"));
     let snapshot = fs::read_to_string(&path).unwrap();
     let gone = Vec::from_iter(snapshot.lines().filter(|line| !found.contains(*line)));
-    assert!(gone.is_empty(), "a release has these, so they must stay: {gone:#?}");
+    assert!(
+        gone.is_empty(),
+        "a release has these, so they must stay: {gone:#?}"
+    );
     let text = Vec::from_iter(found).join("\n") + "\n";
     if env::var_os("LITLABEL_EXTEND_SURFACE").is_some() {
         fs::write(&path, &text).unwrap();
@@ -63,11 +75,22 @@ fn the_workspace_and_the_models_of_every_format_open_whole() {
     for version in (1..=litlabel_store::FORMAT_VERSION).map(|version| version.to_string()) {
         let lab = stored(&version);
         lab.run("status --verify");
-        let views: serde_json::Map<String, Value> = serde_json::from_str(&lab.read("views.json")).unwrap();
+        let views: serde_json::Map<String, Value> =
+            serde_json::from_str(&lab.read("views.json")).unwrap();
         for (view, rows) in views {
-            let columns =
-                Vec::from_iter(rows[0].as_object().unwrap().keys().map(|name| format!("\"{name}\""))).join(", ");
-            assert_eq!(Value::from(lab.sql(&format!("SELECT {columns} FROM {view} ORDER BY ALL"))), rows, "{view}");
+            let columns = Vec::from_iter(
+                rows[0]
+                    .as_object()
+                    .unwrap()
+                    .keys()
+                    .map(|name| format!("\"{name}\"")),
+            )
+            .join(", ");
+            assert_eq!(
+                Value::from(lab.sql(&format!("SELECT {columns} FROM {view} ORDER BY ALL"))),
+                rows,
+                "{view}"
+            );
         }
         for run in ["network", "words"] {
             lab.run("import articles coded.csv --corpus again");
@@ -76,7 +99,10 @@ fn the_workspace_and_the_models_of_every_format_open_whole() {
         let same = "SELECT count(*), max(abs(a.score - b.score)) < 1e-4 FROM predictions a JOIN predictions b USING (run, label, doc_id)
             WHERE a.corpus = 'coded' AND b.corpus = 'again'";
         assert_eq!(lab.rows(same), ["48|true"]);
-        lab.write("sheet.csv", "label,doc_id,verdict\nCytoglobin,sample-15,yes\n");
+        lab.write(
+            "sheet.csv",
+            "label,doc_id,verdict\nCytoglobin,sample-15,yes\n",
+        );
         lab.run("review import sheet.csv --no-refit");
         assert_eq!(lab.rows("SELECT count(*) FROM verdicts"), ["3"]);
         lab.run("report --out report.html");
@@ -89,7 +115,10 @@ fn a_newer_format_is_refused_with_advice() {
     lab.write("w/workspace.json", r#"{"format_version": 999}"#);
     let before = lab.snapshot();
     for line in ["status", "import articles coded.csv", "clean"] {
-        assert_mentions(&lab.fails(line), &["format version 999", "install a newer litlabel"]);
+        assert_mentions(
+            &lab.fails(line),
+            &["format version 999", "install a newer litlabel"],
+        );
     }
     assert!(lab.snapshot() == before);
 }

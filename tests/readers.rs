@@ -4,9 +4,11 @@ use std::process::Command;
 
 use crate::harness::{Lab, assert_mentions, succeeds};
 
-const CLEAN: &str =
-    "pmid,title,abstract,year,labels\n11,\"Moss, wet\",It is \"green\".,2001,bog;stone\n12,Ferns,,1999,stone\n";
-const EXPECTED: [&str; 2] = ["11|Moss, wet|It is \"green\".|2001|bog+stone", "12|Ferns|none|1999|stone"];
+const CLEAN: &str = "pmid,title,abstract,year,labels\n11,\"Moss, wet\",It is \"green\".,2001,bog;stone\n12,Ferns,,1999,stone\n";
+const EXPECTED: [&str; 2] = [
+    "11|Moss, wet|It is \"green\".|2001|bog+stone",
+    "12|Ferns|none|1999|stone",
+];
 
 fn documents(lab: &Lab, corpus: &str) -> Vec<String> {
     lab.rows(&format!(
@@ -37,14 +39,28 @@ fn every_way_of_saving_a_table_gives_the_same_documents() {
     lab.sql("COPY (SELECT doc_id::INT AS pmid, title, abstract, year, labels FROM documents WHERE corpus = '0') TO 'a.parquet'");
     lab.write("folder/inner/a.csv", CLEAN);
     lab.write("folder/README.txt", "Notes.");
-    succeeds(Command::new("tar").args(["czf", "a.tgz", "folder"]).current_dir(lab.path("")));
-    lab.write("utf16", [0xfeff].into_iter().chain(CLEAN.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    succeeds(
+        Command::new("tar")
+            .args(["czf", "a.tgz", "folder"])
+            .current_dir(lab.path("")),
+    );
+    lab.write(
+        "utf16",
+        [0xfeff]
+            .into_iter()
+            .chain(CLEAN.encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+    );
     for name in ["a.parquet", "folder", "a.tgz", "utf16"] {
         lab.run(&format!("import articles {name} --corpus {name}"));
         assert_eq!(documents(&lab, name), EXPECTED, "{name}");
     }
 
-    lab.write("odd", CLEAN.replace("pmid,title,abstract,year,labels", "a,b,c,d,e"));
+    lab.write(
+        "odd",
+        CLEAN.replace("pmid,title,abstract,year,labels", "a,b,c,d,e"),
+    );
     lab.run("import articles odd --corpus odd --format csv --id-column a --title-column B --text-column c --year-column d --label-column e");
     assert_eq!(documents(&lab, "odd"), EXPECTED);
 }
@@ -54,12 +70,21 @@ fn a_table_that_could_be_misread_is_refused_with_the_cause() {
     let lab = Lab::new();
     for (content, phrases) in [
         ("11,Moss\n12,Ferns\n", &["no row is a header", "`Moss`"][..]),
-        ("pmid,title\n11,Moss, wet\n", &["3 cells stand under 2 columns on line 2"]),
-        ("pmid,title\n11,\"Moss\n12,Ferns\n", &["line 2", "not closed"]),
+        (
+            "pmid,title\n11,Moss, wet\n",
+            &["3 cells stand under 2 columns on line 2"],
+        ),
+        (
+            "pmid,title\n11,\"Moss\n12,Ferns\n",
+            &["line 2", "not closed"],
+        ),
         ("pmid,title\n3.2E+07,Moss\n", &["rounded by a spreadsheet"]),
         ("pmid,journal\n11,Bogs\n", &["--title-column"]),
         ("title,Title\nMoss,Ferns\n", &["two columns"]),
-        ("title\tlabels\nMoss\tbog, stone\nFerns\tbog\n", &["`bog, stone`", "--list-separator"]),
+        (
+            "title\tlabels\nMoss\tbog, stone\nFerns\tbog\n",
+            &["`bog, stone`", "--list-separator"],
+        ),
         ("TY  - JOUR\nTI  - Moss\n", &["ER is missing"]),
     ] {
         lab.write("file", content);
@@ -70,9 +95,19 @@ fn a_table_that_could_be_misread_is_refused_with_the_cause() {
 #[test]
 fn a_label_column_with_a_stray_value_is_not_dropped_in_silence() {
     let lab = Lab::new();
-    lab.write("a", "text,bog,stone,cited\nMoss.,1.0E+00,1,0\nFern.,0,maybe,1\nAlga.,０,0,7\n,Total,,\n");
+    lab.write(
+        "a",
+        "text,bog,stone,cited\nMoss.,1.0E+00,1,0\nFern.,0,maybe,1\nAlga.,０,0,7\n,Total,,\n",
+    );
     let output = lab.run("import articles a");
-    assert_mentions(&output, &["from the columns bog\n", "`stone` holds more than 0 and 1", "left out 1 row"]);
+    assert_mentions(
+        &output,
+        &[
+            "from the columns bog\n",
+            "`stone` holds more than 0 and 1",
+            "left out 1 row",
+        ],
+    );
     assert!(!output.contains("cited"));
 }
 
@@ -81,7 +116,10 @@ fn a_row_without_an_id_gets_the_same_one_in_any_file() {
     let lab = Lab::new();
     lab.write("a", "text\nMoss grows.\nFerns wilt.\n");
     lab.write("b", "{\"text\": \"Ferns wilt.\"}");
-    assert_mentions(&lab.run("import articles a b"), &["2 articles, after 1 repeated"]);
+    assert_mentions(
+        &lab.run("import articles a b"),
+        &["2 articles, after 1 repeated"],
+    );
 }
 
 #[test]
@@ -96,9 +134,15 @@ fn medline_and_ris_keep_wrapped_lines_headings_and_ids() {
         lab.run("import articles r --corpus r");
         assert_eq!(
             documents(&lab, "m"),
-            ["11|Moss on stone.|It is AB - positive.|2001|Cornea+CD4/CD8 Ratio", "12|Ferns.|none||"]
+            [
+                "11|Moss on stone.|It is AB - positive.|2001|Cornea+CD4/CD8 Ratio",
+                "12|Ferns.|none||"
+            ]
         );
-        assert_eq!(documents(&lab, "r"), ["10.1/x|Ferns.|none||", "11|Moss on stone.|Short.|2001|"]);
+        assert_eq!(
+            documents(&lab, "r"),
+            ["10.1/x|Ferns.|none||", "11|Moss on stone.|Short.|2001|"]
+        );
     }
 }
 
@@ -106,7 +150,10 @@ fn medline_and_ris_keep_wrapped_lines_headings_and_ids() {
 fn the_papers_own_layouts_are_read() {
     let lab = Lab::new();
     lab.write("hoc/text/11.txt", "Cells grew.\nThey spread.\n");
-    lab.write("hoc/labels/11.txt", "< Resisting cell death--Apoptosis ANDInducing angiogenesis < NULL");
+    lab.write(
+        "hoc/labels/11.txt",
+        "< Resisting cell death--Apoptosis ANDInducing angiogenesis < NULL",
+    );
     lab.write("lines", "b'Clone #4 of \\xce\\xb2 cells. labels: #Moss#Rats\\n'\nb\"It\\\\'s wet. labels: #Moss\"\n");
     lab.run("import articles hoc lines");
     assert_eq!(
@@ -130,7 +177,10 @@ fn own_labels_are_looked_for_in_every_article() {
     lab.run("import articles a.csv");
     assert_mentions(&lab.fails("backfill --labels"), &["import labels"]);
     assert_mentions(&lab.run("import labels labels.csv"), &["2 labels"]);
-    assert_eq!(lab.rows("SELECT broader[1], definition FROM labels WHERE id = '2'"), ["Plants|Small plants."]);
+    assert_eq!(
+        lab.rows("SELECT broader[1], definition FROM labels WHERE id = '2'"),
+        ["Plants|Small plants."]
+    );
     lab.run("backfill --labels --method match");
     assert_eq!(
         lab.rows("SELECT label, doc_id, term, (SELECT count(*) FROM predictions) FROM predictions WHERE predicted"),

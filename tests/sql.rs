@@ -11,7 +11,13 @@ fn scored(workspace: &'static str) -> Lab {
     let mut lab = Lab::new();
     lab.workspace = workspace;
     import_mosses(&lab);
-    lab.write("a.json", bioasq(&[("1", "On peat moss.", &["Mosses"]), ("2", "On ferns.", &["Mosses"])]));
+    lab.write(
+        "a.json",
+        bioasq(&[
+            ("1", "On peat moss.", &["Mosses"]),
+            ("2", "On ferns.", &["Mosses"]),
+        ]),
+    );
     lab.run("import articles a.json --split dev");
     lab.run("backfill 2019 --method match");
     lab
@@ -21,15 +27,27 @@ fn scored(workspace: &'static str) -> Lab {
 fn a_query_needs_no_home_folder_and_installs_no_extension() {
     let lab = scored("w");
     std::fs::create_dir(lab.path("home")).unwrap();
-    let mut count = lab.command(&["sql", "SELECT count(*) AS n FROM documents", "--format", "csv"]);
-    assert_eq!(succeeds(count.env_clear().env("HOME", lab.path("home"))), "n\n2\n");
+    let mut count = lab.command(&[
+        "sql",
+        "SELECT count(*) AS n FROM documents",
+        "--format",
+        "csv",
+    ]);
+    assert_eq!(
+        succeeds(count.env_clear().env("HOME", lab.path("home"))),
+        "n\n2\n"
+    );
     assert_eq!(lab.path("home").read_dir().unwrap().count(), 0);
-    assert_eq!(lab.rows("SELECT current_setting('autoinstall_known_extensions')"), ["false"]);
+    assert_eq!(
+        lab.rows("SELECT current_setting('autoinstall_known_extensions')"),
+        ["false"]
+    );
 }
 
 #[test]
 fn views_have_the_same_columns_with_and_without_rows() {
-    let columns = "SELECT table_name, column_name, data_type FROM information_schema.columns ORDER BY ALL";
+    let columns =
+        "SELECT table_name, column_name, data_type FROM information_schema.columns ORDER BY ALL";
     let empty = Lab::new();
     empty.write("a.json", bioasq(&[]));
     empty.run("import articles a.json");
@@ -51,9 +69,14 @@ fn json_keeps_types_and_csv_keeps_text_from_running() {
     let query = "SELECT -1 AS n, '-1' AS t, NULL AS z, [{'a': 0.5}] AS l, sum(year) AS s, 'nan'::FLOAT AS f, split FROM documents GROUP BY ALL";
     assert_eq!(
         lab.sql(query),
-        [json!({"n": -1, "t": "-1", "z": null, "l": [{"a": 0.5}], "s": null, "f": null, "split": "dev"})]
+        [
+            json!({"n": -1, "t": "-1", "z": null, "l": [{"a": 0.5}], "s": null, "f": null, "split": "dev"})
+        ]
     );
     assert_eq!(lab.rows("SELECT -1, '=1+1'"), ["-1|'=1+1"]);
     assert!(lab.sql("FROM documents WHERE false").is_empty());
-    assert_mentions(&fails(&mut lab.command(&["sql", "SELECT nope FROM documents"])), &["nope", "DESCRIBE"]);
+    assert_mentions(
+        &fails(&mut lab.command(&["sql", "SELECT nope FROM documents"])),
+        &["nope", "DESCRIBE"],
+    );
 }

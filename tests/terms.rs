@@ -9,8 +9,14 @@ use crate::harness::{Lab, MODEL};
 fn assert_terms(cases: &[(&str, &str, bool)]) {
     LazyLock::force(&MODEL);
     let lab = Lab::new();
-    let titles: String = (0..).zip(cases).map(|(id, (_, title, _))| format!("a{id},\"{title}\"\n")).collect();
-    let labels: std::collections::BTreeSet<_> = cases.iter().map(|(label, ..)| format!("\"{label}\"\n")).collect();
+    let titles: String = (0..)
+        .zip(cases)
+        .map(|(id, (_, title, _))| format!("a{id},\"{title}\"\n"))
+        .collect();
+    let labels: std::collections::BTreeSet<_> = cases
+        .iter()
+        .map(|(label, ..)| format!("\"{label}\"\n"))
+        .collect();
     lab.write("articles.csv", format!("id,title\n{titles}"));
     lab.write("labels.csv", format!("name\n{}", String::from_iter(labels)));
     lab.run("import articles articles.csv");
@@ -29,10 +35,26 @@ fn assert_terms(cases: &[(&str, &str, bool)]) {
 #[test]
 fn markup_in_a_table_is_no_part_of_the_text() {
     assert_terms(&[
-        ("H2S poisoning", "Sewer workers with H<sub>2</sub>S poisoning", true),
-        ("Salmonella enterica outbreak", "A <i>Salmonella enterica</i> outbreak at a wedding", true),
-        ("Paget's disease", "Hearing loss in Paget&apos;s disease", true),
-        ("Interleukin-1 beta", "Release of interleukin-1&beta; in gout", true),
+        (
+            "H2S poisoning",
+            "Sewer workers with H<sub>2</sub>S poisoning",
+            true,
+        ),
+        (
+            "Salmonella enterica outbreak",
+            "A <i>Salmonella enterica</i> outbreak at a wedding",
+            true,
+        ),
+        (
+            "Paget's disease",
+            "Hearing loss in Paget&apos;s disease",
+            true,
+        ),
+        (
+            "Interleukin-1 beta",
+            "Release of interleukin-1&beta; in gout",
+            true,
+        ),
         ("LT", "Cold storage at &lt; 4 degrees", false),
     ]);
 }
@@ -40,7 +62,11 @@ fn markup_in_a_table_is_no_part_of_the_text() {
 #[test]
 fn spellings_of_one_term_match() {
     assert_terms(&[
-        ("Interferon alpha", "Pegylated interferon-α for hepatitis", true),
+        (
+            "Interferon alpha",
+            "Pegylated interferon-α for hepatitis",
+            true,
+        ),
         ("gamma Rays", "Seeds exposed to γ-rays", true),
         ("Caspase-3", "Cleavage of caspase\u{2011}3 in neurons", true),
         ("Nonsmokers", "Lung function of non-smokers", true),
@@ -58,17 +84,41 @@ fn spellings_of_one_term_match() {
 #[test]
 fn denied_nested_listed_and_look_alike_words_do_not() {
     assert_terms(&[
-        ("Melanoma Skin Cancer", "Sunlight and non-melanoma skin cancer", false),
-        ("Growth Hormone", "Pulses of growth hormone-releasing hormone in sleep", false),
-        ("Growth Hormone-Releasing Hormone", "Assays for growth hormone-releasing hormone", true),
+        (
+            "Melanoma Skin Cancer",
+            "Sunlight and non-melanoma skin cancer",
+            false,
+        ),
+        (
+            "Growth Hormone",
+            "Pulses of growth hormone-releasing hormone in sleep",
+            false,
+        ),
+        (
+            "Growth Hormone-Releasing Hormone",
+            "Assays for growth hormone-releasing hormone",
+            true,
+        ),
         ("Rash", "Measles in adults with no rash", false),
         ("SAD", "Sad films and appetite", false),
-        ("Menthol Camphor", "Balms with menthol, camphor, eucalyptus and clove", false),
+        (
+            "Menthol Camphor",
+            "Balms with menthol, camphor, eucalyptus and clove",
+            false,
+        ),
         ("Indium", "Monsoon floods in India", false),
         ("Californium", "Wildfires in California", false),
         ("Rosacea", "Pollen of the Rosaceae", false),
-        ("Cytochrome b", "Folding of cytochrome b' in bacteria", false),
-        ("ER+ ovarian tumor", "Survival with ER- ovarian tumors", false),
+        (
+            "Cytochrome b",
+            "Folding of cytochrome b' in bacteria",
+            false,
+        ),
+        (
+            "ER+ ovarian tumor",
+            "Survival with ER- ovarian tumors",
+            false,
+        ),
         ("Schools, Dental", "Fees at dental schools", true),
         ("Schools, Nursing", "A century of school nursing", false),
         ("School Nursing", "Workload in school nursing", true),

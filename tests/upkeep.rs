@@ -11,7 +11,10 @@ fn articles() -> Lab {
     let lab = Lab::new();
     lab.write(
         "a.json",
-        bioasq(&[("1", "On peat moss in bogs.", &["Mosses"]), ("2", "On ferns in woods.", &["Mosses"])]),
+        bioasq(&[
+            ("1", "On peat moss in bogs.", &["Mosses"]),
+            ("2", "On ferns in woods.", &["Mosses"]),
+        ]),
     );
     lab.run("import articles a.json");
     lab
@@ -20,16 +23,26 @@ fn articles() -> Lab {
 #[test]
 fn status_leads_from_step_to_step() {
     let lab = articles();
-    assert_mentions(&lab.run("status"), &["2 articles", "litlabel -w w import mesh"]);
+    assert_mentions(
+        &lab.run("status"),
+        &["2 articles", "litlabel -w w import mesh"],
+    );
     import_mosses(&lab);
     assert_mentions(&lab.run("status"), &["litlabel -w w backfill 2019\n"]);
     lab.run("backfill 2019 --method match --run it's");
-    assert_mentions(&lab.run("status"), &["2 scores by match", r"report --run 'it'\''s'"]);
+    assert_mentions(
+        &lab.run("status"),
+        &["2 scores by match", r"report --run 'it'\''s'"],
+    );
     lab.write("other.xml", release(&[descriptor("D900001", "Mosses", "")]));
     lab.run("import mesh --release 2018 other.xml");
     assert_mentions(
         &lab.run("status"),
-        &["stale, by a change in MeSH 2018", "diff 2018 2019", "backfill 2019 '--run=it'"],
+        &[
+            "stale, by a change in MeSH 2018",
+            "diff 2018 2019",
+            "backfill 2019 '--run=it'",
+        ],
     );
 }
 
@@ -39,7 +52,11 @@ fn clean_frees_leftovers_and_the_cache_but_no_verdict_model_or_strange_file() {
     import_mosses(&lab);
     lab.add_tiny_model();
     lab.write("sheet.csv", "label,doc_id,verdict\nD900003,2,yes\n");
-    for line in ["backfill 2019 --model tiny", "review import sheet.csv", "predict --from trained --run trained"] {
+    for line in [
+        "backfill 2019 --model tiny",
+        "review import sheet.csv",
+        "predict --from trained --run trained",
+    ] {
         lab.run(line);
     }
     lab.write("w/runs/default/notes.txt", "mine");
@@ -49,8 +66,14 @@ fn clean_frees_leftovers_and_the_cache_but_no_verdict_model_or_strange_file() {
     lab.run("clean");
     assert!(lab.snapshot() == before);
     lab.run("clean --cache");
-    assert_eq!(lab.rows("SELECT (SELECT count(*) FROM sentences), (SELECT count(*) FROM verdicts)"), ["0|1"]);
-    assert_eq!((lab.run("export"), lab.read("w/runs/default/notes.txt")), (results, "mine".into()));
+    assert_eq!(
+        lab.rows("SELECT (SELECT count(*) FROM sentences), (SELECT count(*) FROM verdicts)"),
+        ["0|1"]
+    );
+    assert_eq!(
+        (lab.run("export"), lab.read("w/runs/default/notes.txt")),
+        (results, "mine".into())
+    );
     assert_mentions(&lab.run("status --verify"), &["model linear-"]);
 }
 
@@ -58,10 +81,16 @@ fn clean_frees_leftovers_and_the_cache_but_no_verdict_model_or_strange_file() {
 fn a_settings_file_gives_defaults_and_an_unknown_key_is_an_error() {
     let lab = articles();
     import_mosses(&lab);
-    lab.write("litlabel.toml", "\u{feff}quiet = true\r\n[backfill]\r\nmethod = 'match'\r\nrun = 'mine'\r\n");
+    lab.write(
+        "litlabel.toml",
+        "\u{feff}quiet = true\r\n[backfill]\r\nmethod = 'match'\r\nrun = 'mine'\r\n",
+    );
     assert!(!lab.run("backfill 2019").contains("Run"));
     lab.run("backfill 2019 --run typed");
-    assert_eq!(lab.rows("SELECT run, method FROM thresholds ORDER BY 1"), ["mine|match", "typed|match"]);
+    assert_eq!(
+        lab.rows("SELECT run, method FROM thresholds ORDER BY 1"),
+        ["mine|match", "typed|match"]
+    );
     for (text, phrase) in [
         ("[backfill]\nmethd = 'zsl'", "no option `methd`"),
         ("run = 'a'", "[backfill]"),
@@ -78,11 +107,16 @@ fn scripts_get_json_and_an_exit_code_for_each_kind_of_failure() {
     let lab = articles();
     let summary: Value = lab.run("import articles a.json --json").parse().unwrap();
     assert_eq!(
-        (&summary["results"][0]["counts"]["live"], &summary["results"][0]["unchanged"]),
+        (
+            &summary["results"][0]["counts"]["live"],
+            &summary["results"][0]["unchanged"]
+        ),
         (&2.into(), &true.into())
     );
     assert_eq!(lab.run("import articles a.json --quiet"), "");
-    let failure: Value = serde_json::from_slice(&lab.command(&["export", "--json"]).output().unwrap().stdout).unwrap();
+    let failure: Value =
+        serde_json::from_slice(&lab.command(&["export", "--json"]).output().unwrap().stdout)
+            .unwrap();
     assert_eq!(failure["exit_code"], 4);
     for (line, code) in [
         ("diff 2019 2018", 1),
@@ -91,9 +125,19 @@ fn scripts_get_json_and_an_exit_code_for_each_kind_of_failure() {
         ("backfill 2019", 4),
         ("fetch hoc --offline", 7),
     ] {
-        assert_eq!(exit_code(&mut lab.command(&Vec::from_iter(line.split(' ')))), code, "{line}");
+        assert_eq!(
+            exit_code(&mut lab.command(&Vec::from_iter(line.split(' ')))),
+            code,
+            "{line}"
+        );
     }
     assert_mentions(&lab.run("completions bash"), &["backfill", "--dry-run"]);
-    let help = |variable| succeeds(lab.command(&["--help"]).env("CLICOLOR_FORCE", "1").env(variable, "1"));
+    let help = |variable| {
+        succeeds(
+            lab.command(&["--help"])
+                .env("CLICOLOR_FORCE", "1")
+                .env(variable, "1"),
+        )
+    };
     assert!(help("OTHER").contains('\x1b') && !help("NO_COLOR").contains('\x1b'));
 }

@@ -15,7 +15,11 @@ use self::stages::{STAGES, Stage, state};
 use crate::harness::{Lab, assert_mentions, exit_code, fails, succeeds};
 
 fn start(command: &mut Command) -> Child {
-    command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap()
 }
 
 /// Runs the stage as the `"$@"` of a shell script, under a program such as `unshare`.
@@ -31,7 +35,13 @@ fn within(lab: &Lab, stage: &Stage, under: &[&str], script: &str) -> Command {
 }
 
 fn is_possible(under: &[&str]) -> bool {
-    Command::new("env").args(under).arg("true").output().unwrap().status.success()
+    Command::new("env")
+        .args(under)
+        .arg("true")
+        .output()
+        .unwrap()
+        .status
+        .success()
 }
 
 /// Only a signal that ends the process counts.
@@ -46,7 +56,9 @@ fn interrupt(signal: i32, times: usize) {
             if signal == 9 {
                 child.kill().unwrap()
             } else {
-                _ = succeeds(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]))
+                _ = succeeds(
+                    Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]),
+                )
             }
             if child.wait().unwrap().signal() == Some(signal) {
                 break lab;
@@ -60,20 +72,31 @@ fn interrupt(signal: i32, times: usize) {
 
 #[test]
 fn a_kill_at_any_moment_loses_and_duplicates_nothing() {
-    interrupt(9, env::var("LITLABEL_KILLS").map_or(STAGES.len(), |count| count.parse().unwrap()));
+    interrupt(
+        9,
+        env::var("LITLABEL_KILLS").map_or(STAGES.len(), |count| count.parse().unwrap()),
+    );
 }
 
 #[test]
 fn nor_does_ctrl_c() {
     // A shell's background job ignores Ctrl-C, and so do its children. The program takes both signals alike.
-    let is_heard = Command::new("sh").args(["-c", "kill -2 $$"]).status().unwrap().signal() == Some(2);
+    let is_heard = Command::new("sh")
+        .args(["-c", "kill -2 $$"])
+        .status()
+        .unwrap()
+        .signal()
+        == Some(2);
     interrupt(if is_heard { 2 } else { 15 }, STAGES.len());
 }
 
 #[test]
 fn a_full_disk_is_named_and_loses_nothing() {
     let (mut rng, own_mounts) = (fastrand::Rng::with_seed(0), ["unshare", "-rm"]);
-    for stage in STAGES.iter().filter(|stage| !stage.line.starts_with("clean")) {
+    for stage in STAGES
+        .iter()
+        .filter(|stage| !stage.line.starts_with("clean"))
+    {
         let mut room = rng.usize(..32);
         let (lab, error) = loop {
             let lab = stage.before.copy();
@@ -89,7 +112,12 @@ fn a_full_disk_is_named_and_loses_nothing() {
                      {{ \"$@\"; code=$?; cp -a w is && umount w && rmdir w && mv is w && exit $code; }}"
                     ),
                 ),
-                false => within(&lab, stage, &[], &format!("trap '' XFSZ; ulimit -f {room}; exec \"$@\"")),
+                false => within(
+                    &lab,
+                    stage,
+                    &[],
+                    &format!("trap '' XFSZ; ulimit -f {room}; exec \"$@\""),
+                ),
             };
             let output = command.output().unwrap();
             if !output.status.success() || room == 0 {
@@ -98,7 +126,8 @@ fn a_full_disk_is_named_and_loses_nothing() {
             room /= 2;
         };
         assert!(
-            error.contains("error: ") && (error.contains("No space left") || error.contains("too large")),
+            error.contains("error: ")
+                && (error.contains("No space left") || error.contains("too large")),
             "{}: {error}",
             stage.line
         );
@@ -109,12 +138,15 @@ fn a_full_disk_is_named_and_loses_nothing() {
 #[test]
 fn a_read_only_workspace_refuses_every_writer_and_serves_readers() {
     let unprivileged = ["setpriv", "--bounding-set=-dac_override"];
-    let under = if is_possible(&unprivileged) { &unprivileged[..] } else { &[] };
+    let under = if is_possible(&unprivileged) {
+        &unprivileged[..]
+    } else {
+        &[]
+    };
     for stage in STAGES.iter() {
         let lab = stage.before.copy();
         let before = lab.snapshot();
-        let script =
-            "chmod -R a-w w; \"$1\" -w w sql 'FROM descriptors' && \"$@\"; code=$?; chmod -R u+w w; exit $code";
+        let script = "chmod -R a-w w; \"$1\" -w w sql 'FROM descriptors' && \"$@\"; code=$?; chmod -R u+w w; exit $code";
         assert_mentions(
             &fails(&mut within(&lab, stage, under, script)),
             &["Mosses", "cannot write", "Permission denied"],
@@ -135,9 +167,17 @@ fn a_second_writer_is_refused_or_waits_and_a_query_meanwhile_sees_a_whole_state(
         // `clean` refuses to work beside a reader.
         while is_busy && !stage.line.starts_with("clean") {
             stage.assert_old_or_new(&state(&lab));
-            is_busy = writers.iter_mut().any(|writer| writer.try_wait().unwrap().is_none());
+            is_busy = writers
+                .iter_mut()
+                .any(|writer| writer.try_wait().unwrap().is_none());
         }
-        assert!(writers.iter_mut().all(|writer| writer.wait().unwrap().success()), "{}", stage.line);
+        assert!(
+            writers
+                .iter_mut()
+                .all(|writer| writer.wait().unwrap().success()),
+            "{}",
+            stage.line
+        );
         assert_eq!(state(&lab), stage.new, "{}", stage.line);
     }
 }
@@ -147,15 +187,22 @@ fn a_damaged_part_is_named_and_never_read_and_its_stage_makes_it_again() {
     let mut rng = fastrand::Rng::with_seed(0);
     for (stage, next) in STAGES.iter().zip(&STAGES[1..]) {
         let (lab, old) = (next.before.copy(), stage.before.snapshot());
-        let is_new = |path: &std::path::PathBuf| old.keys().all(|known| known.file_name() != path.file_name());
-        let parts = lab
-            .snapshot()
-            .into_iter()
-            .filter(|(path, _)| path.extension().is_some_and(|kind| kind == "parquet") && is_new(path));
+        let is_new = |path: &std::path::PathBuf| {
+            old.keys()
+                .all(|known| known.file_name() != path.file_name())
+        };
+        let parts = lab.snapshot().into_iter().filter(|(path, _)| {
+            path.extension().is_some_and(|kind| kind == "parquet") && is_new(path)
+        });
         // A tf-idf model's run has no part.
-        let Some((path, mut bytes)) = rng.choice(Vec::from_iter(parts)) else { continue };
+        let Some((path, mut bytes)) = rng.choice(Vec::from_iter(parts)) else {
+            continue;
+        };
         let name = path.file_name().unwrap().to_str().unwrap();
-        let query = format!("SELECT count(*) FROM stored.{}", name.split('-').next().unwrap());
+        let query = format!(
+            "SELECT count(*) FROM stored.{}",
+            name.split('-').next().unwrap()
+        );
         let place = rng.usize(..bytes.len());
         bytes[place] ^= 1;
         fs::write(&path, bytes).unwrap();

@@ -44,16 +44,28 @@ pub struct Stage {
 pub fn state(lab: &Lab) -> State {
     let digests = catalog().into_iter().map(|table| {
         let (group, rows) = match table.name {
-            "metrics" => ("Measures".into(), "FROM stored.metrics WHERE metric <> 'seconds'".into()),
+            "metrics" => (
+                "Measures".into(),
+                "FROM stored.metrics WHERE metric <> 'seconds'".into(),
+            ),
             "gold" => ("Measures".into(), "FROM stored.gold".into()),
-            "epochs" => ("Run".into(), "SELECT * EXCLUDE seconds FROM stored.epochs".into()),
+            "epochs" => (
+                "Run".into(),
+                "SELECT * EXCLUDE seconds FROM stored.epochs".into(),
+            ),
             name => (format!("{:?}", table.kind), format!("FROM stored.{name}")),
         };
-        format!("SELECT '{group}', '{}', count(*), sum(hash(t)) FROM ({rows}) t", table.name)
+        format!(
+            "SELECT '{group}', '{}', count(*), sum(hash(t)) FROM ({rows}) t",
+            table.name
+        )
     });
     let mut state = State::new();
     for row in lab.rows(&(Vec::from_iter(digests).join(" UNION ALL ") + " ORDER BY ALL")) {
-        state.entry(row.split('|').next().unwrap().into()).or_default().push(row);
+        state
+            .entry(row.split('|').next().unwrap().into())
+            .or_default()
+            .push(row);
     }
     let models = lab
         .path("w/models")
@@ -63,7 +75,9 @@ pub fn state(lab: &Lab) -> State {
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
     state.insert(
         "Models".into(),
-        BTreeSet::from_iter(models.filter(|name| !name.ends_with(".partial"))).into_iter().collect(),
+        BTreeSet::from_iter(models.filter(|name| !name.ends_with(".partial")))
+            .into_iter()
+            .collect(),
     );
     state
 }
@@ -71,7 +85,11 @@ pub fn state(lab: &Lab) -> State {
 fn inputs() -> Lab {
     let lab = Lab::new();
     let placed = |ui, name, place| {
-        descriptor(ui, name, &format!("<TreeNumberList><TreeNumber>{place}</TreeNumber></TreeNumberList>"))
+        descriptor(
+            ui,
+            name,
+            &format!("<TreeNumberList><TreeNumber>{place}</TreeNumber></TreeNumberList>"),
+        )
     };
     let old = [
         placed("D900001", "Mosses", "B01"),
@@ -81,7 +99,17 @@ fn inputs() -> Lab {
     lab.write("old.xml", release(&old));
     lab.write(
         "new.xml",
-        release(&[&old[..], &[descriptor("D900003", "Peat Moss", &previously("Mosses (1966-2018)"))]].concat()),
+        release(
+            &[
+                &old[..],
+                &[descriptor(
+                    "D900003",
+                    "Peat Moss",
+                    &previously("Mosses (1966-2018)"),
+                )],
+            ]
+            .concat(),
+        ),
     );
     let topics = [
         ("Peat moss", "D900001"),
@@ -92,15 +120,33 @@ fn inputs() -> Lab {
     ];
     let article = |pmid: u32| {
         let ((topic, heading), is_new) = (topics[pmid as usize % 5], pmid.is_multiple_of(3));
-        let heading = if is_new && pmid.is_multiple_of(5) { "D900003" } else { heading };
-        citation(pmid, &format!("{topic} at site {pmid}."), if is_new { 2020 } else { 2010 }, &[heading])
+        let heading = if is_new && pmid.is_multiple_of(5) {
+            "D900003"
+        } else {
+            heading
+        };
+        citation(
+            pmid,
+            &format!("{topic} at site {pmid}."),
+            if is_new { 2020 } else { 2010 },
+            &[heading],
+        )
     };
-    for (name, pmids) in [("a.xml", 1..150), ("b.xml", 150..300), ("update.xml", 290..320)] {
+    for (name, pmids) in [
+        ("a.xml", 1..150),
+        ("b.xml", 150..300),
+        ("update.xml", 290..320),
+    ] {
         lab.write(name, pubmed(&Vec::from_iter(pmids.map(article))));
     }
     lab.write("labels.csv", "name\nPeat Moss\n");
-    lab.write("sheet.csv", "label,doc_id,verdict\nD900003,5,yes\nD900003,1,no\n");
-    let rows: String = (0..40).map(|id| format!("{id},{0} in plot {id}.,{0}\n", topics[id % 5].0)).collect();
+    lab.write(
+        "sheet.csv",
+        "label,doc_id,verdict\nD900003,5,yes\nD900003,1,no\n",
+    );
+    let rows: String = (0..40)
+        .map(|id| format!("{id},{0} in plot {id}.,{0}\n", topics[id % 5].0))
+        .collect();
     lab.write("coded.csv", format!("id,text,label\n{rows}"));
     lab.add_tiny_model();
     lab.run("import mesh --release 2018 old.xml");
@@ -116,7 +162,13 @@ pub static STAGES: LazyLock<Vec<Stage>> = LazyLock::new(|| {
         let duration = start.elapsed();
         let old = std::mem::replace(&mut new, state(&lab));
         assert!(old != new, "`{line}` writes nothing");
-        Stage { line, before, old, new: new.clone(), duration }
+        Stage {
+            line,
+            before,
+            old,
+            new: new.clone(),
+            duration,
+        }
     }))
 });
 
@@ -127,8 +179,15 @@ impl Stage {
 
     /// Embeddings are a cache, which grows a part at a time.
     pub fn assert_old_or_new(&self, found: &State) {
-        for (group, rows) in found.iter().filter(|(group, _)| !["Sentences", "Phrases"].contains(&group.as_str())) {
-            assert!(*rows == self.old[group] || *rows == self.new[group], "`{}` left {rows:?}", self.line);
+        for (group, rows) in found
+            .iter()
+            .filter(|(group, _)| !["Sentences", "Phrases"].contains(&group.as_str()))
+        {
+            assert!(
+                *rows == self.old[group] || *rows == self.new[group],
+                "`{}` left {rows:?}",
+                self.line
+            );
         }
     }
 

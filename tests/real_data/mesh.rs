@@ -20,7 +20,9 @@ fn excerpts_of_every_year_give_their_counts() {
         ("supp2026_sample", "2 supplementary records"),
         ("qual2014_full", "83 qualifiers"),
     ]) {
-        let output = lab.run(&format!("import mesh --release {year} data/mesh/xml/{file}.xml"));
+        let output = lab.run(&format!(
+            "import mesh --release {year} data/mesh/xml/{file}.xml"
+        ));
         assert_mentions(&output, &[&format!("MeSH {year}: {count}\n")]);
     }
     let refusal = lab.fails("import mesh --release 2015 data/mesh/xml/desc2015_truncated.xml");
@@ -31,9 +33,14 @@ fn excerpts_of_every_year_give_their_counts() {
 #[ignore = "needs real data"]
 fn the_diff_of_2019_agrees_with_the_provenance_list() {
     let lab = lab();
-    lab.run("import mesh --release 2018 data/mesh/rebuilt/desc2018.gz data/mesh/rebuilt/supp2018.gz");
+    lab.run(
+        "import mesh --release 2018 data/mesh/rebuilt/desc2018.gz data/mesh/rebuilt/supp2018.gz",
+    );
     lab.run("import mesh --release 2019 data/mesh/rebuilt/desc2019.gz");
-    assert_mentions(&lab.run("diff 2018 2019"), &["421 new, 9 deleted, 126 renamed, 937 moved"]);
+    assert_mentions(
+        &lab.run("diff 2018 2019"),
+        &["421 new, 9 deleted, 126 renamed, 937 moved"],
+    );
     let agreement = lab.rows(
         "WITH found AS (SELECT ui, list_sort(list(DISTINCT host_ui)) AS uis FROM hosts WHERE source <> 'parent' GROUP BY ui)
          SELECT count_if(listed.origin = new_descriptors.origin),

@@ -11,7 +11,9 @@ mod terms;
 use crate::harness::Lab;
 
 pub fn data() -> std::path::PathBuf {
-    std::env::var_os("LITLABEL_DATA").expect("`make test` sets LITLABEL_DATA").into()
+    std::env::var_os("LITLABEL_DATA")
+        .expect("`make test` sets LITLABEL_DATA")
+        .into()
 }
 
 /// A lab in which `data/` is the real data.

@@ -14,7 +14,12 @@ struct Figures {
 fn backfill(lab: &Lab, method: &str) -> Figures {
     lab.run(&format!("backfill 2020 --method {method}"));
     let query = repository().join("tests/real_data/every_prediction.sql");
-    let mut command = lab.command(&["sql", "--format=json", "--param=folder=data/natural", "--param=release=2020"]);
+    let mut command = lab.command(&[
+        "sql",
+        "--format=json",
+        "--param=folder=data/natural",
+        "--param=release=2020",
+    ]);
     let [figures] = serde_json::from_str(&succeeds(command.arg("--file").arg(query))).unwrap();
     figures
 }
@@ -29,6 +34,9 @@ fn at_the_real_prevalence_auto_passes_match_and_keeps_its_promise() {
     lab.run("import articles data/natural/articles.jsonl.gz");
     let baseline = backfill(&lab, "match");
     let auto = backfill(&lab, "auto");
-    assert!(auto.f1 >= baseline.f1 + 0.2 && auto.absent_clean >= 0.9, "{auto:?} {baseline:?}");
+    assert!(
+        auto.f1 >= baseline.f1 + 0.2 && auto.absent_clean >= 0.9,
+        "{auto:?} {baseline:?}"
+    );
     assert!((auto.promised - auto.precision).abs() <= 0.06, "{auto:?}");
 }

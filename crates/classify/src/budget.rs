@@ -28,7 +28,12 @@ impl FromStr for Budget {
                     .map(|percent: f64| Self::Share(percent / 100.0))
             }
             None if text.eq_ignore_ascii_case("all") => Some(Self::Share(1.0)),
-            None => text.trim().parse().ok().filter(|&count| count > 0).map(Self::Articles),
+            None => text
+                .trim()
+                .parse()
+                .ok()
+                .filter(|&count| count > 0)
+                .map(Self::Articles),
         };
         budget.ok_or("give a number of articles, such as 5000, a share, such as 30%, or all")
     }
@@ -50,16 +55,30 @@ impl Quota {
 pub(crate) fn quotas(job: &Job<'_>) -> Result<Vec<Quota>, StoreError> {
     let mut sizes = vec![0; job.labels.len()];
     for part in 0..job.candidates.corpus().parts().len() {
-        job.candidates.records(part)?.iter().flat_map(|(_, labels)| labels).for_each(|&label| sizes[label] += 1);
+        job.candidates
+            .records(part)?
+            .iter()
+            .flat_map(|(_, labels)| labels)
+            .for_each(|&label| sizes[label] += 1);
     }
     let quota = |candidates: usize| match job.settings.budget {
-        Budget::Articles(most) => Quota { candidates, embedded: most.min(candidates) },
-        Budget::Share(share) => Quota { candidates, embedded: (share * candidates as f64).ceil() as usize },
+        Budget::Articles(most) => Quota {
+            candidates,
+            embedded: most.min(candidates),
+        },
+        Budget::Share(share) => Quota {
+            candidates,
+            embedded: (share * candidates as f64).ceil() as usize,
+        },
     };
     Ok(sizes.into_iter().map(quota).collect())
 }
 
 /// No more articles than this are embedded as candidates. Labels that share articles make it fewer.
 pub(crate) fn most_embedded(job: &Job<'_>, quotas: &[Quota]) -> usize {
-    quotas.iter().map(|quota| quota.embedded).sum::<usize>().min(job.candidates.article_count() as usize)
+    quotas
+        .iter()
+        .map(|quota| quota.embedded)
+        .sum::<usize>()
+        .min(job.candidates.article_count() as usize)
 }

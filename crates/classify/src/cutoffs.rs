@@ -52,14 +52,20 @@ struct LabelCutoffs {
 
 impl Cutoffs {
     pub fn is_limiting(&self) -> bool {
-        self.by_label.iter().any(|label| label.candidates.is_some() || label.outsiders.is_some())
+        self.by_label
+            .iter()
+            .any(|label| label.candidates.is_some() || label.outsiders.is_some())
     }
 
     /// Whether any of the article's labels can afford it.
     pub fn affords(&self, doc_id: &DocId, pairs: &[Screened]) -> bool {
         pairs.iter().any(|pair| {
             let label = &self.by_label[pair.label];
-            let lowest = if pair.is_candidate { label.candidates } else { label.outsiders };
+            let lowest = if pair.is_candidate {
+                label.candidates
+            } else {
+                label.outsiders
+            };
             lowest.is_none_or(|lowest| self.priority(doc_id, pair) >= lowest)
         })
     }
@@ -67,8 +73,16 @@ impl Cutoffs {
     fn priority(&self, doc_id: &DocId, pair: &Screened) -> Priority {
         let rank = doc_id.rank(SEED);
         let is_random = rank < self.by_label[pair.label].random_below;
-        let distance = if is_random { 0.0 } else { (pair.lexical_logit - self.aim).abs() };
-        Priority { is_random, closeness: -(distance * 1000.0) as i32, rank }
+        let distance = if is_random {
+            0.0
+        } else {
+            (pair.lexical_logit - self.aim).abs()
+        };
+        Priority {
+            is_random,
+            closeness: -(distance * 1000.0) as i32,
+            rank,
+        }
     }
 }
 
@@ -84,24 +98,40 @@ impl CutoffSearch {
     pub fn new(job: &Job<'_>, quotas: &[Quota]) -> Self {
         let is_auto = job.settings.method == Method::Auto;
         let open = |quota: &Quota| {
-            let random = if is_auto { 0 } else { (quota.embedded / RANDOM_SHARE).min(MOST_RANDOM) };
+            let random = if is_auto {
+                0
+            } else {
+                (quota.embedded / RANDOM_SHARE).min(MOST_RANDOM)
+            };
             let random_below = u64::MAX / quota.candidates.max(1) as u64 * random as u64;
-            LabelCutoffs { random_below, candidates: None, outsiders: None }
+            LabelCutoffs {
+                random_below,
+                candidates: None,
+                outsiders: None,
+            }
         };
-        let for_outsiders = |quota: &Quota| most_outsiders(job.settings.budget, *quota).map(Greatest::new);
+        let for_outsiders =
+            |quota: &Quota| most_outsiders(job.settings.budget, *quota).map(Greatest::new);
         Self {
             cutoffs: Cutoffs {
                 aim: if is_auto { DOUBTFUL } else { CERTAIN },
                 by_label: quotas.iter().map(open).collect(),
             },
-            candidates: quotas.iter().map(|quota| quota.is_short().then(|| Greatest::new(quota.embedded))).collect(),
+            candidates: quotas
+                .iter()
+                .map(|quota| quota.is_short().then(|| Greatest::new(quota.embedded)))
+                .collect(),
             outsiders: quotas.iter().map(for_outsiders).collect(),
         }
     }
 
     pub fn offer(&mut self, doc_id: &DocId, pairs: &[Screened]) {
         for pair in pairs {
-            let best = if pair.is_candidate { &mut self.candidates } else { &mut self.outsiders };
+            let best = if pair.is_candidate {
+                &mut self.candidates
+            } else {
+                &mut self.outsiders
+            };
             if let Some(best) = &mut best[pair.label] {
                 best.offer(self.cutoffs.priority(doc_id, pair));
             }
@@ -124,10 +154,17 @@ impl CutoffSearch {
         profiles: &Profiles<'_>,
         progress: &dyn Progress,
     ) -> Result<Cutoffs, ClassifyError> {
-        progress.start("Choosing what to embed", job.candidates.article_count(), Unit::Items("articles"));
+        progress.start(
+            "Choosing what to embed",
+            job.candidates.article_count(),
+            Unit::Items("articles"),
+        );
         for part in 0..job.candidates.corpus().parts().len() {
             let (documents, labels) = job.candidates.articles(part)?;
-            for (document, pairs) in documents.iter().zip(screen_candidates(profiles, &documents, &labels)) {
+            for (document, pairs) in documents
+                .iter()
+                .zip(screen_candidates(profiles, &documents, &labels))
+            {
                 self.offer(&document.doc_id, &pairs);
             }
             progress.advance(documents.len() as u64);
@@ -152,5 +189,9 @@ pub(crate) fn screen_candidates(
     documents: &[Document],
     labels: &[Vec<usize>],
 ) -> Vec<Vec<Screened>> {
-    documents.par_iter().zip(labels).map(|(document, labels)| profiles.screen_candidate(document, labels)).collect()
+    documents
+        .par_iter()
+        .zip(labels)
+        .map(|(document, labels)| profiles.screen_candidate(document, labels))
+        .collect()
 }

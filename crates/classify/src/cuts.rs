@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use litlabel_core::DocId;
-use litlabel_store::{BackgroundScore, Draft, LabelKind, Remark, Score, Shard, StoreError, Table, Threshold};
+use litlabel_store::{
+    BackgroundScore, Draft, LabelKind, Remark, Score, Shard, StoreError, Table, Threshold,
+};
 use rayon::prelude::*;
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -41,38 +43,90 @@ fn each<Row: DeserializeOwned + Send>(
     mut take: impl FnMut(Row),
 ) -> Result<(), StoreError> {
     let mut parts = shards.iter().flat_map(|shard| shard.parts_of(table));
-    parts.try_for_each(|part| draft.read(part).map(|rows| rows.into_iter().for_each(&mut take)))
+    parts.try_for_each(|part| {
+        draft
+            .read(part)
+            .map(|rows| rows.into_iter().for_each(&mut take))
+    })
 }
 
-pub(crate) fn thresholds(job: &Job<'_>, draft: &Draft<'_>, shards: &[Shard]) -> Result<Vec<Threshold>, StoreError> {
+pub(crate) fn thresholds(
+    job: &Job<'_>,
+    draft: &Draft<'_>,
+    shards: &[Shard],
+) -> Result<Vec<Threshold>, StoreError> {
     let mut by_label = HashMap::<String, Scores>::new();
     each(draft, shards, Score::NAME, |row: Row| {
-        let gold = job.oracle.as_ref().and_then(|oracle| (oracle.gold)(&row.label, &row.doc_id));
+        let gold = job
+            .oracle
+            .as_ref()
+            .and_then(|oracle| (oracle.gold)(&row.label, &row.doc_id));
         let scores = by_label.entry(row.label).or_default();
         scores.judged.extend(gold.map(|gold| (row.score, gold)));
-        if row.candidate { &mut scores.candidates } else { &mut scores.outsiders }.push(row.score);
+        if row.candidate {
+            &mut scores.candidates
+        } else {
+            &mut scores.outsiders
+        }
+        .push(row.score);
     })?;
-    each(draft, shards, BackgroundScore::NAME, |row: BackgroundScore| {
-        by_label.entry(row.label).or_default().background.push(row.score)
+    each(
+        draft,
+        shards,
+        BackgroundScore::NAME,
+        |row: BackgroundScore| {
+            by_label
+                .entry(row.label)
+                .or_default()
+                .background
+                .push(row.score)
+        },
+    )?;
+    each(draft, shards, Remark::NAME, |row: Remark| {
+        by_label.entry(row.label).or_default().remark = Some(row.note)
     })?;
-    each(draft, shards, Remark::NAME, |row: Remark| by_label.entry(row.label).or_default().remark = Some(row.note))?;
 
-    let (settings, corpus, none) = (job.settings, job.candidates.corpus().name(), Scores::default());
+    let (settings, corpus, none) = (
+        job.settings,
+        job.candidates.corpus().name(),
+        Scores::default(),
+    );
     let thresholds = job.labels.par_iter().map(|label| {
-        let Scores { candidates, outsiders, background, judged, remark } = by_label.get(&label.id).unwrap_or(&none);
-        let evidence = Evidence { scores: candidates, outsiders, background, judged };
+        let Scores {
+            candidates,
+            outsiders,
+            background,
+            judged,
+            remark,
+        } = by_label.get(&label.id).unwrap_or(&none);
+        let evidence = Evidence {
+            scores: candidates,
+            outsiders,
+            background,
+            judged,
+        };
         let all = evidence.all();
         let cut = match remark {
             Some(remark) => Err(remark.as_str()),
             None => settings.rule.cut(&evidence),
         };
-        let cut = cut.map(|cut| settings.min_precision.map_or(cut, |precision| for_precision(cut, &all, precision)));
-        let equal =
-            settings.method != Method::Match && all.len() > 1 && all.iter().all(|score| (score - all[0]).abs() < 1e-6);
-        let predicted = all.iter().filter(|&&score| cut.is_ok_and(|cut| score > cut)).count() as u64;
+        let cut = cut.map(|cut| {
+            settings
+                .min_precision
+                .map_or(cut, |precision| for_precision(cut, &all, precision))
+        });
+        let equal = settings.method != Method::Match
+            && all.len() > 1
+            && all.iter().all(|score| (score - all[0]).abs() < 1e-6);
+        let predicted = all
+            .iter()
+            .filter(|&&score| cut.is_ok_and(|cut| score > cut))
+            .count() as u64;
         let obstacle = match candidates[..] {
             [] if predicted == 0 => Some("no candidates"),
-            _ => cut.err().or(equal.then_some("all candidates have the same score")),
+            _ => cut
+                .err()
+                .or(equal.then_some("all candidates have the same score")),
         };
         let outcome = obstacle.or((predicted == 0).then_some(NONE_FOUND));
         let moved = label.has_ground_truth.then_some(MOVED_BY_NLM);
@@ -88,7 +142,11 @@ pub(crate) fn thresholds(job: &Job<'_>, draft: &Draft<'_>, shards: &[Shard]) -> 
             note: (!notes.is_empty()).then(|| notes.join(Threshold::NOTE_SEPARATOR)),
             candidates: all.len() as u64,
             predicted,
-            label_kind: Some(if label.is_publication_type() { LabelKind::PublicationType } else { LabelKind::Subject }),
+            label_kind: Some(if label.is_publication_type() {
+                LabelKind::PublicationType
+            } else {
+                LabelKind::Subject
+            }),
         }
     });
     Ok(thresholds.collect())

@@ -20,20 +20,33 @@ use crate::{
 };
 
 /// The same fit must give the same file.
-pub(crate) fn in_order<V: Serialize, S: Serializer>(map: &HashMap<u64, V>, out: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn in_order<V: Serialize, S: Serializer>(
+    map: &HashMap<u64, V>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
     BTreeMap::from_iter(map).serialize(out)
 }
 
-fn keep<T: Serialize>(shard: &ShardWriter<'_>, kind: &str, pieces: &[T]) -> Result<(), ClassifyError> {
+fn keep<T: Serialize>(
+    shard: &ShardWriter<'_>,
+    kind: &str,
+    pieces: &[T],
+) -> Result<(), ClassifyError> {
     let mut table = shard.table()?;
     for piece in pieces {
-        table.push(&Fitted { kind: kind.into(), state: serde_json::to_string(piece)? })?;
+        table.push(&Fitted {
+            kind: kind.into(),
+            state: serde_json::to_string(piece)?,
+        })?;
     }
     Ok(table.finish()?)
 }
 
 fn kept<T: DeserializeOwned>(rows: &[Fitted], kind: &str) -> serde_json::Result<Vec<T>> {
-    rows.iter().filter(|row| row.kind == kind).map(|row| serde_json::from_str(&row.state)).collect()
+    rows.iter()
+        .filter(|row| row.kind == kind)
+        .map(|row| serde_json::from_str(&row.state))
+        .collect()
 }
 
 /// Fits the method, finds what the budget affords, and embeds the labels, so that scoring has nothing left to publish.
@@ -44,9 +57,17 @@ pub(crate) fn learn(
     shard: &ShardWriter<'_>,
 ) -> Result<(), ClassifyError> {
     let method = job.settings.method;
-    let quotas = if method.embeds_candidates() { quotas(job)? } else { Vec::new() };
+    let quotas = if method.embeds_candidates() {
+        quotas(job)?
+    } else {
+        Vec::new()
+    };
     if method == Method::Auto || quotas.iter().any(|quota| quota.is_short()) {
-        let profiles = Profiles::new(job.labels, Lexicon::of_corpus(job.candidates.corpus(), job.links)?, job.links)?;
+        let profiles = Profiles::new(
+            job.labels,
+            Lexicon::of_corpus(job.candidates.corpus(), job.links)?,
+            job.links,
+        )?;
         let search = CutoffSearch::new(job, &quotas);
         keep(shard, "lexicon", &[&profiles.lexicon])?;
         if method == Method::Auto {
@@ -54,20 +75,29 @@ pub(crate) fn learn(
             keep(shard, "cutoffs", &[cutoffs])?;
             keep(shard, "label", &fits)?;
         } else {
-            keep(shard, "cutoffs", &[search.run(job, &profiles, reader.progress)?])?;
+            keep(
+                shard,
+                "cutoffs",
+                &[search.run(job, &profiles, reader.progress)?],
+            )?;
         }
     }
     match method {
         Method::Match | Method::Auto => Ok(()),
         Method::Zsl | Method::Lws => reader.names(job.labels).map(drop),
         _ => {
-            let fits = Weak::new(method, Vec::new(), reader).learn(job, &Matcher::new(job.labels)?, reader)?;
-            let failures = job
-                .labels
-                .iter()
-                .zip(&fits)
-                .filter_map(|(label, fit)| Some((label.id.clone(), fit.as_ref().err()?.clone())));
-            shard.write(&Vec::from_iter(failures.map(|(label, note)| Remark { label, note })))?;
+            let fits = Weak::new(method, Vec::new(), reader).learn(
+                job,
+                &Matcher::new(job.labels)?,
+                reader,
+            )?;
+            let failures =
+                job.labels.iter().zip(&fits).filter_map(|(label, fit)| {
+                    Some((label.id.clone(), fit.as_ref().err()?.clone()))
+                });
+            shard.write(&Vec::from_iter(
+                failures.map(|(label, note)| Remark { label, note }),
+            ))?;
             keep(shard, "label", &fits)
         }
     }
@@ -84,17 +114,38 @@ pub(crate) fn recall<'a, 'e: 'a>(
         rows.append(&mut draft.read(part)?);
     }
     let cutoffs: Cutoffs = kept(&rows, "cutoffs")?.pop().unwrap_or_default();
-    let profiles = || Profiles::new(job.labels, kept(&rows, "lexicon")?.pop().unwrap_or_default(), job.links);
+    let profiles = || {
+        Profiles::new(
+            job.labels,
+            kept(&rows, "lexicon")?.pop().unwrap_or_default(),
+            job.links,
+        )
+    };
     let scorer: Box<dyn Scorer> = match job.settings.method {
         Method::Auto => {
             let fits: Vec<LabelFit> = kept(&rows, "label")?;
-            return Ok(Box::new(Judge::new(job, profiles()?, fits, cutoffs, reader)?));
+            return Ok(Box::new(Judge::new(
+                job,
+                profiles()?,
+                fits,
+                cutoffs,
+                reader,
+            )?));
         }
         Method::Match => Box::new(TermMatch),
         Method::Zsl => Box::new(ZeroShot(reader.names(job.labels)?)),
         Method::Lws => Box::new(Windows::new(job.settings.window, reader.names(job.labels)?)),
         method => Box::new(Weak::new(method, kept(&rows, "label")?, reader)),
     };
-    let rationing = if cutoffs.is_limiting() { Some((profiles()?, cutoffs)) } else { None };
-    Ok(Box::new(CandidateScorer { job, matcher: Matcher::new(job.labels)?, scorer, rationing }))
+    let rationing = if cutoffs.is_limiting() {
+        Some((profiles()?, cutoffs))
+    } else {
+        None
+    };
+    Ok(Box::new(CandidateScorer {
+        job,
+        matcher: Matcher::new(job.labels)?,
+        scorer,
+        rationing,
+    }))
 }

@@ -12,7 +12,11 @@ pub(crate) struct Greatest<T> {
 
 impl<T: Ord> Greatest<T> {
     pub fn new(room: usize) -> Self {
-        Self { kept: BinaryHeap::new(), room, offered: 0 }
+        Self {
+            kept: BinaryHeap::new(),
+            room,
+            offered: 0,
+        }
     }
 
     pub fn offer(&mut self, item: T) {
@@ -30,7 +34,10 @@ impl<T: Ord> Greatest<T> {
 
     /// The least item that is kept, if any was turned away.
     pub fn cutoff(&self) -> Option<&T> {
-        self.kept.peek().filter(|_| self.offered > self.room).map(|least| &least.0)
+        self.kept
+            .peek()
+            .filter(|_| self.offered > self.room)
+            .map(|least| &least.0)
     }
 
     /// In no fixed order.

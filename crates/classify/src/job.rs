@@ -36,7 +36,11 @@ impl Job<'_> {
     }
 
     pub(crate) fn articles_to_read(&self) -> u64 {
-        if self.looks_outside_hosts() { self.candidates.corpus().live() } else { self.candidates.article_count() }
+        if self.looks_outside_hosts() {
+            self.candidates.corpus().live()
+        } else {
+            self.candidates.article_count()
+        }
     }
 }
 

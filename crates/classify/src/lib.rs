@@ -55,7 +55,9 @@ pub enum ClassifyError {
     #[error("this method needs a model")]
     NoModel,
 
-    #[error("too few descriptors can be hidden to fit weights on\n  help: import more articles with MeSH headings")]
+    #[error(
+        "too few descriptors can be hidden to fit weights on\n  help: import more articles with MeSH headings"
+    )]
     TooFewHidden,
 
     #[error(transparent)]

@@ -35,19 +35,26 @@ pub(crate) fn sparse(vector: &[f32]) -> Sparse {
 
 impl Linear {
     pub fn decide(&self, row: &[(u32, f32)]) -> f32 {
-        self.intercept + row.iter().map(|&(column, value)| self.weights[column as usize] * value).sum::<f32>()
+        self.intercept
+            + row
+                .iter()
+                .map(|&(column, value)| self.weights[column as usize] * value)
+                .sum::<f32>()
     }
 
     /// An SVM on rows that are mostly not zero. Both classes must occur.
     pub fn fit_dense(rows: &[Sparse], width: usize, classes: &[bool]) -> Self {
-        let exact = (rows.len() <= MOST_KERNEL_ROWS).then(|| Self::fit_kernel(rows, width, classes)).flatten();
+        let exact = (rows.len() <= MOST_KERNEL_ROWS)
+            .then(|| Self::fit_kernel(rows, width, classes))
+            .flatten();
         exact.unwrap_or_else(|| Self::fit_sparse(rows, width, classes, Loss::Hinge))
     }
 
     fn fit_kernel(rows: &[Sparse], width: usize, classes: &[bool]) -> Option<Self> {
         let mut records = Array2::<f64>::zeros((rows.len(), width));
         for (index, row) in rows.iter().enumerate() {
-            row.iter().for_each(|&(column, value)| records[[index, column as usize]] = value.into());
+            row.iter()
+                .for_each(|&(column, value)| records[[index, column as usize]] = value.into());
         }
         let data = Dataset::new(records, Array1::from_vec(classes.to_vec()));
         let svm = Svm::<f64, bool>::params()
@@ -70,11 +77,23 @@ impl Linear {
         let cost = |class: bool| match loss {
             Loss::Hinge => 1.0,
             Loss::BalancedLogistic => {
-                rows.len() as f64 / (2 * if class { positives } else { rows.len() - positives }) as f64
+                rows.len() as f64
+                    / (2 * if class {
+                        positives
+                    } else {
+                        rows.len() - positives
+                    }) as f64
             }
         };
-        let lengths: Vec<_> =
-            rows.iter().map(|row| 1.0 + row.iter().map(|&(_, value)| f64::from(value * value)).sum::<f64>()).collect();
+        let lengths: Vec<_> = rows
+            .iter()
+            .map(|row| {
+                1.0 + row
+                    .iter()
+                    .map(|&(_, value)| f64::from(value * value))
+                    .sum::<f64>()
+            })
+            .collect();
         let (mut weights, mut alphas) = (vec![0.0; width], vec![0.0; rows.len()]);
         // The intercept is a penalised step from an anchor. Moving the anchor until no step is left frees it.
         let (mut anchor, mut step) = (0.0, 0.0);
@@ -84,8 +103,14 @@ impl Linear {
             let mut largest = 0.0_f64;
             for &index in &order {
                 let (row, length, old) = (&rows[index], lengths[index], alphas[index]);
-                let (sign, cost) = (if classes[index] { 1.0 } else { -1.0 }, cost(classes[index]));
-                let sum: f64 = row.iter().map(|&(column, value)| weights[column as usize] * f64::from(value)).sum();
+                let (sign, cost) = (
+                    if classes[index] { 1.0 } else { -1.0 },
+                    cost(classes[index]),
+                );
+                let sum: f64 = row
+                    .iter()
+                    .map(|&(column, value)| weights[column as usize] * f64::from(value))
+                    .sum();
                 let margin = sign * (sum + anchor + step);
                 alphas[index] = match loss {
                     Loss::Hinge => (old - (margin - 1.0) / length).clamp(0.0, cost),
@@ -93,7 +118,9 @@ impl Linear {
                 };
                 let change = sign * (alphas[index] - old);
                 if change != 0.0 {
-                    row.iter().for_each(|&(column, value)| weights[column as usize] += change * f64::from(value));
+                    row.iter().for_each(|&(column, value)| {
+                        weights[column as usize] += change * f64::from(value)
+                    });
                     step += change;
                     largest = largest.max(change.abs() * length);
                 }
@@ -104,7 +131,10 @@ impl Linear {
                 anchor += step;
             }
         }
-        Self { weights: weights.iter().map(|&weight| weight as f32).collect(), intercept: (anchor + step) as f32 }
+        Self {
+            weights: weights.iter().map(|&weight| weight as f32).collect(),
+            intercept: (anchor + step) as f32,
+        }
     }
 }
 
@@ -113,7 +143,11 @@ fn logistic_alpha(rest: f64, length: f64, cost: f64) -> f64 {
     let (mut low, mut high) = (0.0, cost);
     while high - low > TOLERANCE / 100.0 {
         let middle = f64::midpoint(low, high);
-        if middle * (1.0 + (rest + length * middle).exp()) > cost { high = middle } else { low = middle }
+        if middle * (1.0 + (rest + length * middle).exp()) > cost {
+            high = middle
+        } else {
+            low = middle
+        }
     }
     f64::midpoint(low, high)
 }
@@ -132,11 +166,19 @@ mod tests {
             let classes: Vec<_> = (0..80).map(|index| index % 5 == 0).collect();
             let rows: Vec<_> = classes
                 .iter()
-                .map(|&class| sparse(&[0.0, 0.0, f32::from(class)].map(|shift| shift + 1.5 * rng.f32())))
+                .map(|&class| {
+                    sparse(&[0.0, 0.0, f32::from(class)].map(|shift| shift + 1.5 * rng.f32()))
+                })
                 .collect();
-            let (exact, quick) =
-                (Linear::fit_kernel(&rows, 3, &classes).unwrap(), Linear::fit_sparse(&rows, 3, &classes, Loss::Hinge));
-            assert!(rows.iter().all(|row| (exact.decide(row) - quick.decide(row)).abs() < 0.05), "{exact:?} {quick:?}");
+            let (exact, quick) = (
+                Linear::fit_kernel(&rows, 3, &classes).unwrap(),
+                Linear::fit_sparse(&rows, 3, &classes, Loss::Hinge),
+            );
+            assert!(
+                rows.iter()
+                    .all(|row| (exact.decide(row) - quick.decide(row)).abs() < 0.05),
+                "{exact:?} {quick:?}"
+            );
         }
     }
 
@@ -146,27 +188,45 @@ mod tests {
         let classes: Vec<_> = (0..50_000).map(|_| rng.bool()).collect();
         let mut row = |&class: &bool| {
             (0..20)
-                .map(|place| (if place == 0 { class.into() } else { rng.u32(2..40_000) }, 20_f32.sqrt().recip()))
+                .map(|place| {
+                    (
+                        if place == 0 {
+                            class.into()
+                        } else {
+                            rng.u32(2..40_000)
+                        },
+                        20_f32.sqrt().recip(),
+                    )
+                })
                 .collect()
         };
         let rows: Vec<Sparse> = classes.iter().map(&mut row).collect();
         // A kernel of these rows would take 20 GB. Beside them, the solver holds three numbers a row and one a column.
         let fit = Linear::fit_dense(&rows, 40_000, &classes);
-        assert!(rows.iter().zip(classes).all(|(row, class)| (fit.decide(row) > 0.0) == class));
+        assert!(
+            rows.iter()
+                .zip(classes)
+                .all(|(row, class)| (fit.decide(row) > 0.0) == class)
+        );
     }
 
     #[test]
     fn the_logistic_fit_has_no_gradient_left() {
-        let (rows, classes) =
-            ([0.0, 0.2, 0.9, 0.5, 1.0].map(|value| sparse(&[value])), [false, false, false, true, true]);
+        let (rows, classes) = (
+            [0.0, 0.2, 0.9, 0.5, 1.0].map(|value| sparse(&[value])),
+            [false, false, false, true, true],
+        );
         let fit = Linear::fit_sparse(&rows, 1, &classes, Loss::BalancedLogistic);
         let mut gradient = [fit.weights[0], 0.0];
         for (row, class) in rows.iter().zip(classes) {
-            let error =
-                (1.0 / (1.0 + (-fit.decide(row)).exp()) - f32::from(class)) * if class { 5.0 / 4.0 } else { 5.0 / 6.0 };
+            let error = (1.0 / (1.0 + (-fit.decide(row)).exp()) - f32::from(class))
+                * if class { 5.0 / 4.0 } else { 5.0 / 6.0 };
             gradient = [gradient[0] + error * row[0].1, gradient[1] + error];
         }
-        assert!(fit.weights[0] > 0.1 && gradient.iter().all(|slope| slope.abs() < 5e-3), "{gradient:?}");
+        assert!(
+            fit.weights[0] > 0.1 && gradient.iter().all(|slope| slope.abs() < 5e-3),
+            "{gradient:?}"
+        );
     }
 
     #[test]
@@ -176,27 +236,60 @@ mod tests {
         let oracle: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         let list = |value: &Value| value.as_array().unwrap().clone();
         let bags = |name: &str| {
-            list(&oracle[name]).iter().map(|text| bag_without(text.as_str().unwrap(), |_| false)).collect::<Vec<_>>()
+            list(&oracle[name])
+                .iter()
+                .map(|text| bag_without(text.as_str().unwrap(), |_| false))
+                .collect::<Vec<_>>()
         };
         let near = |found: f32, expected: &Value, within| {
-            assert!((f64::from(found) - expected.as_f64().unwrap()).abs() < within, "{found} {expected}")
+            assert!(
+                (f64::from(found) - expected.as_f64().unwrap()).abs() < within,
+                "{found} {expected}"
+            )
         };
 
         let tfidf = Tfidf::fit(&bags("docs"));
-        let columns: Vec<_> = bags("vocabulary").iter().map(|word| tfidf.row(word)[0].0).collect();
+        let columns: Vec<_> = bags("vocabulary")
+            .iter()
+            .map(|word| tfidf.row(word)[0].0)
+            .collect();
         assert_eq!(columns.len(), tfidf.width());
-        let rows = |name| bags(name).iter().map(|bag| tfidf.row(bag)).collect::<Vec<_>>();
-        let classes: Vec<_> = list(&oracle["labels"]).iter().map(|class| class == 1).collect();
+        let rows = |name| {
+            bags(name)
+                .iter()
+                .map(|bag| tfidf.row(bag))
+                .collect::<Vec<_>>()
+        };
+        let classes: Vec<_> = list(&oracle["labels"])
+            .iter()
+            .map(|class| class == 1)
+            .collect();
         let exact = Linear::fit_kernel(&rows("docs"), tfidf.width(), &classes).unwrap();
         let quick = Linear::fit_sparse(&rows("docs"), tfidf.width(), &classes, Loss::Hinge);
-        for (texts, values, decisions) in [("docs", "tfidf", "decision"), ("queries", "query_tfidf", "query_decision")]
-        {
+        for (texts, values, decisions) in [
+            ("docs", "tfidf", "decision"),
+            ("queries", "query_tfidf", "query_decision"),
+        ] {
             for (index, row) in rows(texts).iter().enumerate() {
                 for (column, expected) in columns.iter().zip(list(&oracle[values][index])) {
-                    near(row.iter().find(|cell| cell.0 == *column).map_or(0.0, |cell| cell.1), &expected, 1e-6);
+                    near(
+                        row.iter()
+                            .find(|cell| cell.0 == *column)
+                            .map_or(0.0, |cell| cell.1),
+                        &expected,
+                        1e-6,
+                    );
                 }
-                near(exact.decide(row), &oracle["svc_tol_1e-10"][decisions][index], 1e-3);
-                near(quick.decide(row), &oracle["svc_tol_1e-10"][decisions][index], 0.05);
+                near(
+                    exact.decide(row),
+                    &oracle["svc_tol_1e-10"][decisions][index],
+                    1e-3,
+                );
+                near(
+                    quick.decide(row),
+                    &oracle["svc_tol_1e-10"][decisions][index],
+                    0.05,
+                );
             }
         }
     }

@@ -17,7 +17,13 @@ pub(crate) struct Sentence<'t> {
 
 impl<'t> Sentence<'t> {
     pub fn all(document: &'t Document) -> Vec<Self> {
-        document.sentences().map(|(ordinal, text)| Self { ordinal, words: Words::of(text) }).collect()
+        document
+            .sentences()
+            .map(|(ordinal, text)| Self {
+                ordinal,
+                words: Words::of(text),
+            })
+            .collect()
     }
 }
 
@@ -129,19 +135,38 @@ impl Matcher {
                 } else {
                     Role::Synonym
                 };
-                terms.push(LabelTerm { label: index, text: text.clone(), role });
+                terms.push(LabelTerm {
+                    label: index,
+                    text: text.clone(),
+                    role,
+                });
                 for opposite in opposites(text) {
-                    let role = Role::Opposite { own_sign: opposite.own_sign };
-                    terms.push(LabelTerm { label: index, text: opposite.text, role });
+                    let role = Role::Opposite {
+                        own_sign: opposite.own_sign,
+                    };
+                    terms.push(LabelTerm {
+                        label: index,
+                        text: opposite.text,
+                        role,
+                    });
                 }
             }
             for text in &label.longer_terms {
-                terms.push(LabelTerm { label: index, text: text.clone(), role: Role::Longer });
+                terms.push(LabelTerm {
+                    label: index,
+                    text: text.clone(),
+                    role: Role::Longer,
+                });
             }
         }
-        let sought =
-            terms.iter().map(|term| Term { text: &term.text, is_abbreviation: term.role == Role::Abbreviation });
-        Ok(Self { finder: TermFinder::new(sought)?, terms })
+        let sought = terms.iter().map(|term| Term {
+            text: &term.text,
+            is_abbreviation: term.role == Role::Abbreviation,
+        });
+        Ok(Self {
+            finder: TermFinder::new(sought)?,
+            terms,
+        })
     }
 
     pub fn find(&self, document: &Document) -> Found<'_> {
@@ -169,7 +194,11 @@ impl Matcher {
                     found.denied.entry(term.label).or_default().insert(index);
                     continue;
                 }
-                let first = Occurrence { ordinal: sentence.ordinal, term: &term.text, ..Occurrence::default() };
+                let first = Occurrence {
+                    ordinal: sentence.ordinal,
+                    term: &term.text,
+                    ..Occurrence::default()
+                };
                 let occurrence = found.occurrences.entry(term.label).or_insert(first);
                 occurrence.sentences.insert(index);
                 occurrence.as_name |= term.role == Role::Name;
@@ -177,14 +206,18 @@ impl Matcher {
                 if term.role != Role::Abbreviation {
                     occurrence.spelled_out.insert(index);
                 }
-                abbreviations.extend(abbreviation_after(mention, &sentence.words).map(|text| (term.label, text)));
+                abbreviations.extend(
+                    abbreviation_after(mention, &sentence.words).map(|text| (term.label, text)),
+                );
             }
         }
         abbreviations.sort_unstable();
         abbreviations.dedup();
         for (label, abbreviation) in abbreviations {
             let occurrence = found.occurrences.entry(label).or_default();
-            occurrence.abbreviated = occurrence.abbreviated.union(sentences_with(abbreviation, sentences));
+            occurrence.abbreviated = occurrence
+                .abbreviated
+                .union(sentences_with(abbreviation, sentences));
         }
         found
     }
@@ -206,18 +239,26 @@ impl Matcher {
 
 /// The `TBI` of `traumatic brain injury (TBI)`.
 fn abbreviation_after<'t>(mention: &Mention, words: &Words<'t>) -> Option<&'t str> {
-    let (before, next) = words.text().split_at(words.all().get(mention.words.end)?.span.start);
+    let (before, next) = words
+        .text()
+        .split_at(words.all().get(mention.words.end)?.span.start);
     let abbreviation = words.spelling(mention.words.end);
-    let capitals = abbreviation.chars().filter(char::is_ascii_uppercase).count();
+    let capitals = abbreviation
+        .chars()
+        .filter(char::is_ascii_uppercase)
+        .count();
     let initial = words.form(mention.words.start).chars().next()?;
     let starts_alike = next.starts_with([initial, initial.to_ascii_uppercase()]);
-    (before.ends_with('(') && capitals >= 2 && starts_alike).then(|| abbreviation.trim_end_matches('s'))
+    (before.ends_with('(') && capitals >= 2 && starts_alike)
+        .then(|| abbreviation.trim_end_matches('s'))
 }
 
 fn sentences_with(abbreviation: &str, sentences: &[Sentence<'_>]) -> SentenceSet {
     let mut found = SentenceSet::default();
     for (index, Sentence { words, .. }) in sentences.iter().enumerate() {
-        if (0..words.all().len()).any(|word| words.spelling(word).trim_end_matches('s') == abbreviation) {
+        if (0..words.all().len())
+            .any(|word| words.spelling(word).trim_end_matches('s') == abbreviation)
+        {
             found.insert(index);
         }
     }
@@ -229,47 +270,94 @@ mod tests {
     use super::*;
 
     fn article(text: &str) -> Document {
-        Document { abstract_text: Some(text.into()), ..Document::default() }
+        Document {
+            abstract_text: Some(text.into()),
+            ..Document::default()
+        }
     }
 
     #[test]
     fn an_occurrence_names_the_first_sentence_and_its_longest_term() {
-        let labels = [Label { terms: vec!["Moss".into(), "Peat Moss".into()], ..Label::default() }];
+        let labels = [Label {
+            terms: vec!["Moss".into(), "Peat Moss".into()],
+            ..Label::default()
+        }];
         let matcher = Matcher::new(&labels).unwrap();
-        let found = matcher.find(&article("Ferns grew. So did peat mosses (PMs). The moss died. PM was gone. Peat."));
+        let found = matcher.find(&article(
+            "Ferns grew. So did peat mosses (PMs). The moss died. PM was gone. Peat.",
+        ));
         let occurrence = &found.occurrences[&0];
         assert_eq!((occurrence.ordinal, occurrence.term), (2, "Peat Moss"));
-        assert_eq!([occurrence.sentences, occurrence.abbreviated], [SentenceSet(0b0110), SentenceSet(0b1010)]);
+        assert_eq!(
+            [occurrence.sentences, occurrence.abbreviated],
+            [SentenceSet(0b0110), SentenceSet(0b1010)]
+        );
     }
 
     #[test]
     fn a_term_inside_a_longer_or_a_negated_one_does_not_occur() {
         let terms = vec!["Moss".into(), "Peat Moss".into()];
-        let labels = [Label { terms, longer_terms: vec!["Moss Animals".into()], ..Label::default() }];
+        let labels = [Label {
+            terms,
+            longer_terms: vec!["Moss Animals".into()],
+            ..Label::default()
+        }];
         let matcher = Matcher::new(&labels).unwrap();
         let found = matcher.find(&article("Moss animals swam. We saw no peat moss."));
         assert!(found.occurrences.is_empty());
         assert_eq!(found.denied[&0], SentenceSet(0b11));
-        assert_eq!(matcher.find(&article("Moss animals live on moss.")).occurrences[&0].term, "Moss");
+        assert_eq!(
+            matcher
+                .find(&article("Moss animals live on moss."))
+                .occurrences[&0]
+                .term,
+            "Moss"
+        );
     }
 
     #[test]
     fn the_opposite_sign_denies_a_term_unless_both_signs_are_named() {
-        let labels = [Label { terms: vec!["Rh+ Donors".into()], ..Label::default() }];
+        let labels = [Label {
+            terms: vec!["Rh+ Donors".into()],
+            ..Label::default()
+        }];
         let matcher = Matcher::new(&labels).unwrap();
-        for text in ["Plasma of Rh-negative donors.", "Plasma of Rh negative donors."] {
-            assert_eq!(matcher.find(&article(text)).denied[&0], SentenceSet(0b1), "{text}");
+        for text in [
+            "Plasma of Rh-negative donors.",
+            "Plasma of Rh negative donors.",
+        ] {
+            assert_eq!(
+                matcher.find(&article(text)).denied[&0],
+                SentenceSet(0b1),
+                "{text}"
+            );
         }
-        assert!(matcher.find(&article("Plasma of Rh-positive and Rh-negative donors.")).denied.is_empty());
+        assert!(
+            matcher
+                .find(&article("Plasma of Rh-positive and Rh-negative donors."))
+                .denied
+                .is_empty()
+        );
     }
 
     #[test]
     fn an_item_of_a_list_is_a_term_though_two_items_read_like_a_longer_one() {
         let terms = vec!["Moss".into(), "Peat Moss".into()];
-        let labels = [Label { terms, longer_terms: vec!["Moss Animals".into()], ..Label::default() }];
+        let labels = [Label {
+            terms,
+            longer_terms: vec!["Moss Animals".into()],
+            ..Label::default()
+        }];
         let matcher = Matcher::new(&labels).unwrap();
-        for text in ["We weighed peat, moss, and bark.", "We counted moss, animals and stones."] {
-            assert_eq!(matcher.find(&article(text)).occurrences[&0].term, "Moss", "{text}");
+        for text in [
+            "We weighed peat, moss, and bark.",
+            "We counted moss, animals and stones.",
+        ] {
+            assert_eq!(
+                matcher.find(&article(text)).occurrences[&0].term,
+                "Moss",
+                "{text}"
+            );
         }
     }
 }

@@ -48,7 +48,11 @@ impl Method {
     /// The rule for its scores where the user names none.
     pub fn usual_rule(self, with_headings: bool) -> Rule {
         match self {
-            Self::Auto => Rule::Presence(if with_headings { CUT_WITH_HEADINGS } else { CUT_WITHOUT_HEADINGS }),
+            Self::Auto => Rule::Presence(if with_headings {
+                CUT_WITH_HEADINGS
+            } else {
+                CUT_WITHOUT_HEADINGS
+            }),
             Self::Match => Rule::Fixed(0.5),
             Self::Zsl | Self::Lws => Rule::Mixture,
             _ => Rule::Fixed(0.0),
@@ -63,7 +67,12 @@ impl Method {
 
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(NAMES.iter().find(|(method, _)| method == self).map_or("", |(_, name)| name))
+        f.pad(
+            NAMES
+                .iter()
+                .find(|(method, _)| method == self)
+                .map_or("", |(_, name)| name),
+        )
     }
 }
 
@@ -71,7 +80,9 @@ impl FromStr for Method {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let found = NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(&text.replace('_', "-")));
+        let found = NAMES
+            .iter()
+            .find(|(_, name)| name.eq_ignore_ascii_case(&text.replace('_', "-")));
         found
             .map(|(method, _)| *method)
             .ok_or_else(|| format!("the methods are {}", NAMES.map(|(_, name)| name).join(", ")))

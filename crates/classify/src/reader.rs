@@ -29,7 +29,12 @@ impl<'e> Reader<'_, 'e> {
     /// The unit vectors of the labels' names.
     pub fn names(&mut self, labels: &[Label]) -> Result<Vec<Vec<f32>>, ClassifyError> {
         let embeddings = self.embeddings()?;
-        let mut vectors = embeddings.phrases(&labels.iter().map(|label| label.name.as_str()).collect::<Vec<_>>())?;
+        let mut vectors = embeddings.phrases(
+            &labels
+                .iter()
+                .map(|label| label.name.as_str())
+                .collect::<Vec<_>>(),
+        )?;
         for (label, vector) in labels.iter().zip(&mut vectors) {
             if let Some(own) = embeddings.encoder().encode_label(&label.name)? {
                 *vector = own;
@@ -49,27 +54,41 @@ impl<'e> Reader<'_, 'e> {
         mut take: impl FnMut(Vec<T>) -> Result<(), ClassifyError>,
     ) -> Result<(), ClassifyError> {
         let mut batch = |articles: &[(usize, EmbeddedSentences)]| {
-            let seen = articles.par_iter().map(|(index, vectors)| look(*index, vectors));
-            take(seen.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+            let seen = articles
+                .par_iter()
+                .map(|(index, vectors)| look(*index, vectors));
+            take(
+                seen.collect::<Result<Vec<_>, _>>()?
+                    .into_iter()
+                    .flatten()
+                    .collect(),
+            )
         };
         let mut unseen = vec![true; articles.len()];
         let wanted = Vec::from_iter((0..articles.len()).filter(|&index| articles[index].1));
-        self.progress.advance((articles.len() - wanted.len()) as u64);
+        self.progress
+            .advance((articles.len() - wanted.len()) as u64);
         if !wanted.is_empty() {
             let progress = self.progress;
             let embeddings = self.embeddings()?;
             let chosen = Vec::from_iter(wanted.iter().map(|&index| articles[index].0.clone()));
             embeddings.embed(part, &chosen, progress)?;
             embeddings.visit(part, &chosen, |embedded| {
-                let embedded = Vec::from_iter(embedded.into_iter().map(|(place, vectors)| (wanted[place], vectors)));
+                let embedded = Vec::from_iter(
+                    embedded
+                        .into_iter()
+                        .map(|(place, vectors)| (wanted[place], vectors)),
+                );
                 for (index, _) in &embedded {
                     unseen[*index] = false;
                 }
                 batch(&embedded)
             })?;
         }
-        let rest: Vec<_> =
-            (0..unseen.len()).filter(|&index| unseen[index]).map(|index| (index, Default::default())).collect();
+        let rest: Vec<_> = (0..unseen.len())
+            .filter(|&index| unseen[index])
+            .map(|index| (index, Default::default()))
+            .collect();
         rest.chunks(1024).try_for_each(batch)
     }
 
@@ -82,22 +101,37 @@ impl<'e> Reader<'_, 'e> {
         look: impl Fn(&Article<'_>) -> Result<Vec<T>, ClassifyError> + Sync,
     ) -> Result<Vec<Vec<(Pair, T)>>, ClassifyError> {
         let mut found: Vec<_> = (0..label_count).map(|_| Vec::new()).collect();
-        self.progress.start(task, pairs.article_count(), Unit::Items("articles"));
+        self.progress
+            .start(task, pairs.article_count(), Unit::Items("articles"));
         for (part, stored) in pairs.corpus().parts().iter().enumerate() {
             let (documents, labels) = pairs.articles(part)?;
-            let wanted: Vec<_> = documents.iter().map(|document| (document, with_vectors)).collect();
+            let wanted: Vec<_> = documents
+                .iter()
+                .map(|document| (document, with_vectors))
+                .collect();
             let paired = |index: usize, vectors: &_| {
-                let article =
-                    Article { document: &documents[index], vectors, labels: &labels[index], passed_over: false };
-                let pairs = article.labels.iter().map(|&label| Pair { part, record: article.document.record, label });
+                let article = Article {
+                    document: &documents[index],
+                    vectors,
+                    labels: &labels[index],
+                    passed_over: false,
+                };
+                let pairs = article.labels.iter().map(|&label| Pair {
+                    part,
+                    record: article.document.record,
+                    label,
+                });
                 Ok(pairs.zip(look(&article)?).collect())
             };
             self.with_vectors(stored, &wanted, paired, |rows| {
-                rows.into_iter().for_each(|(pair, row)| found[pair.label].push((pair, row)));
+                rows.into_iter()
+                    .for_each(|(pair, row)| found[pair.label].push((pair, row)));
                 Ok(())
             })?;
         }
-        found.iter_mut().for_each(|rows| rows.sort_unstable_by_key(|(pair, _)| *pair));
+        found
+            .iter_mut()
+            .for_each(|rows| rows.sort_unstable_by_key(|(pair, _)| *pair));
         Ok(found)
     }
 }

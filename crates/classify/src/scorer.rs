@@ -30,7 +30,11 @@ pub(crate) trait Scorer: Sync {
     }
 
     /// One judgement for each of the article's labels.
-    fn judge(&self, article: &Article<'_>, found: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError>;
+    fn judge(
+        &self,
+        article: &Article<'_>,
+        found: &Found<'_>,
+    ) -> Result<Vec<Judgement>, ClassifyError>;
 }
 
 pub(crate) struct TermMatch;
@@ -41,12 +45,26 @@ impl Scorer for TermMatch {
     }
 
     /// A match scores above one half, and nearer to 1 the more sentences have a term.
-    fn judge(&self, article: &Article<'_>, found: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
+    fn judge(
+        &self,
+        article: &Article<'_>,
+        found: &Found<'_>,
+    ) -> Result<Vec<Judgement>, ClassifyError> {
         let by_term = |found: &Occurrence<'_>| Judgement {
             score: 1.0 - 0.25 / found.sentences.len() as f32,
             evidence: Some(found.ordinal),
         };
-        Ok(article.labels.iter().map(|label| found.occurrences.get(label).map(by_term).unwrap_or_default()).collect())
+        Ok(article
+            .labels
+            .iter()
+            .map(|label| {
+                found
+                    .occurrences
+                    .get(label)
+                    .map(by_term)
+                    .unwrap_or_default()
+            })
+            .collect())
     }
 }
 
@@ -59,17 +77,29 @@ impl Scorer for ZeroShot {
     }
 
     fn judge(&self, article: &Article<'_>, _: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
-        Ok(article.labels.iter().map(|&label| nearest(article.vectors, &self.0[label])).collect())
+        Ok(article
+            .labels
+            .iter()
+            .map(|&label| nearest(article.vectors, &self.0[label]))
+            .collect())
     }
 }
 
 /// An article without a sentence scores exactly 0.
 pub(crate) fn nearest(sentences: &EmbeddedSentences, query: &[f32]) -> Judgement {
-    best(sentences.iter().map(|(ordinal, vector)| (ordinal, dot(vector, query))))
+    best(
+        sentences
+            .iter()
+            .map(|(ordinal, vector)| (ordinal, dot(vector, query))),
+    )
 }
 
 /// Of sentences with equal scores, the first.
 pub(crate) fn best(scores: impl Iterator<Item = (u32, f32)>) -> Judgement {
-    let all = scores.map(|(ordinal, score)| Judgement { score, evidence: Some(ordinal) });
-    all.reduce(|best, next| if next.score > best.score { next } else { best }).unwrap_or_default()
+    let all = scores.map(|(ordinal, score)| Judgement {
+        score,
+        evidence: Some(ordinal),
+    });
+    all.reduce(|best, next| if next.score > best.score { next } else { best })
+        .unwrap_or_default()
 }

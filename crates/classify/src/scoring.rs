@@ -36,9 +36,18 @@ pub(crate) fn score_background(
     let (corpus, sample) = job.samples.training(true)?;
     let pairs = Pairs::listed(corpus, sample.background);
     let mut table = shard.table()?;
-    reader.progress.start("Scoring the background", pairs.article_count(), Unit::Items("articles"));
+    reader.progress.start(
+        "Scoring the background",
+        pairs.article_count(),
+        Unit::Items("articles"),
+    );
     for part in 0..corpus.parts().len() {
-        let mut take = |row: &Score| table.push(&BackgroundScore { label: row.label.clone(), score: row.score });
+        let mut take = |row: &Score| {
+            table.push(&BackgroundScore {
+                label: row.label.clone(),
+                score: row.score,
+            })
+        };
         scorer.score_part(Some(&pairs), part, reader, &mut take)?;
     }
     Ok(table.finish()?)
@@ -53,11 +62,18 @@ pub(crate) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(job: &'a Job<'a>, document: &'a Document) -> Self {
-        Self { job, document, sentences: document.sentences().collect() }
+        Self {
+            job,
+            document,
+            sentences: document.sentences().collect(),
+        }
     }
 
     pub fn sentence(&self, ordinal: u32) -> Option<String> {
-        self.sentences.iter().find(|sentence| sentence.0 == ordinal).map(|sentence| sentence.1.into())
+        self.sentences
+            .iter()
+            .find(|sentence| sentence.0 == ordinal)
+            .map(|sentence| sentence.1.into())
     }
 
     /// A candidate's row, without evidence.
@@ -90,13 +106,28 @@ impl CandidateScorer<'_> {
     fn rows(&self, article: &Article<'_>) -> Result<Vec<Score>, ClassifyError> {
         let found = self.matcher.find(article.document);
         let rows = Rows::new(self.job, article.document);
-        let goes_by_terms = matches!(self.job.settings.method, Method::Match | Method::WslCombined);
-        let judged = article.labels.iter().zip(self.scorer.judge(article, &found)?);
+        let goes_by_terms = matches!(
+            self.job.settings.method,
+            Method::Match | Method::WslCombined
+        );
+        let judged = article
+            .labels
+            .iter()
+            .zip(self.scorer.judge(article, &found)?);
         let scores = judged.map(|(&label, judgement)| {
-            let term = found.occurrences.get(&label).map(|occurrence| occurrence.term.to_owned());
-            let kind = if goes_by_terms && term.is_some() { EvidenceKind::Term } else { EvidenceKind::Sentence };
+            let term = found
+                .occurrences
+                .get(&label)
+                .map(|occurrence| occurrence.term.to_owned());
+            let kind = if goes_by_terms && term.is_some() {
+                EvidenceKind::Term
+            } else {
+                EvidenceKind::Sentence
+            };
             Score {
-                evidence: judgement.evidence.and_then(|ordinal| rows.sentence(ordinal)),
+                evidence: judgement
+                    .evidence
+                    .and_then(|ordinal| rows.sentence(ordinal)),
                 evidence_kind: judgement.evidence.map(|_| kind),
                 term,
                 passed_over: article.passed_over,
@@ -117,19 +148,32 @@ impl PartScorer for CandidateScorer<'_> {
     ) -> Result<(), ClassifyError> {
         let pairs = background.unwrap_or(self.job.candidates);
         let (documents, labels) = pairs.articles(part)?;
-        let passed_over: Vec<bool> = match self.rationing.as_ref().filter(|_| background.is_none()) {
+        let passed_over: Vec<bool> = match self.rationing.as_ref().filter(|_| background.is_none())
+        {
             Some((profiles, cutoffs)) => {
-                let screened = documents.iter().zip(screen_candidates(profiles, &documents, &labels));
-                screened.map(|(document, pairs)| !cutoffs.affords(&document.doc_id, &pairs)).collect()
+                let screened = documents
+                    .iter()
+                    .zip(screen_candidates(profiles, &documents, &labels));
+                screened
+                    .map(|(document, pairs)| !cutoffs.affords(&document.doc_id, &pairs))
+                    .collect()
             }
             None => vec![false; documents.len()],
         };
-        let chosen = documents.iter().zip(&labels).zip(&passed_over).filter(|(_, passed)| !**passed);
-        self.scorer.prepare(&Vec::from_iter(chosen.map(|(article, _)| article)), reader)?;
+        let chosen = documents
+            .iter()
+            .zip(&labels)
+            .zip(&passed_over)
+            .filter(|(_, passed)| !**passed);
+        self.scorer
+            .prepare(&Vec::from_iter(chosen.map(|(article, _)| article)), reader)?;
 
         let reads_vectors = self.scorer.reads_vectors();
-        let wanted: Vec<_> =
-            documents.iter().zip(&passed_over).map(|(document, passed)| (document, reads_vectors && !passed)).collect();
+        let wanted: Vec<_> = documents
+            .iter()
+            .zip(&passed_over)
+            .map(|(document, passed)| (document, reads_vectors && !passed))
+            .collect();
         let score = |index: usize, vectors: &_| {
             self.rows(&Article {
                 document: &documents[index],

@@ -17,14 +17,20 @@ pub(crate) fn hash(word: &str) -> u64 {
 
 /// The dot product of two bags. It is quickest with the smaller first.
 pub(crate) fn sparse_dot(one: &Bag, other: &Bag) -> f32 {
-    let value_in_other = |word: &u64| Some(other[other.binary_search_by_key(word, |cell| cell.0).ok()?].1);
-    one.iter().filter_map(|(word, value)| Some(value * value_in_other(word)?)).fold(0.0, |sum, product| sum + product)
+    let value_in_other =
+        |word: &u64| Some(other[other.binary_search_by_key(word, |cell| cell.0).ok()?].1);
+    one.iter()
+        .filter_map(|(word, value)| Some(value * value_in_other(word)?))
+        .fold(0.0, |sum, product| sum + product)
 }
 
 pub(crate) fn count<'a>(words: impl Iterator<Item = &'a str>) -> Bag {
     let mut hashes: Vec<_> = words.map(hash).collect();
     hashes.sort_unstable();
-    hashes.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as f32)).collect()
+    hashes
+        .chunk_by(|a, b| a == b)
+        .map(|same| (same[0], same.len() as f32))
+        .collect()
 }
 
 /// The words of two characters or more, in lower case, less the stop words.
@@ -73,12 +79,22 @@ impl Tfidf {
 
     /// A row of unit length. Unknown words are left out.
     pub fn row(&self, bag: &Bag) -> Sparse {
-        unit(bag.iter().filter_map(|(word, count)| Some((self.words.get(word)?.0, count * self.idf(*word)))).collect())
+        unit(
+            bag.iter()
+                .filter_map(|(word, count)| {
+                    Some((self.words.get(word)?.0, count * self.idf(*word)))
+                })
+                .collect(),
+        )
     }
 }
 
 pub(crate) fn unit<Key>(mut row: Vec<(Key, f32)>) -> Vec<(Key, f32)> {
-    let length = row.iter().map(|(_, value)| value * value).sum::<f32>().sqrt();
+    let length = row
+        .iter()
+        .map(|(_, value)| value * value)
+        .sum::<f32>()
+        .sqrt();
     row.iter_mut().for_each(|(_, value)| *value /= length);
     row
 }
@@ -91,11 +107,18 @@ mod tests {
     fn a_row_is_counts_times_smoothed_idf_at_unit_length() {
         let bags = ["The moss, a MOSS and peat", "peat x"].map(bag);
         let fitted = Tfidf::fit(&bags);
-        let mut values: Vec<_> = fitted.row(&bags[0]).into_iter().map(|(_, value)| value).collect();
+        let mut values: Vec<_> = fitted
+            .row(&bags[0])
+            .into_iter()
+            .map(|(_, value)| value)
+            .collect();
         values.sort_by(f32::total_cmp);
         let moss = 2.0 * (1.5_f32.ln() + 1.0);
         assert_eq!(fitted.width(), 2);
-        assert!((values[0] - 1.0 / moss.hypot(1.0)).abs() < 1e-6 && (values[1] - moss / moss.hypot(1.0)).abs() < 1e-6);
+        assert!(
+            (values[0] - 1.0 / moss.hypot(1.0)).abs() < 1e-6
+                && (values[1] - moss / moss.hypot(1.0)).abs() < 1e-6
+        );
         assert!(fitted.row(&bag("unseen words")).is_empty());
     }
 }

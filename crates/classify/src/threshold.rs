@@ -77,9 +77,13 @@ impl Rule {
         match self {
             Self::Fixed(value) => Ok(value),
             // Exactly 0 is the score of an article without a sentence, which says nothing about the others.
-            Self::Mixture => {
-                mixture_threshold(&Vec::from_iter(evidence.scores.iter().copied().filter(|&score| score != 0.0)))
-            }
+            Self::Mixture => mixture_threshold(&Vec::from_iter(
+                evidence
+                    .scores
+                    .iter()
+                    .copied()
+                    .filter(|&score| score != 0.0),
+            )),
             Self::Background(share) => quantile(evidence.background, share),
             Self::Presence(cut) => Ok(presence_threshold(cut, &evidence.all())),
             Self::ExpectedF1 => Ok(expected_f1_threshold(&evidence.all())),
@@ -92,7 +96,12 @@ impl FromStr for Rule {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let number = |text: &str| text.replace(',', ".").parse::<f32>().ok().filter(|number| number.is_finite());
+        let number = |text: &str| {
+            text.replace(',', ".")
+                .parse::<f32>()
+                .ok()
+                .filter(|number| number.is_finite())
+        };
         let share = |text: &str| number(text).filter(|share| (0.0..=1.0).contains(share));
         let rule = match text.trim().to_lowercase().as_str() {
             "mixture" => Some(Self::Mixture),
@@ -111,8 +120,14 @@ impl FromStr for Rule {
 }
 
 fn presence_threshold(cut: f32, probabilities: &[f32]) -> f32 {
-    let is_present = probabilities.iter().any(|&probability| probability > LEAST_FOR_PRESENCE);
-    if is_present { cut } else { cut.max(LEAST_FOR_PRESENCE) }
+    let is_present = probabilities
+        .iter()
+        .any(|&probability| probability > LEAST_FOR_PRESENCE);
+    if is_present {
+        cut
+    } else {
+        cut.max(LEAST_FOR_PRESENCE)
+    }
 }
 
 fn descending(scores: &[f32]) -> Vec<f32> {
@@ -124,15 +139,25 @@ fn descending(scores: &[f32]) -> Vec<f32> {
 /// Interpolates between neighbours.
 pub(crate) fn quantile(background: &[f32], share: f32) -> Result<f32, &'static str> {
     let sorted = descending(background);
-    let place = (1.0 - share) * sorted.len().checked_sub(1).ok_or("no background articles")? as f32;
-    let (above, below) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+    let place = (1.0 - share)
+        * sorted
+            .len()
+            .checked_sub(1)
+            .ok_or("no background articles")? as f32;
+    let (above, below) = (
+        sorted[place.floor() as usize],
+        sorted[place.ceil() as usize],
+    );
     Ok(above + (below - above) * place.fract())
 }
 
 /// Half the best F1 that the probabilities promise (Lipton, Elkan and Naryanaswamy 2014), unless it is
 /// likelier that no article deserves the label.
 fn expected_f1_threshold(probabilities: &[f32]) -> f32 {
-    let sorted: Vec<_> = descending(probabilities).into_iter().map(f64::from).collect();
+    let sorted: Vec<_> = descending(probabilities)
+        .into_iter()
+        .map(f64::from)
+        .collect();
     let (positives, mut hits, mut best) = (sorted.iter().sum::<f64>(), 0.0, 0.0_f64);
     for (accepted, probability) in (1..).zip(&sorted) {
         hits += probability;
@@ -140,13 +165,20 @@ fn expected_f1_threshold(probabilities: &[f32]) -> f32 {
     }
     let none: f64 = sorted.iter().map(|probability| 1.0 - probability).product();
     let floor = (0.5 - FLOOR_PER_CANDIDATE * sorted.len() as f32).max(LOWEST_PROBABILITY);
-    if none > best { 0.5 } else { (best as f32 / 2.0).max(floor) }
+    if none > best {
+        0.5
+    } else {
+        (best as f32 / 2.0).max(floor)
+    }
 }
 
 /// Raises a threshold until the mean of the probabilities above it is at least `precision`.
 pub(crate) fn for_precision(threshold: f32, probabilities: &[f32], precision: f32) -> f32 {
     let (mut sum, mut count) = (0.0, 0.0);
-    for tied in descending(probabilities).chunk_by(|a, b| a == b).take_while(|tied| tied[0] > threshold) {
+    for tied in descending(probabilities)
+        .chunk_by(|a, b| a == b)
+        .take_while(|tied| tied[0] > threshold)
+    {
         sum += f64::from(tied[0]) * tied.len() as f64;
         count += tied.len() as f64;
         if sum < f64::from(precision) * count {
@@ -164,15 +196,23 @@ fn oracle_threshold(judged: &[(f32, bool)]) -> Result<f32, &'static str> {
     let (mut best, mut accepted, mut hits) = (None::<(f32, f32)>, 0, 0);
     while let Some((score, _)) = sorted.get(accepted).filter(|_| positives > 0) {
         let steps = (score * GRID_STEPS).ceil();
-        let below = (0..3).map(|back| (steps - back as f32) / GRID_STEPS).find(|threshold| threshold < score);
+        let below = (0..3)
+            .map(|back| (steps - back as f32) / GRID_STEPS)
+            .find(|threshold| threshold < score);
         let threshold = below.unwrap_or(score.next_down());
-        for (_, gold) in sorted[accepted..].iter().take_while(|(score, _)| *score > threshold) {
+        for (_, gold) in sorted[accepted..]
+            .iter()
+            .take_while(|(score, _)| *score > threshold)
+        {
             (accepted, hits) = (accepted + 1, hits + usize::from(*gold));
         }
         let f1 = 2.0 * hits as f32 / (accepted + positives) as f32;
-        best = best.filter(|(highest, _)| *highest >= f1).or(Some((f1, threshold)));
+        best = best
+            .filter(|(highest, _)| *highest >= f1)
+            .or(Some((f1, threshold)));
     }
-    best.map(|(_, threshold)| threshold).ok_or("no candidate is known to deserve the label")
+    best.map(|(_, threshold)| threshold)
+        .ok_or("no candidate is known to deserve the label")
 }
 
 /// The midpoint of the means of a two-component Gaussian mixture, or the reason why there is none.
@@ -183,15 +223,22 @@ pub fn mixture_threshold(scores: &[f32]) -> Result<f32, &'static str> {
     match sorted[..] {
         [] => return Err("no candidates"),
         [_] => return Err("one candidate is too few to find a threshold"),
-        [lowest, .., highest] if highest - lowest < 1e-6 => return Err("all candidates have the same score"),
+        [lowest, .., highest] if highest - lowest < 1e-6 => {
+            return Err("all candidates have the same score");
+        }
         _ => {}
     }
     let count = sorted.len().min(MOST_SCORES);
     let quantile = |(row, _)| f64::from(sorted[row * (sorted.len() - 1) / (count - 1)]);
     let data = DatasetBase::from(Array2::from_shape_fn((count, 1), quantile));
     // scikit-learn's tolerance and regularisation, which the published thresholds were found with.
-    let parameters = GaussianMixtureModel::params(2).tolerance(1e-3).reg_covariance(1e-6).max_n_iterations(1000);
-    let mixture = parameters.fit(&data).map_err(|_| "the scores do not form two groups")?;
+    let parameters = GaussianMixtureModel::params(2)
+        .tolerance(1e-3)
+        .reg_covariance(1e-6)
+        .max_n_iterations(1000);
+    let mixture = parameters
+        .fit(&data)
+        .map_err(|_| "the scores do not form two groups")?;
     Ok((mixture.means().sum() / 2.0) as f32)
 }
 
@@ -214,15 +261,22 @@ mod tests {
     fn the_oracle_finds_the_best_threshold_on_its_grid() {
         for seed in 0..50 {
             let mut rng = fastrand::Rng::with_seed(seed);
-            let judged: Vec<_> =
-                (0..30).map(|index| (rng.i32(-200..200) as f32 / 400.0, index == 0 || rng.bool())).collect();
+            let judged: Vec<_> = (0..30)
+                .map(|index| (rng.i32(-200..200) as f32 / 400.0, index == 0 || rng.bool()))
+                .collect();
             let f1 = |threshold: f32| {
                 let count = |kept: fn(bool, bool) -> bool| {
-                    judged.iter().filter(|(score, gold)| kept(*score > threshold, *gold)).count() as f32
+                    judged
+                        .iter()
+                        .filter(|(score, gold)| kept(*score > threshold, *gold))
+                        .count() as f32
                 };
-                2.0 * count(|accepted, gold| accepted && gold) / (count(|accepted, _| accepted) + count(|_, gold| gold))
+                2.0 * count(|accepted, gold| accepted && gold)
+                    / (count(|accepted, _| accepted) + count(|_, gold| gold))
             };
-            let best = (-60..60).map(|step| f1(step as f32 / 100.0)).fold(0.0, f32::max);
+            let best = (-60..60)
+                .map(|step| f1(step as f32 / 100.0))
+                .fold(0.0, f32::max);
             assert_eq!(f1(oracle_threshold(&judged).unwrap()), best);
         }
         assert!(oracle_threshold(&[(0.5, false)]).is_err());
@@ -234,7 +288,10 @@ mod tests {
         assert!((expected_f1_threshold(&probabilities.repeat(5)) - 1.6 / 4.0).abs() < 1e-6);
         assert!((expected_f1_threshold(&probabilities) - 0.42).abs() < 1e-6);
         assert_eq!(expected_f1_threshold(&[0.2, 0.05]), 0.5);
-        assert_eq!([0.75, 0.85, 0.95].map(|precision| for_precision(0.4, &probabilities, precision)), [0.4, 0.7, 0.9]);
+        assert_eq!(
+            [0.75, 0.85, 0.95].map(|precision| for_precision(0.4, &probabilities, precision)),
+            [0.4, 0.7, 0.9]
+        );
     }
 
     #[test]
@@ -245,45 +302,79 @@ mod tests {
 
     #[test]
     fn a_quantile_lies_between_its_neighbours() {
-        assert_eq!([0.0, 0.75, 1.0].map(|share| quantile(&[4.0, 0.0, 2.0], share)), [Ok(0.0), Ok(3.0), Ok(4.0)]);
+        assert_eq!(
+            [0.0, 0.75, 1.0].map(|share| quantile(&[4.0, 0.0, 2.0], share)),
+            [Ok(0.0), Ok(3.0), Ok(4.0)]
+        );
         assert!(quantile(&[], 0.5).is_err());
     }
 
     #[test]
     #[ignore = "needs real data"]
     fn the_authors_scores_give_the_papers_figures() {
-        let csv =
-            std::fs::read_to_string(std::env::var("LITLABEL_DATA").unwrap() + "/setn/biobert_scores.csv").unwrap();
-        for (name, f1, mixture) in
-            [("biomineralization", 894.0, 0.776), ("chlorophyceae", 770.0, 0.766), ("cytoglobin", 942.0, 0.767)]
-        {
+        let csv = std::fs::read_to_string(
+            std::env::var("LITLABEL_DATA").unwrap() + "/setn/biobert_scores.csv",
+        )
+        .unwrap();
+        for (name, f1, mixture) in [
+            ("biomineralization", 894.0, 0.776),
+            ("chlorophyceae", 770.0, 0.766),
+            ("cytoglobin", 942.0, 0.767),
+        ] {
             let rows = csv
                 .lines()
                 .map(|line| line.split(',').collect::<Vec<_>>())
                 .filter(|row| row[0].eq_ignore_ascii_case(name));
             let rows: Vec<_> = rows.collect();
             let articles = rows.chunk_by(|a, b| a[1] == b[1]);
-            let nearest =
-                |rows: &[Vec<&str>]| crate::scorer::best(rows.iter().map(|row| (0, row[3].parse().unwrap()))).score;
-            let (scores, gold): (Vec<_>, Vec<_>) = articles.map(|rows| (nearest(rows), rows[0][4] == "1")).unzip();
+            let nearest = |rows: &[Vec<&str>]| {
+                crate::scorer::best(rows.iter().map(|row| (0, row[3].parse().unwrap()))).score
+            };
+            let (scores, gold): (Vec<_>, Vec<_>) = articles
+                .map(|rows| (nearest(rows), rows[0][4] == "1"))
+                .unzip();
             let cut = |rule: &str| {
                 rule.parse::<Rule>()
                     .unwrap()
-                    .cut(&Evidence { scores: &scores, outsiders: &[], background: &[], judged: &[] })
+                    .cut(&Evidence {
+                        scores: &scores,
+                        outsiders: &[],
+                        background: &[],
+                        judged: &[],
+                    })
                     .unwrap()
             };
-            let accepted: Vec<_> =
-                scores.iter().zip(&gold).filter(|(score, _)| **score > cut("0.77")).map(|(_, gold)| *gold).collect();
+            let accepted: Vec<_> = scores
+                .iter()
+                .zip(&gold)
+                .filter(|(score, _)| **score > cut("0.77"))
+                .map(|(_, gold)| *gold)
+                .collect();
             let count = |gold: &[bool]| gold.iter().filter(|&&gold| gold).count() as f32;
-            assert_eq!((2000.0 * count(&accepted) / (accepted.len() as f32 + count(&gold))).round(), f1);
-            assert!((cut("mixture") - mixture).abs() < 0.005, "{name}: {}", cut("mixture"));
+            assert_eq!(
+                (2000.0 * count(&accepted) / (accepted.len() as f32 + count(&gold))).round(),
+                f1
+            );
+            assert!(
+                (cut("mixture") - mixture).abs() < 0.005,
+                "{name}: {}",
+                cut("mixture")
+            );
         }
     }
 
     #[test]
     fn too_little_to_fit_gives_a_reason() {
         assert_eq!(mixture_threshold(&[]), Err("no candidates"));
-        assert!(mixture_threshold(&[0.3]).unwrap_err().contains("one candidate"));
-        assert!(mixture_threshold(&[0.3; 9]).unwrap_err().contains("same score"));
+        assert!(
+            mixture_threshold(&[0.3])
+                .unwrap_err()
+                .contains("one candidate")
+        );
+        assert!(
+            mixture_threshold(&[0.3; 9])
+                .unwrap_err()
+                .contains("same score")
+        );
     }
 }

@@ -56,8 +56,19 @@ fn uses_vector(method: Method) -> bool {
 
 impl<'a> Weak<'a> {
     /// Without fits, it is ready for [`Self::learn`].
-    pub fn new<'e: 'a>(method: Method, fits: Vec<Result<Fit, String>>, reader: &Reader<'_, 'e>) -> Self {
-        Self { method, fits, encoder: reader.embeddings.as_ref().map(|embeddings| embeddings.encoder()) }
+    pub fn new<'e: 'a>(
+        method: Method,
+        fits: Vec<Result<Fit, String>>,
+        reader: &Reader<'_, 'e>,
+    ) -> Self {
+        Self {
+            method,
+            fits,
+            encoder: reader
+                .embeddings
+                .as_ref()
+                .map(|embeddings| embeddings.encoder()),
+        }
     }
 
     /// Each label's fit, or the reason why it has none.
@@ -68,19 +79,31 @@ impl<'a> Weak<'a> {
         reader: &mut Reader<'_, '_>,
     ) -> Result<Vec<Result<Fit, String>>, ClassifyError> {
         let (settings, labels, method) = (job.settings, job.labels, job.settings.method);
-        let with_background = method == Method::WslCombined || matches!(settings.weak_rule, Rule::Background(_));
+        let with_background =
+            method == Method::WslCombined || matches!(settings.weak_rule, Rule::Background(_));
         let (corpus, sample) = job.samples.training(with_background)?;
         let background: HashSet<_> = sample.background.iter().copied().collect();
         let pairs = Pairs::listed(corpus, sample.hosted.into_iter().chain(sample.background));
-        let names = method.needs_model().then(|| reader.names(labels)).transpose()?;
+        let names = method
+            .needs_model()
+            .then(|| reader.names(labels))
+            .transpose()?;
 
-        let examples =
-            reader.collect("Reading the training sets", (&pairs, labels.len()), names.is_some(), |article| {
+        let examples = reader.collect(
+            "Reading the training sets",
+            (&pairs, labels.len()),
+            names.is_some(),
+            |article| {
                 let features = Arc::new(self.features(article)?);
-                let (text, found) = (article.document.text().to_lowercase(), matcher.find(article.document));
+                let (text, found) = (
+                    article.document.text().to_lowercase(),
+                    matcher.find(article.document),
+                );
                 let example = |&label: &usize| Example {
                     features: features.clone(),
-                    similarity: names.as_ref().map_or(0.0, |names| nearest(article.vectors, &names[label]).score),
+                    similarity: names
+                        .as_ref()
+                        .map_or(0.0, |names| nearest(article.vectors, &names[label]).score),
                     occurs: if method == Method::WslCombined {
                         found.occurrences.contains_key(&label)
                     } else {
@@ -89,11 +112,13 @@ impl<'a> Weak<'a> {
                     background: false,
                 };
                 Ok(article.labels.iter().map(example).collect())
-            })?;
+            },
+        )?;
         let fits = examples.into_par_iter().map(|examples| {
-            let examples = examples
-                .into_iter()
-                .map(|(pair, example)| Example { background: background.contains(&pair), ..example });
+            let examples = examples.into_iter().map(|(pair, example)| Example {
+                background: background.contains(&pair),
+                ..example
+            });
             Fit::new(settings, &examples.collect::<Vec<_>>()).map_err(str::to_owned)
         });
         Ok(fits.collect())
@@ -101,26 +126,52 @@ impl<'a> Weak<'a> {
 
     fn features(&self, article: &Article<'_>) -> Result<Features, ClassifyError> {
         let text = article.document.text();
-        let mut vector = match self.encoder.filter(|_| uses_vector(self.method) && !article.passed_over) {
-            Some(encoder) => encoder.encode_article(&text)?.unwrap_or_else(|| article.vectors.mean()),
+        let mut vector = match self
+            .encoder
+            .filter(|_| uses_vector(self.method) && !article.passed_over)
+        {
+            Some(encoder) => encoder
+                .encode_article(&text)?
+                .unwrap_or_else(|| article.vectors.mean()),
             None => Vec::new(),
         };
         normalize(&mut vector);
-        Ok(Features { words: if uses_words(self.method) { bag(&text) } else { Bag::new() }, vector })
+        Ok(Features {
+            words: if uses_words(self.method) {
+                bag(&text)
+            } else {
+                Bag::new()
+            },
+            vector,
+        })
     }
 }
 
 /// Each example's weak label; none for one that is left out.
-fn weak_labels(settings: Settings, examples: &[Example]) -> Result<Vec<Option<bool>>, &'static str> {
+fn weak_labels(
+    settings: Settings,
+    examples: &[Example],
+) -> Result<Vec<Option<bool>>, &'static str> {
     let similarities = |kept: fn(&Example) -> bool| {
-        Vec::from_iter(examples.iter().filter(|example| kept(example)).map(|example| example.similarity))
+        Vec::from_iter(
+            examples
+                .iter()
+                .filter(|example| kept(example))
+                .map(|example| example.similarity),
+        )
     };
     let background = similarities(|example| example.background);
     match settings.method {
-        Method::WslOccurrence => Ok(examples.iter().map(|example| Some(example.occurs)).collect()),
+        Method::WslOccurrence => Ok(examples
+            .iter()
+            .map(|example| Some(example.occurs))
+            .collect()),
         Method::WslCombined => {
             let median = quantile(&background, 0.5)?;
-            let deviations: Vec<_> = background.iter().map(|score| (score - median).abs()).collect();
+            let deviations: Vec<_> = background
+                .iter()
+                .map(|score| (score - median).abs())
+                .collect();
             let cut = median + 3.0 * MAD_TO_DEVIATION * quantile(&deviations, 0.5)?;
             let label = |example: &Example| match example.background {
                 true => Some(false),
@@ -135,7 +186,10 @@ fn weak_labels(settings: Settings, examples: &[Example]) -> Result<Vec<Option<bo
                 background: &background,
                 judged: &[],
             })?;
-            Ok(examples.iter().map(|example| Some(example.similarity > cut)).collect())
+            Ok(examples
+                .iter()
+                .map(|example| Some(example.similarity > cut))
+                .collect())
         }
     }
 }
@@ -146,23 +200,42 @@ impl Fit {
             return Err("no articles to train on");
         }
         let labelled = examples.iter().zip(weak_labels(settings, examples)?);
-        let (features, classes): (Vec<_>, Vec<_>) =
-            labelled.filter_map(|(example, class)| Some((&*example.features, class?))).unzip();
+        let (features, classes): (Vec<_>, Vec<_>) = labelled
+            .filter_map(|(example, class)| Some((&*example.features, class?)))
+            .unzip();
         match (classes.contains(&true), classes.contains(&false)) {
-            (false, _) => return Err("one class only: no training article has a positive weak label"),
-            (_, false) => return Err("one class only: every training article has a positive weak label"),
+            (false, _) => {
+                return Err("one class only: no training article has a positive weak label");
+            }
+            (_, false) => {
+                return Err("one class only: every training article has a positive weak label");
+            }
             _ => {}
         }
-        let loss = if settings.method == Method::WslCombined { Loss::BalancedLogistic } else { Loss::Hinge };
+        let loss = if settings.method == Method::WslCombined {
+            Loss::BalancedLogistic
+        } else {
+            Loss::Hinge
+        };
         let words = uses_words(settings.method).then(|| {
             let tfidf = Tfidf::fit(features.iter().map(|features| &features.words));
-            let rows: Vec<_> = features.iter().map(|features| tfidf.row(&features.words)).collect();
+            let rows: Vec<_> = features
+                .iter()
+                .map(|features| tfidf.row(&features.words))
+                .collect();
             let linear = Linear::fit_sparse(&rows, tfidf.width(), &classes, loss);
             (tfidf, linear)
         });
-        let width = features.iter().map(|features| features.vector.len()).max().filter(|&width| width > 0);
+        let width = features
+            .iter()
+            .map(|features| features.vector.len())
+            .max()
+            .filter(|&width| width > 0);
         let vector = width.map(|width| {
-            let rows: Vec<Sparse> = features.iter().map(|features| sparse(&features.vector)).collect();
+            let rows: Vec<Sparse> = features
+                .iter()
+                .map(|features| sparse(&features.vector))
+                .collect();
             match loss {
                 Loss::Hinge => Linear::fit_dense(&rows, width, &classes),
                 _ => Linear::fit_sparse(&rows, width, &classes, loss),
@@ -172,15 +245,37 @@ impl Fit {
     }
 
     /// The mean of the classifiers' decision values, and the sentence that one of them likes best.
-    fn judge(&self, article: &Article<'_>, features: &Features, sentences: &[(u32, Bag)]) -> Judgement {
-        let by_words = |bag| self.words.as_ref().map(|(tfidf, linear)| linear.decide(&tfidf.row(bag)));
-        let by_vector = self.vector.as_ref().map(|linear| linear.decide(&sparse(&features.vector)));
-        let decisions: Vec<_> = by_words(&features.words).into_iter().chain(by_vector).collect();
+    fn judge(
+        &self,
+        article: &Article<'_>,
+        features: &Features,
+        sentences: &[(u32, Bag)],
+    ) -> Judgement {
+        let by_words = |bag| {
+            self.words
+                .as_ref()
+                .map(|(tfidf, linear)| linear.decide(&tfidf.row(bag)))
+        };
+        let by_vector = self
+            .vector
+            .as_ref()
+            .map(|linear| linear.decide(&sparse(&features.vector)));
+        let decisions: Vec<_> = by_words(&features.words)
+            .into_iter()
+            .chain(by_vector)
+            .collect();
         let sentence = match &self.vector {
             Some(linear) => nearest(article.vectors, &linear.weights),
-            None => best(sentences.iter().filter_map(|(ordinal, bag)| Some((*ordinal, by_words(bag)?)))),
+            None => best(
+                sentences
+                    .iter()
+                    .filter_map(|(ordinal, bag)| Some((*ordinal, by_words(bag)?))),
+            ),
         };
-        Judgement { score: decisions.iter().sum::<f32>() / decisions.len().max(1) as f32, evidence: sentence.evidence }
+        Judgement {
+            score: decisions.iter().sum::<f32>() / decisions.len().max(1) as f32,
+            evidence: sentence.evidence,
+        }
     }
 }
 
@@ -189,17 +284,36 @@ impl Scorer for Weak<'_> {
         uses_vector(self.method)
     }
 
-    fn judge(&self, article: &Article<'_>, found: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
+    fn judge(
+        &self,
+        article: &Article<'_>,
+        found: &Found<'_>,
+    ) -> Result<Vec<Judgement>, ClassifyError> {
         let features = self.features(article)?;
-        let sentences = article.document.sentences().filter(|_| !uses_vector(self.method));
-        let sentences: Vec<_> = sentences.map(|(ordinal, text)| (ordinal, bag(text))).collect();
+        let sentences = article
+            .document
+            .sentences()
+            .filter(|_| !uses_vector(self.method));
+        let sentences: Vec<_> = sentences
+            .map(|(ordinal, text)| (ordinal, bag(text)))
+            .collect();
         let judge = |label: &usize| {
-            let fit = self.fits[*label].as_ref().ok().filter(|_| !article.passed_over);
-            let judgement = fit.map(|fit| fit.judge(article, &features, &sentences)).unwrap_or_default();
-            match found.occurrences.get(label).filter(|_| self.method == Method::WslCombined) {
-                Some(occurrence) => {
-                    Judgement { score: judgement.score.max(0.0) + 1.0, evidence: Some(occurrence.ordinal) }
-                }
+            let fit = self.fits[*label]
+                .as_ref()
+                .ok()
+                .filter(|_| !article.passed_over);
+            let judgement = fit
+                .map(|fit| fit.judge(article, &features, &sentences))
+                .unwrap_or_default();
+            match found
+                .occurrences
+                .get(label)
+                .filter(|_| self.method == Method::WslCombined)
+            {
+                Some(occurrence) => Judgement {
+                    score: judgement.score.max(0.0) + 1.0,
+                    evidence: Some(occurrence.ordinal),
+                },
                 None => judgement,
             }
         };

@@ -23,20 +23,43 @@ fn main() -> anyhow::Result<()> {
     };
     let folder = tempfile::tempdir()?;
     let workspace = Workspace::create(folder.path())?;
-    import_articles(&workspace, "bench", &[articles.into()], &ArticleOptions::default(), &Silent)?;
+    import_articles(
+        &workspace,
+        "bench",
+        &[articles.into()],
+        &ArticleOptions::default(),
+        &Silent,
+    )?;
     let corpus = Corpus::open(&workspace, "bench")?;
     let documents = corpus.documents(corpus.parts().first().context("the file has no article")?)?;
-    let sentences = documents.iter().flat_map(Document::sentences).map(|(_, text)| text);
-    let sentences: Vec<_> = sentences.filter(|text| is_informative(text)).take(count.parse()?).collect();
+    let sentences = documents
+        .iter()
+        .flat_map(Document::sentences)
+        .map(|(_, text)| text);
+    let sentences: Vec<_> = sentences
+        .filter(|text| is_informative(text))
+        .take(count.parse()?)
+        .collect();
 
-    let (precision, device) =
-        (precision.parse().map_err(anyhow::Error::msg)?, Device::open(device).map_err(anyhow::Error::msg)?);
-    let options = ModelOptions { precision, device, ..ModelOptions::default() };
+    let (precision, device) = (
+        precision.parse().map_err(anyhow::Error::msg)?,
+        Device::open(device).map_err(anyhow::Error::msg)?,
+    );
+    let options = ModelOptions {
+        precision,
+        device,
+        ..ModelOptions::default()
+    };
     let model = BertEncoder::open(name, &Hub::default().model_folder(name, &Silent)?, &options)?;
-    let tokens =
-        sentences.iter().map(|text| model.token_ids(text).map(|ids| ids.len())).collect::<Result<Vec<_>, _>>()?;
+    let tokens = sentences
+        .iter()
+        .map(|text| model.token_ids(text).map(|ids| ids.len()))
+        .collect::<Result<Vec<_>, _>>()?;
     let vectors = model.encode(&sentences, &|_| ())?.values;
-    println!("{}", serde_json::json!({"sentences": sentences, "tokens": tokens, "vectors": vectors}));
+    println!(
+        "{}",
+        serde_json::json!({"sentences": sentences, "tokens": tokens, "vectors": vectors})
+    );
     for _ in std::io::stdin().lines() {
         let start = Instant::now();
         std::hint::black_box(model.encode(&sentences, &|_| ())?);

@@ -15,7 +15,10 @@ impl WithSimd for Spin {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> usize {
-        let (half, mut sums) = (black_box(simd.splat_f32s(0.5)), black_box([simd.splat_f32s(1.0); SUMS]));
+        let (half, mut sums) = (
+            black_box(simd.splat_f32s(0.5)),
+            black_box([simd.splat_f32s(1.0); SUMS]),
+        );
         macro_rules! step { ($($sum:literal)*) => { $(sums[$sum] = simd.mul_add_e_f32s(sums[$sum], half, half);)* }; }
         let mut left = STEPS;
         while left > 0 {
@@ -30,7 +33,10 @@ impl WithSimd for Spin {
 fn main() {
     let rates = (0..10).map(|_| {
         let start = Instant::now();
-        rayon::broadcast(|_| Arch::new().dispatch(Spin)).iter().sum::<usize>() as f64 / start.elapsed().as_secs_f64()
+        rayon::broadcast(|_| Arch::new().dispatch(Spin))
+            .iter()
+            .sum::<usize>() as f64
+            / start.elapsed().as_secs_f64()
     });
     println!("{}", rates.fold(0.0, f64::max) / 1e9);
 }

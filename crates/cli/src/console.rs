@@ -34,7 +34,12 @@ struct Record {
 
 impl Console {
     pub fn new(quiet: bool, json: bool) -> Self {
-        Self { progress: Bars::new(quiet), json, quiet, record: Mutex::default() }
+        Self {
+            progress: Bars::new(quiet),
+            json,
+            quiet,
+            record: Mutex::default(),
+        }
     }
 
     fn record(&self) -> MutexGuard<'_, Record> {
@@ -79,7 +84,13 @@ impl Console {
     }
 
     /// Records a stage's result, and returns the end of its summary.
-    pub fn outcome(&self, Outcome { artifact, unchanged }: &Outcome) -> &'static str {
+    pub fn outcome(
+        &self,
+        Outcome {
+            artifact,
+            unchanged,
+        }: &Outcome,
+    ) -> &'static str {
         self.result(json!({"artifact": artifact.key(), "unchanged": unchanged, "counts": artifact.counts()}));
         if *unchanged { " (up to date)" } else { "" }
     }

@@ -33,7 +33,10 @@ impl Deref for Context {
 impl Context {
     /// The same surroundings, for another command.
     pub fn running(&self, words: Vec<String>) -> Self {
-        Self { words, ..self.clone() }
+        Self {
+            words,
+            ..self.clone()
+        }
     }
 
     /// The workspace, for writing.
@@ -54,6 +57,8 @@ impl Context {
     }
 
     pub fn root(&self) -> &Path {
-        self.named_workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE.as_ref())
+        self.named_workspace
+            .as_deref()
+            .unwrap_or(DEFAULT_WORKSPACE.as_ref())
     }
 }

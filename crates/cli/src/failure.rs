@@ -37,7 +37,14 @@ fn code_of(cause: Cause<'_>) -> Option<u8> {
             }
         )*};
     }
-    look_inside!(ClassifyError, DatasetError, EvalError, IngestError, MeshError, TrainError);
+    look_inside!(
+        ClassifyError,
+        DatasetError,
+        EvalError,
+        IngestError,
+        MeshError,
+        TrainError
+    );
     #[cfg(feature = "sql")]
     look_inside!(QueryError);
     if let Some(ClassifyError::Sample(inner)) = cause.downcast_ref() {

@@ -13,8 +13,13 @@ pub type Names<'a> = Vec<(&'a str, &'a str)>;
 /// Puts a label's id where a file has its name, or either in another case.
 pub fn with_ids(mut marks: Vec<Mark>, names: &Names<'_>) -> Vec<Mark> {
     let by_name = names.iter().map(|(id, name)| (name.to_lowercase(), *id));
-    let ids: HashMap<_, _> = by_name.chain(names.iter().map(|(id, _)| (id.to_lowercase(), *id))).collect();
-    for mark in marks.iter_mut().filter(|mark| names.iter().all(|(id, _)| *id != mark.label)) {
+    let ids: HashMap<_, _> = by_name
+        .chain(names.iter().map(|(id, _)| (id.to_lowercase(), *id)))
+        .collect();
+    for mark in marks
+        .iter_mut()
+        .filter(|mark| names.iter().all(|(id, _)| *id != mark.label))
+    {
         if let Some(id) = ids.get(&mark.label.to_lowercase()) {
             mark.label = id.to_string();
         }
@@ -24,11 +29,19 @@ pub fn with_ids(mut marks: Vec<Mark>, names: &Names<'_>) -> Vec<Mark> {
 
 pub fn from_file(path: &Path, names: &Names<'_>) -> anyhow::Result<Gold> {
     let marks = with_ids(read_marks(path, "gold")?, names);
-    Ok(Gold::listed(marks.into_iter().map(|mark| (mark.label, mark.doc_id, mark.value)), None))
+    Ok(Gold::listed(
+        marks
+            .into_iter()
+            .map(|mark| (mark.label, mark.doc_id, mark.value)),
+        None,
+    ))
 }
 
 pub fn from_dataset(workspace: &Workspace, dataset: &str, split: &str) -> anyhow::Result<Gold> {
-    let examples = workspace.get(&Key::Dataset(dataset.into()))?.rows::<Example>()?.into_iter();
+    let examples = workspace
+        .get(&Key::Dataset(dataset.into()))?
+        .rows::<Example>()?
+        .into_iter();
     let known = examples
         .filter(|example| example.split.to_string() == split)
         .filter_map(|example| Some((example.label, example.doc_id, example.gold?)));
@@ -41,5 +54,10 @@ pub fn from_corpus(
     names: Names<'_>,
     release: Option<Release>,
 ) -> anyhow::Result<Gold> {
-    Ok(Gold::of_corpus(corpus, &HeadingLinks::stored(workspace, corpus.name())?, names, release)?)
+    Ok(Gold::of_corpus(
+        corpus,
+        &HeadingLinks::stored(workspace, corpus.name())?,
+        names,
+        release,
+    )?)
 }

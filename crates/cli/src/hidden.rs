@@ -10,8 +10,15 @@ use litlabel_store::{Corpus, HeadingLinks, Hiding, StoreError};
 /// About as many as two releases bring. With one's, F1 moves by some 0.04 from one draw to the next.
 pub const USUAL_DESCRIPTORS: u16 = 800;
 
-pub fn count_uses<'a>(usage: &mut Usage, documents: impl IntoIterator<Item = &'a Document>, links: &HeadingLinks) {
-    for document in documents.into_iter().filter(|document| document.headings.is_some()) {
+pub fn count_uses<'a>(
+    usage: &mut Usage,
+    documents: impl IntoIterator<Item = &'a Document>,
+    links: &HeadingLinks,
+) {
+    for document in documents
+        .into_iter()
+        .filter(|document| document.headings.is_some())
+    {
         usage.articles += 1;
         for heading in BTreeSet::from_iter(links.headings_of(document)) {
             *usage.uses.entry(heading.into()).or_default() += 1;
@@ -28,10 +35,23 @@ pub fn usage(corpus: &Corpus, links: &HeadingLinks) -> Result<Usage, StoreError>
 }
 
 /// The descriptors that a backtest hides.
-pub fn choose(thesaurus: &Thesaurus, usage: &Usage, descriptors: u16) -> Result<Vec<Label>, MeshError> {
+pub fn choose(
+    thesaurus: &Thesaurus,
+    usage: &Usage,
+    descriptors: u16,
+) -> Result<Vec<Label>, MeshError> {
     let none = &BTreeSet::new();
     let mix = Mix::like_a_release(descriptors.into());
-    thesaurus.choose_hidden(usage, &Selection { mix, seed: 0, kind: HiddenKind::Leaf, reserved: none, removed: none })
+    thesaurus.choose_hidden(
+        usage,
+        &Selection {
+            mix,
+            seed: 0,
+            kind: HiddenKind::Leaf,
+            reserved: none,
+            removed: none,
+        },
+    )
 }
 
 /// From the corpus as it was imported.
@@ -40,8 +60,15 @@ pub fn gold(corpus: &Corpus, labels: &[Label], hiding: &Hiding) -> Result<Gold, 
     for part in corpus.parts() {
         for document in corpus.indexing(part)? {
             let hidden = hiding.hidden_from(&document);
-            positives.extend(hidden.iter().map(|label| (label.id.clone(), document.doc_id.clone())));
+            positives.extend(
+                hidden
+                    .iter()
+                    .map(|label| (label.id.clone(), document.doc_id.clone())),
+            );
         }
     }
-    Ok(Gold::exhaustive(labels.iter().map(|label| label.id.as_str()), positives))
+    Ok(Gold::exhaustive(
+        labels.iter().map(|label| label.id.as_str()),
+        positives,
+    ))
 }

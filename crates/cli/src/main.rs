@@ -42,7 +42,14 @@ Examples:
 #[command(name = "litlabel", version, after_help = EXAMPLES, max_term_width = 100)]
 struct Arguments {
     /// The folder that holds all tables [default: litlabel-workspace]
-    #[arg(short, long, global = true, value_name = "DIR", env = "LITLABEL_WORKSPACE", help_heading = "Global options")]
+    #[arg(
+        short,
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "LITLABEL_WORKSPACE",
+        help_heading = "Global options"
+    )]
     workspace: Option<PathBuf>,
 
     /// How many threads to use [default: one per core]
@@ -64,7 +71,10 @@ struct Arguments {
 }
 
 fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= 1024).ok_or("give a number from 1 to 1024")
+    text.parse()
+        .ok()
+        .filter(|count: &NonZeroUsize| count.get() <= 1024)
+        .ok_or("give a number from 1 to 1024")
 }
 
 fn main() -> ExitCode {
@@ -75,10 +85,26 @@ fn main() -> ExitCode {
             return failure::USAGE.into();
         }
     };
-    let Arguments { workspace, threads, wait, quiet, json, command } = arguments;
-    let context = Context { named_workspace: workspace, words, wait, console: Console::new(quiet, json).into() };
-    let outcome = process::prepare(threads).map_err(Into::into).and_then(|()| command.run(&context));
-    let error = outcome.err().filter(|error| !failure::is_closed_pipe(error));
+    let Arguments {
+        workspace,
+        threads,
+        wait,
+        quiet,
+        json,
+        command,
+    } = arguments;
+    let context = Context {
+        named_workspace: workspace,
+        words,
+        wait,
+        console: Console::new(quiet, json).into(),
+    };
+    let outcome = process::prepare(threads)
+        .map_err(Into::into)
+        .and_then(|()| command.run(&context));
+    let error = outcome
+        .err()
+        .filter(|error| !failure::is_closed_pipe(error));
     let code = error.as_ref().map_or(0, failure::exit_code);
     context.finish(error.map(|error| (describe(&error), code)));
     code.into()
@@ -87,10 +113,16 @@ fn main() -> ExitCode {
 fn parse() -> anyhow::Result<(Arguments, Vec<String>)> {
     let (program, file) = settings::apply(Arguments::command())?;
     let matches = program.try_get_matches().unwrap_or_else(|error| {
-        if let Some(file) =
-            file.filter(|_| matches!(error.kind(), ErrorKind::InvalidValue | ErrorKind::ValueValidation))
-        {
-            output::notice(format_args!("note: some defaults are from {}", file.display()));
+        if let Some(file) = file.filter(|_| {
+            matches!(
+                error.kind(),
+                ErrorKind::InvalidValue | ErrorKind::ValueValidation
+            )
+        }) {
+            output::notice(format_args!(
+                "note: some defaults are from {}",
+                file.display()
+            ));
         }
         error.exit()
     });
@@ -117,8 +149,15 @@ mod tests {
         let mut commands = vec![super::Arguments::command()];
         commands[0].clone().debug_assert();
         while let Some(command) = commands.pop() {
-            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            assert!(help.starts_with("Examples:\n  litlabel "), "{}", command.get_name());
+            let help = command
+                .get_after_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            assert!(
+                help.starts_with("Examples:\n  litlabel "),
+                "{}",
+                command.get_name()
+            );
             commands.extend(command.get_subcommands().cloned());
         }
     }

@@ -21,32 +21,50 @@ pub struct Group<'a> {
 
 pub fn groups(judged: &[Judged]) -> impl Iterator<Item = Group<'_>> {
     judged.iter().flat_map(|(run, method, metrics)| {
-        metrics.chunk_by(|a, b| (&a.corpus, &a.split) == (&b.corpus, &b.split)).map(move |metrics| Group {
-            run,
-            method,
-            metrics,
-        })
+        metrics
+            .chunk_by(|a, b| (&a.corpus, &a.split) == (&b.corpus, &b.split))
+            .map(move |metrics| Group {
+                run,
+                method,
+                metrics,
+            })
     })
 }
 
 impl Group<'_> {
     pub fn title(&self) -> String {
         let Metric { corpus, split, .. } = &self.metrics[0];
-        let parts = [self.run, if corpus == DEFAULT_NAME { "" } else { corpus }, split.as_deref().unwrap_or_default()];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+        let parts = [
+            self.run,
+            if corpus == DEFAULT_NAME { "" } else { corpus },
+            split.as_deref().unwrap_or_default(),
+        ];
+        parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn find(&self, label: Option<&str>, name: &str) -> Option<&Metric> {
-        self.metrics.iter().find(|metric| metric.label.as_deref() == label && metric.metric == name)
+        self.metrics
+            .iter()
+            .find(|metric| metric.label.as_deref() == label && metric.metric == name)
     }
 
     fn value(&self, label: Option<&str>, name: &str, digits: usize) -> String {
-        self.find(label, name).map_or(String::new(), |metric| format!("{:.digits$}", metric.value))
+        self.find(label, name)
+            .map_or(String::new(), |metric| format!("{:.digits$}", metric.value))
     }
 
     fn with_interval(&self, label: Option<&str>, name: &str) -> String {
-        let interval = self.find(label, name).and_then(|metric| metric.low.zip(metric.high));
-        self.value(label, name, 3) + &interval.map_or(String::new(), |(low, high)| format!(" [{low:.3}, {high:.3}]"))
+        let interval = self
+            .find(label, name)
+            .and_then(|metric| metric.low.zip(metric.high));
+        self.value(label, name, 3)
+            + &interval.map_or(String::new(), |(low, high)| {
+                format!(" [{low:.3}, {high:.3}]")
+            })
     }
 
     /// The labels that no judged article deserves.
@@ -59,10 +77,16 @@ impl Group<'_> {
     }
 
     pub fn labels(&self) -> comfy_table::Table {
-        let labels: BTreeSet<_> = self.metrics.iter().filter_map(|metric| metric.label.as_deref()).collect();
+        let labels: BTreeSet<_> = self
+            .metrics
+            .iter()
+            .filter_map(|metric| metric.label.as_deref())
+            .collect();
         let rows = labels.into_iter().map(|label| {
-            let (value, wide) =
-                (|name, digits| self.value(Some(label), name, digits), |name| self.with_interval(Some(label), name));
+            let (value, wide) = (
+                |name, digits| self.value(Some(label), name, digits),
+                |name| self.with_interval(Some(label), name),
+            );
             let counts = format!("{} of {}", value("support", 0), value("articles", 0));
             vec![
                 label.into(),
@@ -75,17 +99,41 @@ impl Group<'_> {
                 value("term_occurs_f1", 3),
             ]
         });
-        table(&["label", "positives", "precision", "recall", "F1", "AP", "F1, accept all", "F1, a term occurs"], rows)
+        table(
+            &[
+                "label",
+                "positives",
+                "precision",
+                "recall",
+                "F1",
+                "AP",
+                "F1, accept all",
+                "F1, a term occurs",
+            ],
+            rows,
+        )
     }
 
     pub fn json(&self) -> Value {
-        let (mut object, mut intervals, mut labels) = (Map::new(), Map::new(), BTreeMap::<_, Map<_, _>>::new());
-        for Metric { label, metric, value, low, high, .. } in self.metrics {
+        let (mut object, mut intervals, mut labels) =
+            (Map::new(), Map::new(), BTreeMap::<_, Map<_, _>>::new());
+        for Metric {
+            label,
+            metric,
+            value,
+            low,
+            high,
+            ..
+        } in self.metrics
+        {
             label
                 .as_ref()
                 .map_or(&mut object, |label| labels.entry(label).or_default())
                 .insert(metric.clone(), json!(value));
-            intervals.extend(low.filter(|_| label.is_none()).map(|low| (metric.clone(), json!([low, high]))));
+            intervals.extend(
+                low.filter(|_| label.is_none())
+                    .map(|low| (metric.clone(), json!([low, high]))),
+            );
         }
         let Metric { corpus, split, .. } = &self.metrics[0];
         let about = [
@@ -108,7 +156,10 @@ impl Group<'_> {
 pub fn summary(judged: &[Judged]) -> comfy_table::Table {
     let (mut rows, mut baselines) = (Vec::new(), Vec::new());
     for group in groups(judged) {
-        let (value, wide) = (|name| group.value(None, name, 3), |name| group.with_interval(None, name));
+        let (value, wide) = (
+            |name| group.value(None, name, 3),
+            |name| group.with_interval(None, name),
+        );
         let baseline = |name: &str, f1, ap, micro| {
             let blank = String::new;
             vec![
@@ -124,8 +175,18 @@ pub fn summary(judged: &[Judged]) -> comfy_table::Table {
             ]
         };
         let mut own = vec![
-            baseline("accept all", "macro_accept_all_f1", "macro_accept_all_ap", "micro_accept_all_f1"),
-            baseline("a term occurs", "macro_term_occurs_f1", "", "micro_term_occurs_f1"),
+            baseline(
+                "accept all",
+                "macro_accept_all_f1",
+                "macro_accept_all_ap",
+                "micro_accept_all_f1",
+            ),
+            baseline(
+                "a term occurs",
+                "macro_term_occurs_f1",
+                "",
+                "micro_term_occurs_f1",
+            ),
         ];
         own.retain(|row| !row[4].is_empty());
         if own != baselines {
@@ -140,22 +201,57 @@ pub fn summary(judged: &[Judged]) -> comfy_table::Table {
             value("micro_f1"),
             value("calibration_error"),
         ];
-        rows.push([&[group.title(), group.method.into()][..], &quality, &[group.value(None, "seconds", 1)]].concat());
+        rows.push(
+            [
+                &[group.title(), group.method.into()][..],
+                &quality,
+                &[group.value(None, "seconds", 1)],
+            ]
+            .concat(),
+        );
     }
-    let header =
-        ["run", "method", "precision", "recall", "macro-F1", "mean AP", "micro-F1", "calibration error", "seconds"];
+    let header = [
+        "run",
+        "method",
+        "precision",
+        "recall",
+        "macro-F1",
+        "mean AP",
+        "micro-F1",
+        "calibration error",
+        "seconds",
+    ];
     table(&header, rows.into_iter().chain(baselines))
 }
 
 /// A backtest's result, over all its predictions, with what `match` gives on the same descriptors.
 pub fn beside_match(method: Method, metrics: &[Metric]) -> comfy_table::Table {
-    let group = Group { run: "", method: "", metrics };
-    let row = |name: String, [precision, recall, f1, macro_f1, clean]: [&str; 5], promised: String| {
-        let with_interval = |name| group.with_interval(None, name);
-        let value = |name| group.value(None, name, 3);
-        vec![name, with_interval(precision), value(recall), with_interval(f1), value(macro_f1), value(clean), promised]
+    let group = Group {
+        run: "",
+        method: "",
+        metrics,
     };
-    let own = ["micro_precision", "micro_recall", "micro_f1", "present_macro_f1", "absent_clean"];
+    let row =
+        |name: String, [precision, recall, f1, macro_f1, clean]: [&str; 5], promised: String| {
+            let with_interval = |name| group.with_interval(None, name);
+            let value = |name| group.value(None, name, 3);
+            vec![
+                name,
+                with_interval(precision),
+                value(recall),
+                with_interval(f1),
+                value(macro_f1),
+                value(clean),
+                promised,
+            ]
+        };
+    let own = [
+        "micro_precision",
+        "micro_recall",
+        "micro_f1",
+        "present_macro_f1",
+        "absent_clean",
+    ];
     let of_match = [
         "micro_term_occurs_precision",
         "micro_term_occurs_recall",
@@ -163,7 +259,11 @@ pub fn beside_match(method: Method, metrics: &[Metric]) -> comfy_table::Table {
         "present_macro_term_occurs_f1",
         "absent_term_occurs_clean",
     ];
-    let mut rows = vec![row(method.to_string(), own, group.value(None, "promised_precision", 3))];
+    let mut rows = vec![row(
+        method.to_string(),
+        own,
+        group.value(None, "promised_precision", 3),
+    )];
     if method != Method::Match {
         rows.push(row(Method::Match.to_string(), of_match, String::new()));
     }
@@ -201,7 +301,11 @@ const AVERAGES: [&str; 14] = [
 pub fn averages(judged: &[Judged]) -> comfy_table::Table {
     let mut columns = Vec::<(String, Vec<Group<'_>>)>::new();
     for group in groups(judged) {
-        let title = Group { run: family(group.run), ..group }.title();
+        let title = Group {
+            run: family(group.run),
+            ..group
+        }
+        .title();
         match columns.iter_mut().find(|column| column.0 == title) {
             Some(column) => column.1.push(group),
             None => columns.push((title, vec![group])),
@@ -209,13 +313,23 @@ pub fn averages(judged: &[Judged]) -> comfy_table::Table {
     }
     let row = |name: &str| {
         let values = |groups: &[Group<'_>]| {
-            Vec::from_iter(groups.iter().filter_map(|group| Some(group.find(None, name)?.value)))
+            Vec::from_iter(
+                groups
+                    .iter()
+                    .filter_map(|group| Some(group.find(None, name)?.value)),
+            )
         };
         let cells = columns.iter().enumerate().map(|(place, (_, groups))| {
             let (first, own) = (values(&columns[0].1), values(groups));
-            let (mean, most) = (own.iter().sum::<f64>() / own.len() as f64, own.iter().copied().fold(0.0, f64::max));
+            let (mean, most) = (
+                own.iter().sum::<f64>() / own.len() as f64,
+                own.iter().copied().fold(0.0, f64::max),
+            );
             let test = if place > 0 && first.len() > 1 {
-                format!("\np {:.4} that the first is no better", rank_sum_p(&first, &own))
+                format!(
+                    "\np {:.4} that the first is no better",
+                    rank_sum_p(&first, &own)
+                )
             } else {
                 String::new()
             };
@@ -227,6 +341,9 @@ pub fn averages(judged: &[Judged]) -> comfy_table::Table {
         });
         [name.to_owned()].into_iter().chain(cells).collect()
     };
-    let header: Vec<_> = ["measure"].into_iter().chain(columns.iter().map(|column| column.0.as_str())).collect();
+    let header: Vec<_> = ["measure"]
+        .into_iter()
+        .chain(columns.iter().map(|column| column.0.as_str()))
+        .collect();
     table(&header, AVERAGES.map(row))
 }

@@ -11,7 +11,11 @@ use crate::{context::Context, output::counted};
 /// Short names, with the pooling that each implies.
 const PRESETS: [(&str, &str, Option<Pooling>); 7] = [
     ("minilm", "sentence-transformers/all-MiniLM-L6-v2", None),
-    ("minilm-l12", "sentence-transformers/all-MiniLM-L12-v2", None),
+    (
+        "minilm-l12",
+        "sentence-transformers/all-MiniLM-L12-v2",
+        None,
+    ),
     ("e5-small", "intfloat/e5-small-v2", None),
     ("bert", "google-bert/bert-base-cased", None),
     ("biobert", "dmis-lab/biobert-v1.1", Some(Pooling::Setn)),
@@ -64,15 +68,25 @@ impl ModelArguments {
         Ok(BertEncoder::open(
             name,
             &folder,
-            &ModelOptions { pooling: self.pooling.or(pooling), lowercase: self.lowercase, device, precision },
+            &ModelOptions {
+                pooling: self.pooling.or(pooling),
+                lowercase: self.lowercase,
+                device,
+                precision,
+            },
         )?)
     }
 }
 
 /// A model's full name, its folder, and its preset's pooling.
-pub fn find<'a>(context: &Context, model: &'a str) -> anyhow::Result<(&'a str, PathBuf, Option<Pooling>)> {
+pub fn find<'a>(
+    context: &Context,
+    model: &'a str,
+) -> anyhow::Result<(&'a str, PathBuf, Option<Pooling>)> {
     // A shell's completion adds the slash, which should not make it another model.
-    let name = Some(model.trim_end_matches('/')).filter(|name| !name.is_empty()).unwrap_or(model);
+    let name = Some(model.trim_end_matches('/'))
+        .filter(|name| !name.is_empty())
+        .unwrap_or(model);
     if Path::new(name).is_dir() {
         return Ok((name, name.into(), None));
     }
@@ -80,8 +94,12 @@ pub fn find<'a>(context: &Context, model: &'a str) -> anyhow::Result<(&'a str, P
         .iter()
         .find(|preset| preset.0.eq_ignore_ascii_case(name))
         .map_or((name, None), |&(_, id, pooling)| (id, pooling));
-    let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
-    let hub = Hub { offline: ["1", "true", "yes", "on"].contains(&offline.as_str()) };
+    let offline = std::env::var("HF_HUB_OFFLINE")
+        .unwrap_or_default()
+        .to_lowercase();
+    let hub = Hub {
+        offline: ["1", "true", "yes", "on"].contains(&offline.as_str()),
+    };
     Ok((name, hub.model_folder(name, &context.progress)?, pooling))
 }
 
@@ -90,9 +108,10 @@ pub fn report_embedding(context: &Context, counts: &Counts) {
     let embedded = counted(counts.get("embedded"), "text");
     match counts.get("cached") {
         0 => context.say(format_args!("Embedded {embedded}")),
-        cached => {
-            context.say(format_args!("Embedded {embedded}, and found {} in the cache", counted(cached, "more text")))
-        }
+        cached => context.say(format_args!(
+            "Embedded {embedded}, and found {} in the cache",
+            counted(cached, "more text")
+        )),
     }
     if counts.get("truncated") > 0 {
         context.warn(format_args!(

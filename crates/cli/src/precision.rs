@@ -21,7 +21,8 @@ pub struct RandomRows<'a> {
 
 impl<'a> RandomRows<'a> {
     pub fn new(run: &'a Run, corpus: &str, verdicts: &'a Verdicts) -> anyhow::Result<Self> {
-        let mut words: Vec<String> = serde_json::from_str(run.artifact().parameter(COMMAND).unwrap_or("[]"))?;
+        let mut words: Vec<String> =
+            serde_json::from_str(run.artifact().parameter(COMMAND).unwrap_or("[]"))?;
         words.retain(|word| word != "--refit");
         let thresholds = run.thresholds().iter().filter(|row| row.corpus == corpus);
         Ok(Self {
@@ -36,9 +37,14 @@ impl<'a> RandomRows<'a> {
         // The sheet may have been imported before, and the run fitted again since.
         let earlier = self.verdicts.get(&mark.label, &mark.doc_id);
         let earlier = earlier.filter(|earlier| earlier.drawn_from.as_ref() == Some(&self.origin));
-        let predicted = self.thresholds.get(mark.label.as_str()).map(|row| row.predicted);
+        let predicted = self
+            .thresholds
+            .get(mark.label.as_str())
+            .map(|row| row.predicted);
         Verdict {
-            drawn_among: earlier.and_then(|earlier| earlier.drawn_among).or(predicted),
+            drawn_among: earlier
+                .and_then(|earlier| earlier.drawn_among)
+                .or(predicted),
             drawn_from: Some(self.origin.clone()),
             label: mark.label,
             doc_id: mark.doc_id,
@@ -49,7 +55,11 @@ impl<'a> RandomRows<'a> {
 
     fn stratum(&self, threshold: &Threshold) -> Stratum {
         let mut stratum = Stratum::default();
-        for verdict in self.verdicts.of_label(&threshold.label).filter(|verdict| verdict.random) {
+        for verdict in self
+            .verdicts
+            .of_label(&threshold.label)
+            .filter(|verdict| verdict.random)
+        {
             let is_from_this_run = match &verdict.drawn_from {
                 Some(origin) => *origin == self.origin,
                 // It is older than that column, so it can only be from a run that is as old.
@@ -71,7 +81,11 @@ impl<'a> RandomRows<'a> {
             let stratum = self.stratum(threshold);
             if let Some(precision) = Precision::estimate([&stratum]) {
                 let right = format!("{} of {}", stratum.right, stratum.drawn);
-                rows.push(vec![threshold.name.clone(), right, with_interval(precision)]);
+                rows.push(vec![
+                    threshold.name.clone(),
+                    right,
+                    with_interval(precision),
+                ]);
             }
         }
         rows.sort();
@@ -80,7 +94,11 @@ impl<'a> RandomRows<'a> {
 
     /// A sentence on all labels together.
     pub fn total(&self) -> String {
-        let strata: Vec<_> = self.thresholds.values().map(|threshold| self.stratum(threshold)).collect();
+        let strata: Vec<_> = self
+            .thresholds
+            .values()
+            .map(|threshold| self.stratum(threshold))
+            .collect();
         let Some(precision) = Precision::estimate(&strata) else {
             return "Precision cannot be estimated: no verdict is on a row that was chosen at random from this run"
                 .into();
@@ -88,8 +106,14 @@ impl<'a> RandomRows<'a> {
         format!(
             "Precision when the sheets were drawn: {}, from {} that stand for {}",
             with_interval(precision),
-            counted(strata.iter().map(|stratum| stratum.drawn).sum(), "random row"),
-            counted(strata.iter().map(|stratum| stratum.predictions).sum(), "prediction"),
+            counted(
+                strata.iter().map(|stratum| stratum.drawn).sum(),
+                "random row"
+            ),
+            counted(
+                strata.iter().map(|stratum| stratum.predictions).sum(),
+                "prediction"
+            ),
         )
     }
 }

@@ -12,7 +12,10 @@ const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
 const PURGE_MILLISECONDS: std::ffi::c_long = 10_000;
 
 /// Must be called before any thread is started.
-#[allow(unsafe_code, reason = "polars, candle and mimalloc have no other way to be told")]
+#[allow(
+    unsafe_code,
+    reason = "polars, candle and mimalloc have no other way to be told"
+)]
 pub fn prepare(threads: Option<NonZeroUsize>) -> Result<(), rayon::ThreadPoolBuildError> {
     // SAFETY: no other thread exists yet, so none can be reading the environment or the options.
     unsafe {
@@ -23,5 +26,7 @@ pub fn prepare(threads: Option<NonZeroUsize>) -> Result<(), rayon::ThreadPoolBui
             std::env::set_var("POLARS_MAX_THREADS", threads.to_string());
         }
     }
-    rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get)).build_global()
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(0, NonZeroUsize::get))
+        .build_global()
 }

@@ -27,7 +27,10 @@ struct Task {
 
 impl Bars {
     pub fn new(hidden: bool) -> Self {
-        Self { task: Mutex::default(), hidden }
+        Self {
+            task: Mutex::default(),
+            hidden,
+        }
     }
 
     pub fn clear(&self) {
@@ -50,19 +53,32 @@ impl Progress for Bars {
             Unit::Items(name) => format!("{{human_pos}}/{{human_len}} {name}"),
         };
         let template = format!("{{msg}} [{{bar:24}}] {amount}, {{eta}} left");
-        let style = ProgressStyle::with_template(&template).expect("a valid template").progress_chars("=> ");
-        let bar = ProgressBar::new(total).with_style(style).with_message(task.to_owned());
+        let style = ProgressStyle::with_template(&template)
+            .expect("a valid template")
+            .progress_chars("=> ");
+        let bar = ProgressBar::new(total)
+            .with_style(style)
+            .with_message(task.to_owned());
         let logged = (!stderr().is_terminal()).then(Instant::now);
-        *self.task() = Some(Task { bar: bar.with_finish(ProgressFinish::AndClear), logged });
+        *self.task() = Some(Task {
+            bar: bar.with_finish(ProgressFinish::AndClear),
+            logged,
+        });
     }
 
     fn advance(&self, units: u64) {
-        let Some(Task { bar, logged }) = &mut *self.task() else { return };
+        let Some(Task { bar, logged }) = &mut *self.task() else {
+            return;
+        };
         bar.inc(units);
         if logged.is_some_and(|at| at.elapsed() >= LOG_INTERVAL) {
             *logged = Some(Instant::now());
             let percent = (100 * bar.position() / bar.length().unwrap_or(0).max(1)).min(100);
-            notice(format_args!("{}: {percent}%, about {} left", bar.message(), HumanDuration(bar.eta())));
+            notice(format_args!(
+                "{}: {percent}%, about {} left",
+                bar.message(),
+                HumanDuration(bar.eta())
+            ));
         }
     }
 }

@@ -47,7 +47,9 @@ impl<Row: Serialize + DeserializeOwned, W: Write + Send> RowWriter<Row, W> {
                 let row = serde_json::to_value(row)?;
                 Ok(csv.write_record(columns.iter().map(|column| cell(&row[column])))?)
             }),
-            Sink::Jsonl(out) => rows.iter().try_for_each(|row| Ok(writeln!(out, "{}", serde_json::to_string(row)?)?)),
+            Sink::Jsonl(out) => rows
+                .iter()
+                .try_for_each(|row| Ok(writeln!(out, "{}", serde_json::to_string(row)?)?)),
             Sink::Parquet(parquet) => Ok(parquet.write(rows)?),
         }
     }
@@ -68,7 +70,9 @@ fn cell(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => as_text(text).into_owned(),
         // Every exported fraction is an f32, which widening has given digits that it never had.
-        Value::Number(number) if number.is_f64() => format!("{:?}", number.as_f64().unwrap_or_default() as f32),
+        Value::Number(number) if number.is_f64() => {
+            format!("{:?}", number.as_f64().unwrap_or_default() as f32)
+        }
         other => other.to_string(),
     }
 }

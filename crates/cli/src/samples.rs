@@ -35,7 +35,9 @@ impl Samples for Draws<'_> {
             Training::Candidates(_) => Fingerprint::of(&"candidates"),
             Training::Corpus(_) => Fingerprint::of(&"corpus"),
             Training::Any => Fingerprint::of(&"any"),
-            Training::Given(sample, always) => Fingerprint::of(&(&sample.hosted, &sample.background, always)),
+            Training::Given(sample, always) => {
+                Fingerprint::of(&(&sample.hosted, &sample.background, always))
+            }
         };
         Fingerprint::of(&(self.training.0.artifact().fingerprint(), training))
     }
@@ -44,13 +46,22 @@ impl Samples for Draws<'_> {
         let corpus = self.training.0;
         let draw = |links, sizes| draw_training(corpus, links, self.labels, sizes, self.progress);
         let sample = match &self.training.1 {
-            Training::Candidates(links) => {
-                draw(links, (TRAINING_SIZE, if with_background { TRAINING_SIZE } else { 0 }))?
+            Training::Candidates(links) => draw(
+                links,
+                (
+                    TRAINING_SIZE,
+                    if with_background { TRAINING_SIZE } else { 0 },
+                ),
+            )?,
+            Training::Corpus(links) => {
+                self.filled(draw(links, (GIVEN_SIZE, GIVEN_SIZE))?, GIVEN_SIZE)
             }
-            Training::Corpus(links) => self.filled(draw(links, (GIVEN_SIZE, GIVEN_SIZE))?, GIVEN_SIZE),
             Training::Any => self.filled(Sample::default(), TRAINING_SIZE),
             Training::Given(sample, always) if *always || with_background => sample.clone(),
-            Training::Given(sample, _) => Sample { hosted: sample.hosted.clone(), ..Sample::default() },
+            Training::Given(sample, _) => Sample {
+                hosted: sample.hosted.clone(),
+                ..Sample::default()
+            },
         };
         Ok((corpus, sample))
     }
@@ -59,17 +70,33 @@ impl Samples for Draws<'_> {
 impl Draws<'_> {
     /// Gives each label that has no candidates articles from all over the corpus, every other one as its background.
     fn filled(&self, mut sample: Sample, size: usize) -> Sample {
-        let (corpus, hosted) = (self.training.0, sample.hosted.iter().map(|pair| pair.label).collect::<HashSet<_>>());
+        let (corpus, hosted) = (
+            self.training.0,
+            sample
+                .hosted
+                .iter()
+                .map(|pair| pair.label)
+                .collect::<HashSet<_>>(),
+        );
         let all = corpus
             .parts()
             .iter()
             .enumerate()
             .flat_map(|(index, part)| part.live_records().map(move |record| (index, record)));
-        let articles: Vec<_> = all.step_by((corpus.live() as usize).div_ceil(2 * size).max(1)).collect();
-        sample.background.retain(|pair| hosted.contains(&pair.label));
+        let articles: Vec<_> = all
+            .step_by((corpus.live() as usize).div_ceil(2 * size).max(1))
+            .collect();
+        sample
+            .background
+            .retain(|pair| hosted.contains(&pair.label));
         for label in (0..self.labels.len()).filter(|label| !hosted.contains(label)) {
             for (place, &(part, record)) in articles.iter().enumerate() {
-                if place % 2 == 0 { &mut sample.hosted } else { &mut sample.background }.push(Pair {
+                if place % 2 == 0 {
+                    &mut sample.hosted
+                } else {
+                    &mut sample.background
+                }
+                .push(Pair {
                     part,
                     record,
                     label,

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::ensure;
 use clap::value_parser;
 use indicatif::{DecimalBytes, HumanDuration};
-use litlabel_classify::{Budget, Estimate, Job, Method, Oracle, Rule, Samples, Settings, classify, estimate};
+use litlabel_classify::{
+    Budget, Estimate, Job, Method, Oracle, Rule, Samples, Settings, classify, estimate,
+};
 use litlabel_core::{Encoder, Label};
 use litlabel_eval::Gold;
 use litlabel_store::{Embeddings, HeadingLinks, Pairs, Run, Source, Threshold, Workspace};
@@ -40,7 +42,12 @@ pub struct Scoring {
     window: u16,
 
     /// How zsl's scores become weak labels (wsl-tfidf, wsl-embedding)
-    #[arg(long, value_name = "RULE", default_value = "mixture", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "RULE",
+        default_value = "mixture",
+        allow_negative_numbers = true
+    )]
     weak_threshold: Rule,
 
     /// The most candidates of each label to embed: a number, a share such as 30%, or all. Their words decide which
@@ -57,9 +64,18 @@ pub struct Scoring {
 }
 
 fn share(text: &str) -> Result<f32, &'static str> {
-    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-    let share = number.trim().replace(',', ".").parse::<f32>().map(|number| number / whole);
-    share.ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a share from 0 to 1, such as 0.8 or 80%")
+    let (number, whole) = text
+        .strip_suffix('%')
+        .map_or((text, 1.0), |number| (number, 100.0));
+    let share = number
+        .trim()
+        .replace(',', ".")
+        .parse::<f32>()
+        .map(|number| number / whole);
+    share
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("give a share from 0 to 1, such as 0.8 or 80%")
 }
 
 /// See [`Job`].
@@ -84,7 +100,8 @@ impl Scoring {
 
     /// Refuses options that do not go together, before any work is done.
     pub fn check(&self) -> anyhow::Result<()> {
-        let needs_probabilities = self.min_precision.is_some() || self.threshold.is_some_and(Rule::needs_probabilities);
+        let needs_probabilities =
+            self.min_precision.is_some() || self.threshold.is_some_and(Rule::needs_probabilities);
         ensure!(
             self.method == Method::Auto || !needs_probabilities,
             "`--min-precision`, and the thresholds `presence` and `expected-f1`, need probabilities, which only \
@@ -100,7 +117,9 @@ impl Scoring {
     fn settings(&self, task: &Task<'_>) -> Settings {
         Settings {
             method: self.method,
-            rule: self.threshold.unwrap_or(self.method.usual_rule(task.links.is_some())),
+            rule: self
+                .threshold
+                .unwrap_or(self.method.usual_rule(task.links.is_some())),
             min_precision: self.min_precision,
             window: self.window.into(),
             weak_rule: self.weak_threshold,
@@ -111,33 +130,79 @@ impl Scoring {
     }
 
     /// The run, unless this was a dry run or one task of several.
-    pub fn run(&self, context: &Context, workspace: &Workspace, task: Task<'_>) -> anyhow::Result<Option<Run>> {
+    pub fn run(
+        &self,
+        context: &Context,
+        workspace: &Workspace,
+        task: Task<'_>,
+    ) -> anyhow::Result<Option<Run>> {
         let settings = self.settings(&task);
-        let Task { run, labels, candidates, links, whole_corpus, samples, gold, source, mut parameters, .. } = task;
+        let Task {
+            run,
+            labels,
+            candidates,
+            links,
+            whole_corpus,
+            samples,
+            gold,
+            source,
+            mut parameters,
+            ..
+        } = task;
         let gold = (settings.rule == Rule::Oracle).then(gold).transpose()?;
         ensure!(
             gold.as_ref().is_none_or(Gold::has_positives),
             "an oracle threshold needs gold labels, and there are none\n  help: give `--gold FILE`"
         );
         let look_up = |label: &str, doc_id: &_| gold.as_ref()?.of(label, doc_id);
-        let oracle = gold.as_ref().map(|gold| Oracle { fingerprint: gold.fingerprint(), gold: &look_up });
+        let oracle = gold.as_ref().map(|gold| Oracle {
+            fingerprint: gold.fingerprint(),
+            gold: &look_up,
+        });
         parameters.push((COMMAND, serde_json::to_string(&context.words)?));
 
-        let model = self.method.needs_model().then(|| self.model.open(context)).transpose()?;
-        let mut embeddings = model.as_ref().map(|model| Embeddings::new(workspace, model));
-        let job = Job { run, labels, candidates, links, whole_corpus, settings, samples, oracle, source, parameters };
+        let model = self
+            .method
+            .needs_model()
+            .then(|| self.model.open(context))
+            .transpose()?;
+        let mut embeddings = model
+            .as_ref()
+            .map(|model| Embeddings::new(workspace, model));
+        let job = Job {
+            run,
+            labels,
+            candidates,
+            links,
+            whole_corpus,
+            settings,
+            samples,
+            oracle,
+            source,
+            parameters,
+        };
         if self.dry_run {
-            report_estimate(context, &estimate(&job, model.as_ref().map(|model| model as &dyn Encoder))?);
+            report_estimate(
+                context,
+                &estimate(&job, model.as_ref().map(|model| model as &dyn Encoder))?,
+            );
             return Ok(None);
         }
         let outcome = classify(workspace, &job, embeddings.as_mut(), &context.progress)?;
-        if let Some(embeddings) = embeddings.filter(|_| outcome.as_ref().is_none_or(|outcome| !outcome.unchanged)) {
+        if let Some(embeddings) =
+            embeddings.filter(|_| outcome.as_ref().is_none_or(|outcome| !outcome.unchanged))
+        {
             report_embedding(context, embeddings.counts());
         }
-        let Some(outcome) = outcome else { return Ok(None) };
+        let Some(outcome) = outcome else {
+            return Ok(None);
+        };
         let counts = outcome.artifact.counts();
         if counts.get("kept_scores") > 0 && !outcome.unchanged {
-            let scored = counted(candidates.article_count() - counts.get("kept_scores"), "article");
+            let scored = counted(
+                candidates.article_count() - counts.get("kept_scores"),
+                "article",
+            );
             context.say(format_args!(
                 "Scored {scored}, and kept the scores of {}",
                 counted(counts.get("kept_scores"), "other")
@@ -182,7 +247,13 @@ fn report(context: &Context, name: &str, run: &Run, unchanged: &str) {
 }
 
 fn report_estimate(context: &Context, estimate: &Estimate) {
-    let &Estimate { short_labels, embedded, embedding, reading, bytes } = estimate;
+    let &Estimate {
+        short_labels,
+        embedded,
+        embedding,
+        reading,
+        bytes,
+    } = estimate;
     context.result(json!({"estimate": {
         "labels_over_budget": short_labels, "embedded": embedded, "bytes": bytes,
         "embedding_seconds": embedding.as_secs_f64(), "reading_seconds": reading.as_secs_f64(),

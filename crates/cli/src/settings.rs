@@ -7,26 +7,43 @@ use clap::Command;
 use toml::de::{DeTable, DeValue};
 
 /// These mean the same in every command that has them, so they may stand outside a command's table.
-const SHARED: [&str; 8] = ["workspace", "threads", "wait", "quiet", "model", "device", "precision", "budget"];
+const SHARED: [&str; 8] = [
+    "workspace",
+    "threads",
+    "wait",
+    "quiet",
+    "model",
+    "device",
+    "precision",
+    "budget",
+];
 
 /// The program with the file's defaults, and the file if there is one.
 pub fn apply(program: Command) -> anyhow::Result<(Command, Option<PathBuf>)> {
     let named = env::var_os("LITLABEL_CONFIG").map(PathBuf::from);
     let path = named.clone().unwrap_or("litlabel.toml".into());
     let text = match fs::read_to_string(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound && named.is_none() => return Ok((program, None)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound && named.is_none() => {
+            return Ok((program, None));
+        }
         other => other,
     };
     let configured = || configure(program, DeTable::parse(&text?)?.get_ref());
-    Ok((configured().with_context(|| format!("cannot use {}", path.display()))?, Some(path)))
+    Ok((
+        configured().with_context(|| format!("cannot use {}", path.display()))?,
+        Some(path),
+    ))
 }
 
 /// Plain keys come first, so that a command's own table overrides them.
 fn configure(mut command: Command, table: &DeTable<'_>) -> anyhow::Result<Command> {
     let is_program = command.get_name() == "litlabel";
-    let mut entries = Vec::from_iter(
-        table.iter().map(|(key, value)| (key.get_ref().to_lowercase().replace('_', "-"), value.get_ref())),
-    );
+    let mut entries = Vec::from_iter(table.iter().map(|(key, value)| {
+        (
+            key.get_ref().to_lowercase().replace('_', "-"),
+            value.get_ref(),
+        )
+    }));
     entries.sort_by_key(|(_, value)| value.is_table());
     for (key, value) in entries {
         command = match (value, command.find_subcommand(&key).cloned()) {
@@ -41,10 +58,18 @@ fn configure(mut command: Command, table: &DeTable<'_>) -> anyhow::Result<Comman
                     SHARED.join(", ")
                 )
             }
-            _ if !is_program && command.get_arguments().all(|argument| argument.get_long() != Some(&key)) => {
+            _ if !is_program
+                && command
+                    .get_arguments()
+                    .all(|argument| argument.get_long() != Some(&key)) =>
+            {
                 bail!("`{}` has no option `{key}` of its own", command.get_name())
             }
-            _ => with_default(command, &key, &words(value).with_context(|| format!("`{key}` has no plain value"))?),
+            _ => with_default(
+                command,
+                &key,
+                &words(value).with_context(|| format!("`{key}` has no plain value"))?,
+            ),
         };
     }
     Ok(command)
@@ -53,7 +78,13 @@ fn configure(mut command: Command, table: &DeTable<'_>) -> anyhow::Result<Comman
 fn words(value: &DeValue<'_>) -> Option<Vec<&'static str>> {
     let word = match value {
         DeValue::Array(items) => {
-            return Some(items.iter().map(|item| words(item.get_ref())).collect::<Option<Vec<_>>>()?.concat());
+            return Some(
+                items
+                    .iter()
+                    .map(|item| words(item.get_ref()))
+                    .collect::<Option<Vec<_>>>()?
+                    .concat(),
+            );
         }
         DeValue::String(text) => text.to_string(),
         DeValue::Integer(number) => number.to_string(),
@@ -66,10 +97,12 @@ fn words(value: &DeValue<'_>) -> Option<Vec<&'static str>> {
 
 fn with_default(command: Command, option: &str, values: &[&'static str]) -> Command {
     command
-        .mut_args(
-            |argument| {
-                if argument.get_long() == Some(option) { argument.default_values(values.to_vec()) } else { argument }
-            },
-        )
+        .mut_args(|argument| {
+            if argument.get_long() == Some(option) {
+                argument.default_values(values.to_vec())
+            } else {
+                argument
+            }
+        })
         .mut_subcommands(|inner| with_default(inner, option, values))
 }

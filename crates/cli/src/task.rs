@@ -15,6 +15,9 @@ pub struct TaskArgument {
 impl TaskArgument {
     /// The workspace, for writing.
     pub fn edit(&self, context: &Context) -> Result<Workspace, StoreError> {
-        self.task.map_or_else(|| context.edit(), |task| Workspace::edit_as(context.root(), task))
+        self.task.map_or_else(
+            || context.edit(),
+            |task| Workspace::edit_as(context.root(), task),
+        )
     }
 }

@@ -10,10 +10,22 @@ use litlabel_store::{HeadingLinks, Hiding};
 use crate::hidden::{self, USUAL_DESCRIPTORS, count_uses};
 
 /// More have articles than in a release, since those teach most.
-const MIX: Mix = Mix { absent: 200, rare: 150, common: 130 };
+const MIX: Mix = Mix {
+    absent: 200,
+    rare: 150,
+    common: 130,
+};
 /// Without headings, every article is judged for every label, which takes long.
-const MIX_WITHOUT_HEADINGS: Mix = Mix { absent: 110, rare: 80, common: 70 };
-const MIX_OF_TOPIC: Mix = Mix { absent: 15, rare: 25, common: 10 };
+const MIX_WITHOUT_HEADINGS: Mix = Mix {
+    absent: 110,
+    rare: 80,
+    common: 70,
+};
+const MIX_OF_TOPIC: Mix = Mix {
+    absent: 15,
+    rare: 25,
+    common: 10,
+};
 /// One label in so many is tried without its definition.
 const ONE_UNDEFINED_IN: usize = 5;
 
@@ -48,7 +60,10 @@ impl Scenario {
     fn lacks_headings(self) -> bool {
         matches!(
             self,
-            Self::Unindexed | Self::OwnLabels | Self::Topic { indexed: false, .. } | Self::Recent { indexed: false }
+            Self::Unindexed
+                | Self::OwnLabels
+                | Self::Topic { indexed: false, .. }
+                | Self::Recent { indexed: false }
         )
     }
 }
@@ -65,10 +80,34 @@ const PLAN: [(Scenario, usize); 14] = [
     (Scenario::PartlyIndexed, 1),
     (Scenario::Unindexed, 6),
     (Scenario::OwnLabels, 1),
-    (Scenario::Topic { articles: 900, indexed: true }, 3),
-    (Scenario::Topic { articles: 30, indexed: true }, 10),
-    (Scenario::Topic { articles: 900, indexed: false }, 2),
-    (Scenario::Topic { articles: 30, indexed: false }, 4),
+    (
+        Scenario::Topic {
+            articles: 900,
+            indexed: true,
+        },
+        3,
+    ),
+    (
+        Scenario::Topic {
+            articles: 30,
+            indexed: true,
+        },
+        10,
+    ),
+    (
+        Scenario::Topic {
+            articles: 900,
+            indexed: false,
+        },
+        2,
+    ),
+    (
+        Scenario::Topic {
+            articles: 30,
+            indexed: false,
+        },
+        4,
+    ),
 ];
 
 pub struct Material<'a> {
@@ -86,9 +125,16 @@ impl<'a> Material<'a> {
     pub fn trials(&self) -> Result<Vec<Trial<'a>>, MeshError> {
         let mut trials = Vec::new();
         for corpus in 0..self.corpora.len() {
-            let of_backtest = hidden::choose(self.thesaurus, &self.usage(&self.corpora[corpus]), USUAL_DESCRIPTORS)?;
+            let of_backtest = hidden::choose(
+                self.thesaurus,
+                &self.usage(&self.corpora[corpus]),
+                USUAL_DESCRIPTORS,
+            )?;
             let reserved = of_backtest.into_iter().map(|label| label.id).collect();
-            for scenario in PLAN.into_iter().flat_map(|(scenario, times)| [scenario].repeat(times)) {
+            for scenario in PLAN
+                .into_iter()
+                .flat_map(|(scenario, times)| [scenario].repeat(times))
+            {
                 let seed = trials.len() as u64 + 1;
                 trials.extend(self.trial(scenario, corpus, seed, &reserved)?);
             }
@@ -98,7 +144,11 @@ impl<'a> Material<'a> {
 
     fn usage<'d>(&self, articles: impl IntoIterator<Item = &'d EmbeddedArticle>) -> Usage {
         let mut usage = Usage::default();
-        count_uses(&mut usage, articles.into_iter().map(|article| &article.document), self.links);
+        count_uses(
+            &mut usage,
+            articles.into_iter().map(|article| &article.document),
+            self.links,
+        );
         usage
     }
 
@@ -130,17 +180,33 @@ impl<'a> Material<'a> {
             _ if seed.is_multiple_of(2) => HiddenKind::Leaf,
             _ => HiddenKind::Old,
         };
-        let selection = Selection { mix, seed, kind, reserved, removed: self.left_out };
-        let mut labels = self.thesaurus.choose_hidden(&self.usage(articles.iter().copied()), &selection)?;
+        let selection = Selection {
+            mix,
+            seed,
+            kind,
+            reserved,
+            removed: self.left_out,
+        };
+        let mut labels = self
+            .thesaurus
+            .choose_hidden(&self.usage(articles.iter().copied()), &selection)?;
 
         if let Scenario::WithLater { one_in } = scenario {
-            let Some(next) = self.corpora.get(corpus + 1) else { return Ok(None) };
-            let years = articles.iter().filter_map(|article| article.document.indexed_year.or(article.document.year));
+            let Some(next) = self.corpora.get(corpus + 1) else {
+                return Ok(None);
+            };
+            let years = articles
+                .iter()
+                .filter_map(|article| article.document.indexed_year.or(article.document.year));
             let introduced = years.max().map(|last| last + 1);
             for label in &mut labels {
                 label.introduced = introduced;
             }
-            articles.extend(next.iter().filter(|article| article.document.headings.is_some()).step_by(one_in));
+            articles.extend(
+                next.iter()
+                    .filter(|article| article.document.headings.is_some())
+                    .step_by(one_in),
+            );
         }
         let hiding = Hiding::new(&labels, self.links).removing(self.left_out.clone());
         for label in labels.iter_mut().step_by(ONE_UNDEFINED_IN) {
@@ -154,25 +220,50 @@ impl<'a> Material<'a> {
             hiding,
             articles,
             links: (!scenario.lacks_headings()).then_some(self.links),
-            unindexed_share: if scenario == Scenario::PartlyIndexed { 0.5 } else { 0.0 },
-            unembedded_share: if scenario == Scenario::OverBudget { 0.5 } else { 0.0 },
+            unindexed_share: if scenario == Scenario::PartlyIndexed {
+                0.5
+            } else {
+                0.0
+            },
+            unembedded_share: if scenario == Scenario::OverBudget {
+                0.5
+            } else {
+                0.0
+            },
         }))
     }
 
     /// Those articles that share a heading, which is drawn from the ones with about `most`.
-    fn topic(&self, mut articles: Vec<&'a EmbeddedArticle>, most: usize, seed: u64) -> Vec<&'a EmbeddedArticle> {
+    fn topic(
+        &self,
+        mut articles: Vec<&'a EmbeddedArticle>,
+        most: usize,
+        seed: u64,
+    ) -> Vec<&'a EmbeddedArticle> {
         let usage = self.usage(articles.iter().copied());
         let fitting = usage.uses.iter().filter(|(ui, uses)| {
-            Ui::is_well_formed(ui) && !self.left_out.contains(*ui) && (most / 4..=most).contains(&(**uses as usize))
+            Ui::is_well_formed(ui)
+                && !self.left_out.contains(*ui)
+                && (most / 4..=most).contains(&(**uses as usize))
         });
-        let topic = fitting.map(|(ui, _)| ui).min_by_key(|ui| DocId::from(*ui).rank(seed));
+        let topic = fitting
+            .map(|(ui, _)| ui)
+            .min_by_key(|ui| DocId::from(*ui).rank(seed));
         articles.retain(|article| {
-            self.links.headings_of(&article.document).any(|ui| topic.is_some_and(|topic| topic == ui))
+            self.links
+                .headings_of(&article.document)
+                .any(|ui| topic.is_some_and(|topic| topic == ui))
         });
         articles
     }
 }
 
 fn as_own_label(label: Label) -> Label {
-    Label { id: label.id, name: label.name, terms: label.terms, definition: label.definition, ..Label::default() }
+    Label {
+        id: label.id,
+        name: label.name,
+        terms: label.terms,
+        definition: label.definition,
+        ..Label::default()
+    }
 }

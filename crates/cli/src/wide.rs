@@ -13,21 +13,37 @@ use serde_json::json;
 use crate::output::as_text;
 
 /// The official scorer reads these columns in this order.
-const BIOCREATIVE: [&str; 7] =
-    ["Treatment", "Diagnosis", "Prevention", "Mechanism", "Transmission", "Epidemic Forecasting", "Case Report"];
+const BIOCREATIVE: [&str; 7] = [
+    "Treatment",
+    "Diagnosis",
+    "Prevention",
+    "Mechanism",
+    "Transmission",
+    "Epidemic Forecasting",
+    "Case Report",
+];
 
 /// The articles that were judged, in the corpus's order, with their predicted labels as indexes into `labels`.
-fn articles(run: &Run, corpus: &Corpus, labels: &[&str]) -> anyhow::Result<Vec<(DocId, Vec<usize>)>> {
+fn articles(
+    run: &Run,
+    corpus: &Corpus,
+    labels: &[&str],
+) -> anyhow::Result<Vec<(DocId, Vec<usize>)>> {
     #[derive(Deserialize)]
     struct Row {
         doc_id: DocId,
         record: u32,
     }
-    let (index, mut judged) =
-        (labels.iter().copied().zip(0..).collect::<HashMap<_, _>>(), HashMap::<DocId, Vec<usize>>::new());
+    let (index, mut judged) = (
+        labels.iter().copied().zip(0..).collect::<HashMap<_, _>>(),
+        HashMap::<DocId, Vec<usize>>::new(),
+    );
     for predictions in run.predictions(Some(corpus.name())) {
         predictions?.into_iter().for_each(|row| {
-            judged.entry(row.doc_id).or_default().extend(index.get(row.label.as_str()).filter(|_| row.predicted))
+            judged
+                .entry(row.doc_id)
+                .or_default()
+                .extend(index.get(row.label.as_str()).filter(|_| row.predicted))
         });
     }
     let mut articles = Vec::new();
@@ -57,18 +73,37 @@ pub fn biocreative(
     out: &mut dyn Write,
 ) -> anyhow::Result<u64> {
     let mut labels = labels(run, corpus, chosen);
-    labels.sort_by_key(|label| BIOCREATIVE.iter().position(|known| known == label).unwrap_or(usize::MAX));
-    let (articles, mut csv) = (articles(run, corpus, &labels)?, csv::Writer::from_writer(out));
-    csv.write_record(["PMID"].iter().chain(&labels).map(|name| as_text(name).into_owned()))?;
+    labels.sort_by_key(|label| {
+        BIOCREATIVE
+            .iter()
+            .position(|known| known == label)
+            .unwrap_or(usize::MAX)
+    });
+    let (articles, mut csv) = (
+        articles(run, corpus, &labels)?,
+        csv::Writer::from_writer(out),
+    );
+    csv.write_record(
+        ["PMID"]
+            .iter()
+            .chain(&labels)
+            .map(|name| as_text(name).into_owned()),
+    )?;
     for (doc_id, predicted) in &articles {
         csv.write_field(&*as_text(doc_id.as_str()))?;
-        csv.write_record((0..labels.len()).map(|label| if predicted.contains(&label) { "1" } else { "0" }))?;
+        csv.write_record(
+            (0..labels.len()).map(|label| if predicted.contains(&label) { "1" } else { "0" }),
+        )?;
     }
     csv.flush()?;
     Ok(articles.len() as u64)
 }
 
-pub fn bioasq((run, chosen): (&Run, &BTreeSet<&str>), corpus: &Corpus, out: &mut dyn Write) -> anyhow::Result<u64> {
+pub fn bioasq(
+    (run, chosen): (&Run, &BTreeSet<&str>),
+    corpus: &Corpus,
+    out: &mut dyn Write,
+) -> anyhow::Result<u64> {
     let labels = labels(run, corpus, chosen);
     let articles = articles(run, corpus, &labels)?;
     write!(out, "{{\"documents\":[")?;

@@ -81,7 +81,10 @@ impl Origin {
 
     /// Whether NLM moves old annotations over to descriptors of this origin.
     pub fn has_ground_truth(self) -> bool {
-        matches!(self, Self::PromotedSupplementary | Self::EntryCombination | Self::Split)
+        matches!(
+            self,
+            Self::PromotedSupplementary | Self::EntryCombination | Self::Split
+        )
     }
 }
 

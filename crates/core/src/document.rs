@@ -73,7 +73,11 @@ pub struct Heading {
 impl Document {
     /// An article with no text yet.
     pub fn new(doc_id: impl Into<DocId>) -> Self {
-        Self { doc_id: doc_id.into(), version: 1, ..Self::default() }
+        Self {
+            doc_id: doc_id.into(),
+            version: 1,
+            ..Self::default()
+        }
     }
 
     /// Adds a heading, which makes the article an indexed one.
@@ -93,7 +97,11 @@ impl Document {
 
     /// The title and the abstract.
     pub fn text(&self) -> String {
-        [self.title.as_deref(), self.abstract_text.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        [self.title.as_deref(), self.abstract_text.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The title, whole, and then the abstract's sentences, each with its ordinal.
@@ -137,7 +145,11 @@ impl FromStr for Split {
         [Self::Train, Self::Dev, Self::Test]
             .into_iter()
             .find(|split| split.to_string().eq_ignore_ascii_case(text))
-            .or_else(|| ["val", "valid", "validation"].contains(&&*text.to_lowercase()).then_some(Self::Dev))
+            .or_else(|| {
+                ["val", "valid", "validation"]
+                    .contains(&&*text.to_lowercase())
+                    .then_some(Self::Dev)
+            })
             .ok_or("a split is train, dev or test")
     }
 }

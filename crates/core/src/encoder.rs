@@ -12,7 +12,8 @@ pub trait Encoder: Sync {
     fn width(&self) -> usize;
 
     /// One vector per text. `done` is told how many texts each finished batch held.
-    fn encode(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vectors, EncodeError>;
+    fn encode(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync))
+    -> Result<Vectors, EncodeError>;
 
     /// A label's vector, if the model's recipe makes it in another way than a sentence's.
     fn encode_label(&self, _name: &str) -> Result<Option<Vec<f32>>, EncodeError> {

@@ -71,13 +71,25 @@ impl FromStr for Ratio {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let hundredths = |side: &str| {
-            let value = side.trim().parse::<f64>().ok().filter(|value| (0.01..=1000.0).contains(value))? * 100.0;
+            let value = side
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|value| (0.01..=1000.0).contains(value))?
+                * 100.0;
             ((value - value.round()).abs() < 1e-6).then_some(value.round() as usize)
         };
-        let sides = text.split_once(':').and_then(|(own, others)| hundredths(own).zip(hundredths(others)));
+        let sides = text
+            .split_once(':')
+            .and_then(|(own, others)| hundredths(own).zip(hundredths(others)));
         let (own, others) = sides.ok_or("a ratio is two numbers from 0.01 to 1000, such as 1:3")?;
-        let divisor = (1..=own).rfind(|n| own % n == 0 && others % n == 0).unwrap_or(1);
-        Ok(Self { own: own / divisor, others: others / divisor })
+        let divisor = (1..=own)
+            .rfind(|n| own % n == 0 && others % n == 0)
+            .unwrap_or(1);
+        Ok(Self {
+            own: own / divisor,
+            others: others / divisor,
+        })
     }
 }
 
@@ -94,7 +106,13 @@ mod tests {
     #[test]
     fn a_ratio_is_kept_in_lowest_terms() {
         let shown = |text: &str| text.parse::<Ratio>().ok().map(|ratio| ratio.to_string());
-        assert_eq!(["1:3", "2 : 6", "1:1.5"].map(|text| shown(text).unwrap()), ["1:3", "1:3", "2:3"]);
-        assert_eq!(["3", "1:0", "1:-1", "1:x"].map(shown), [None, None, None, None]);
+        assert_eq!(
+            ["1:3", "2 : 6", "1:1.5"].map(|text| shown(text).unwrap()),
+            ["1:3", "1:3", "2:3"]
+        );
+        assert_eq!(
+            ["3", "1:0", "1:-1", "1:x"].map(shown),
+            [None, None, None, None]
+        );
     }
 }

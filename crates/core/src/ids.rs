@@ -51,7 +51,10 @@ text_id! {
 impl DocId {
     /// The PMID that it would be, if it has the form of one.
     pub fn pmid(&self) -> Option<u32> {
-        self.0.parse().ok().filter(|number: &u32| number.to_string() == self.0)
+        self.0
+            .parse()
+            .ok()
+            .filter(|number: &u32| number.to_string() == self.0)
     }
 
     /// Its place in a seeded shuffle of all ids. A random sample is the lowest ranks, so it depends on

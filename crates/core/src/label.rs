@@ -41,13 +41,16 @@ impl Label {
 
     /// Whether articles carry it among their publication types.
     pub fn is_publication_type(&self) -> bool {
-        self.tree_numbers.iter().any(|place| place.starts_with(Self::PUBLICATION_TYPES))
+        self.tree_numbers
+            .iter()
+            .any(|place| place.starts_with(Self::PUBLICATION_TYPES))
     }
 
     /// Whether the article's indexers could have given it, so that their choice is its gold label.
     pub fn was_known_for(&self, document: &Document) -> bool {
         let years = self.introduced.zip(document.indexed_year.or(document.year));
-        document.headings.is_some() && years.is_some_and(|(introduced, indexed)| indexed >= introduced)
+        document.headings.is_some()
+            && years.is_some_and(|(introduced, indexed)| indexed >= introduced)
     }
 }
 

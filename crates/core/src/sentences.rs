@@ -13,14 +13,15 @@ pub const SPLITTER_VERSION: u32 = 1;
 
 /// Abbreviations that something always follows.
 const NEVER_FINAL: &[&str] = &[
-    "approx", "ca", "cf", "cv", "dr", "drs", "e.g", "eg", "eq", "eqs", "fig", "figs", "i.e", "ie", "incl", "mr", "mrs",
-    "mt", "prof", "pv", "ref", "refs", "st", "subsp", "v", "var", "viz", "vol", "vs",
+    "approx", "ca", "cf", "cv", "dr", "drs", "e.g", "eg", "eq", "eqs", "fig", "figs", "i.e", "ie",
+    "incl", "mr", "mrs", "mt", "prof", "pv", "ref", "refs", "st", "subsp", "v", "var", "viz",
+    "vol", "vs",
 ];
 
 /// Abbreviations that may also end a sentence.
 const SOMETIMES_FINAL: &[&str] = &[
-    "al", "biochem", "biol", "biophys", "chem", "co", "corp", "etc", "inc", "jr", "ltd", "mol", "natl", "no", "nos",
-    "nov", "pp", "proc", "resp", "sp", "spp", "ssp", "str", "wt",
+    "al", "biochem", "biol", "biophys", "chem", "co", "corp", "etc", "inc", "jr", "ltd", "mol",
+    "natl", "no", "nos", "nov", "pp", "proc", "resp", "sp", "spp", "ssp", "str", "wt",
 ];
 
 /// Words that show a new sentence after a stop that proves nothing.
@@ -76,8 +77,9 @@ const OPENERS: &[&str] = &[
 ];
 
 /// Words after which a lone capital is an initial (`by J. Smith`), not a name's end (`vitamin K.`).
-const BEFORE_INITIALS: &[&str] =
-    &["against", "and", "by", "for", "from", "in", "of", "on", "or", "that", "the", "to", "with"];
+const BEFORE_INITIALS: &[&str] = &[
+    "against", "and", "by", "for", "from", "in", "of", "on", "or", "that", "the", "to", "with",
+];
 
 /// A bracket that closes within this many bytes holds an aside; a longer one is likely a typo.
 const LONGEST_ASIDE: usize = 160;
@@ -125,13 +127,17 @@ fn opens_section(before: &str) -> bool {
 }
 
 fn split_section<'a>(section: &'a str, sentences: &mut Vec<&'a str>) {
-    let mut push = |sentence: &'a str| sentences.extend(Some(sentence.trim()).filter(|s| !s.is_empty()));
+    let mut push =
+        |sentence: &'a str| sentences.extend(Some(sentence.trim()).filter(|s| !s.is_empty()));
     let (mut start, mut aside_end) = (0, 0);
     for (at, byte) in section.bytes().enumerate() {
         match byte {
             b'(' | b'[' => {
                 let closer = if byte == b'(' { b')' } else { b']' };
-                let length = section.as_bytes()[at..].iter().take(LONGEST_ASIDE).position(|&b| b == closer);
+                let length = section.as_bytes()[at..]
+                    .iter()
+                    .take(LONGEST_ASIDE)
+                    .position(|&b| b == closer);
                 aside_end = aside_end.max(at + length.unwrap_or(0));
             }
             b'.' | b'?' | b'!' => {
@@ -152,7 +158,9 @@ fn split_section<'a>(section: &'a str, sentences: &mut Vec<&'a str>) {
 }
 
 fn ends_sentence(before: &str, stop: u8, after: &str) -> bool {
-    let Some(next) = after.split_whitespace().next() else { return false };
+    let Some(next) = after.split_whitespace().next() else {
+        return false;
+    };
     if !can_open(next) {
         return false;
     }
@@ -160,7 +168,10 @@ fn ends_sentence(before: &str, stop: u8, after: &str) -> bool {
         return true;
     }
     let mut words = before.split_whitespace().rev();
-    let word = words.next().unwrap_or_default().trim_start_matches(['(', '[', '"', '“']);
+    let word = words
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches(['(', '[', '"', '“']);
     let previous = words.next();
     let listed = |list: &[&str]| list.iter().any(|entry| entry.eq_ignore_ascii_case(word));
     // `NO`, `CO` and `Ca` are chemistry and `V` is a numeral, not abbreviations.
@@ -172,7 +183,8 @@ fn ends_sentence(before: &str, stop: u8, after: &str) -> bool {
     } else if (listed(SOMETIMES_FINAL) && !symbol) || is_dotted(word) {
         opener
     } else if is_initial(word) {
-        let begins_name = previous.is_none_or(|word| BEFORE_INITIALS.contains(&word) || word.ends_with('.'));
+        let begins_name =
+            previous.is_none_or(|word| BEFORE_INITIALS.contains(&word) || word.ends_with('.'));
         opener || !(begins_name || next.strip_suffix('.').is_some_and(is_initial))
     } else {
         // A bare number is an item of a list, and belongs to what follows.
@@ -183,9 +195,13 @@ fn ends_sentence(before: &str, stop: u8, after: &str) -> bool {
 /// Capitalised words, numbers, and names with a fixed lower-case start: `mRNA`, `p53`, `β-cells`.
 fn can_open(word: &str) -> bool {
     let bare = word.trim_start_matches(['(', '[', '"', '\'', '“', '‘']);
-    let Some(first) = bare.chars().next() else { return false };
+    let Some(first) = bare.chars().next() else {
+        return false;
+    };
     if first.is_ascii_lowercase() {
-        bare.chars().take(6).any(|c| c.is_uppercase() || c.is_ascii_digit())
+        bare.chars()
+            .take(6)
+            .any(|c| c.is_uppercase() || c.is_ascii_digit())
     } else if first.is_ascii_digit() {
         // A bracketed year or reference continues the sentence; `(2)` numbers a new one.
         bare.len() == word.len() || (word.starts_with('(') && bare.len() == 2)
@@ -200,7 +216,10 @@ fn is_initial(word: &str) -> bool {
 
 /// `i.v`, `U.S`, `b.i.d`, before their last stop.
 fn is_dotted(word: &str) -> bool {
-    word.contains('.') && word.split('.').all(|part| part.len() <= 2 && part.bytes().all(|b| b.is_ascii_alphabetic()))
+    word.contains('.')
+        && word
+            .split('.')
+            .all(|part| part.len() <= 2 && part.bytes().all(|b| b.is_ascii_alphabetic()))
 }
 
 #[cfg(test)]
@@ -211,7 +230,10 @@ mod tests {
     #[track_caller]
     fn assert_splits(marked: &str) {
         let text = marked.replace('|', " ");
-        assert_eq!(split_sentences(&text), marked.split('|').collect::<Vec<_>>());
+        assert_eq!(
+            split_sentences(&text),
+            marked.split('|').collect::<Vec<_>>()
+        );
     }
 
     #[test]
@@ -219,14 +241,18 @@ mod tests {
         assert_splits(
             "Leaves carried X. campestris pv. vesicatoria (Fig. 2).|Group et al. [2011] gave 0.5 mg i.v. daily.",
         );
-        assert_splits("The U.S. Army tried drugs, e.g. Aspirin vs. Placebo, in no. 4 of St. Mary's wards.");
+        assert_splits(
+            "The U.S. Army tried drugs, e.g. Aspirin vs. Placebo, in no. 4 of St. Mary's wards.",
+        );
         assert_splits("Work by J. R. Smith on E. Coli went on.");
     }
 
     #[test]
     fn a_letter_a_unit_or_a_symbol_can_end_a_sentence() {
         assert_splits("Mice lacked vitamin K.|Weight was 21.4 +/- 0.3 g.|mRNA levels fell.");
-        assert_splits("Cells released NO.|Plasma lacked factor V.|Bone took up Ca.|p53 rose.|β-cells died.");
+        assert_splits(
+            "Cells released NO.|Plasma lacked factor V.|Bone took up Ca.|p53 rose.|β-cells died.",
+        );
         assert_splits("It was given i.v.|The rats slept.|Why?|12 woke up.");
     }
 
@@ -240,16 +266,33 @@ mod tests {
     #[test]
     fn section_headings_are_boundaries_and_no_part_of_a_sentence() {
         let two = ["This was never done.", "We tried it twice."];
-        assert_eq!(split_sentences("This was never done.METHODS: We tried it twice."), two);
-        assert_eq!(split_sentences("AIM OF THE STUDY: This was never done. MAIN RESULTS: We tried it twice."), two);
-        assert_eq!(split_sentences("Background: This was never done.Methods: We tried it twice."), two);
-        assert_eq!(split_sentences("We grew mossRESULTS: It thrived"), ["We grew moss", "It thrived"]);
+        assert_eq!(
+            split_sentences("This was never done.METHODS: We tried it twice."),
+            two
+        );
+        assert_eq!(
+            split_sentences(
+                "AIM OF THE STUDY: This was never done. MAIN RESULTS: We tried it twice."
+            ),
+            two
+        );
+        assert_eq!(
+            split_sentences("Background: This was never done.Methods: We tried it twice."),
+            two
+        );
+        assert_eq!(
+            split_sentences("We grew mossRESULTS: It thrived"),
+            ["We grew moss", "It thrived"]
+        );
         assert_splits("AIDS: a review.|We asked two groups of PATIENTS: the young and the old.");
     }
 
     #[test]
     fn a_line_break_ends_a_sentence() {
-        assert_eq!(split_sentences("We grew moss\nIt thrived."), ["We grew moss", "It thrived."]);
+        assert_eq!(
+            split_sentences("We grew moss\nIt thrived."),
+            ["We grew moss", "It thrived."]
+        );
     }
 
     #[test]
@@ -260,12 +303,21 @@ mod tests {
 
     #[test]
     fn splitting_loses_nothing_but_white_space() {
-        let pieces = [".", ". ", "?", " ", "\n", "(", ")", "[", "”", "K", "al", "The", "β", "3", "i.v", "é", "\u{a0}"];
+        let pieces = [
+            ".", ". ", "?", " ", "\n", "(", ")", "[", "”", "K", "al", "The", "β", "3", "i.v", "é",
+            "\u{a0}",
+        ];
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..3000 {
-            let text: String = (0..rng.usize(..30)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            let text: String = (0..rng.usize(..30))
+                .map(|_| pieces[rng.usize(..pieces.len())])
+                .collect();
             let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-            assert_eq!(squeezed(&split_sentences(&text).concat()), squeezed(&text), "{text:?}");
+            assert_eq!(
+                squeezed(&split_sentences(&text).concat()),
+                squeezed(&text),
+                "{text:?}"
+            );
         }
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use litlabel_core::{Example, Label, Progress, Ratio, Release, Unit};
 use litlabel_store::{
-    Corpus, Counts, DatasetCard, DatasetSet, Fingerprint, HeadingLinks, Key, Outcome, ShardWriter, StoreError, Summary,
-    Ties, Workspace,
+    Corpus, Counts, DatasetCard, DatasetSet, Fingerprint, HeadingLinks, Key, Outcome, ShardWriter,
+    StoreError, Summary, Ties, Workspace,
 };
 use serde::Serialize;
 
@@ -54,20 +54,46 @@ pub fn build_dataset(
     progress: &dyn Progress,
 ) -> Result<Outcome, DatasetError> {
     let rules = Rules::new(labels, links)?;
-    let sources = [corpus.artifact().as_source(), workspace.get(&Key::Diff(recipe.release))?.as_source()];
-    let fingerprint = Fingerprint::of(&(DATASET_VERSION, recipe, labels, Ties::new(labels, links), &sources));
+    let sources = [
+        corpus.artifact().as_source(),
+        workspace.get(&Key::Diff(recipe.release))?.as_source(),
+    ];
+    let fingerprint = Fingerprint::of(&(
+        DATASET_VERSION,
+        recipe,
+        labels,
+        Ties::new(labels, links),
+        &sources,
+    ));
     workspace.ensure(Key::Dataset(recipe.name.clone()), &fingerprint, |draft| {
         let shard = draft.shard::<DatasetError>(&fingerprint, corpus.name(), |shard| {
-            progress.start("Drawing articles", 2 * corpus.records(), Unit::Items("articles"));
+            progress.start(
+                "Drawing articles",
+                2 * corpus.records(),
+                Unit::Items("articles"),
+            );
             let (sets, periods) = draw(corpus, &rules, labels, recipe, progress)?;
             let rows = write(shard, labels, &sets)?;
             let (release, seed) = (recipe.release, recipe.seed);
             let card = card(recipe, corpus, &rows, periods);
-            Ok(shard.write([&DatasetCard { corpus: corpus.name().into(), release, seed, card }])?)
+            Ok(shard.write([&DatasetCard {
+                corpus: corpus.name().into(),
+                release,
+                seed,
+                card,
+            }])?)
         })?;
-        let summary = Summary::new(fingerprint.clone()).with("corpus", corpus.name()).with("release", recipe.release);
-        let summary = summary.with("seed", recipe.seed).made_from(sources).counting(Counts::total([&shard]));
-        let summary = recipe.parameters.iter().fold(summary, |summary, (name, value)| summary.with(name, value));
+        let summary = Summary::new(fingerprint.clone())
+            .with("corpus", corpus.name())
+            .with("release", recipe.release);
+        let summary = summary
+            .with("seed", recipe.seed)
+            .made_from(sources)
+            .counting(Counts::total([&shard]));
+        let summary = recipe
+            .parameters
+            .iter()
+            .fold(summary, |summary, (name, value)| summary.with(name, value));
         Ok(draft.publish(vec![shard], summary)?)
     })
 }
@@ -80,29 +106,75 @@ fn draw(
     recipe: &Recipe,
     progress: &dyn Progress,
 ) -> Result<(Vec<Vec<Set>>, [usize; 2]), DatasetError> {
-    let Recipe { seed, skip_automated, release, candidates, positives, .. } = *recipe;
+    let Recipe {
+        seed,
+        skip_automated,
+        release,
+        candidates,
+        positives,
+        ..
+    } = *recipe;
     let linker = Linker::Joins(rules);
-    let draw =
-        Draw { corpus, linker, seed, skip_automated, years: Some(release.0..i32::MAX), barred_texts: &HashSet::new() };
+    let draw = Draw {
+        corpus,
+        linker,
+        seed,
+        skip_automated,
+        years: Some(release.0..i32::MAX),
+        barred_texts: &HashSet::new(),
+    };
     let negatives = positives * TEST_RATIO.others;
     let mut pools = vec![Pools::with_room(positives, negatives, negatives); labels.len()];
     let since = draw.fill(&mut pools, progress)?;
-    let tests: Vec<_> = pools.into_iter().map(|pools| test_sets(pools, positives)).collect();
+    let tests: Vec<_> = pools
+        .into_iter()
+        .map(|pools| test_sets(pools, positives))
+        .collect();
 
-    let tested = tests.iter().flatten().flat_map(Set::members).map(|(article, ..)| article.text_hash).collect();
-    let background = recipe.ratios.iter().map(|ratio| candidates / ratio.own * ratio.others).max().unwrap_or(0);
+    let tested = tests
+        .iter()
+        .flatten()
+        .flat_map(Set::members)
+        .map(|(article, ..)| article.text_hash)
+        .collect();
+    let background = recipe
+        .ratios
+        .iter()
+        .map(|ratio| candidates / ratio.own * ratio.others)
+        .max()
+        .unwrap_or(0);
     let mut pools = vec![Pools::with_room(candidates, candidates, background); labels.len()];
-    let before = Draw { years: Some(i32::MIN..release.0), barred_texts: &tested, ..draw }.fill(&mut pools, progress)?;
+    let before = Draw {
+        years: Some(i32::MIN..release.0),
+        barred_texts: &tested,
+        ..draw
+    }
+    .fill(&mut pools, progress)?;
 
-    let sets = labels.iter().zip(pools).zip(tests).map(|((label, pools), tests)| {
-        training_sets(label, pools, &recipe.ratios, candidates).into_iter().chain(tests).collect()
-    });
+    let sets = labels
+        .iter()
+        .zip(pools)
+        .zip(tests)
+        .map(|((label, pools), tests)| {
+            training_sets(label, pools, &recipe.ratios, candidates)
+                .into_iter()
+                .chain(tests)
+                .collect()
+        });
     Ok((sets.collect(), [before, since]))
 }
 
-fn write(shard: &ShardWriter<'_>, labels: &[Label], sets: &[Vec<Set>]) -> Result<Vec<DatasetSet>, StoreError> {
+fn write(
+    shard: &ShardWriter<'_>,
+    labels: &[Label],
+    sets: &[Vec<Set>],
+) -> Result<Vec<DatasetSet>, StoreError> {
     let (mut examples, mut rows) = (shard.table()?, Vec::new());
-    for (label, set) in labels.iter().zip(sets).flat_map(|(label, sets)| sets.iter().map(move |set| (label, set))) {
+    for (label, set) in labels
+        .iter()
+        .zip(sets)
+        .flat_map(|(label, sets)| sets.iter().map(move |set| (label, set)))
+    {
         let ratio = set.ratio.to_string();
         for (article, role, gold) in set.members() {
             examples.push(&Example {
@@ -124,7 +196,11 @@ fn write(shard: &ShardWriter<'_>, labels: &[Label], sets: &[Vec<Set>]) -> Result
             split: set.kind,
             own: set.own.len() as u64,
             others: set.others.len() as u64,
-            gold_positives: set.own.iter().filter(|(.., gold)| *gold == Some(true)).count() as u64,
+            gold_positives: set
+                .own
+                .iter()
+                .filter(|(.., gold)| *gold == Some(true))
+                .count() as u64,
             reason: set.reason.clone(),
         });
     }

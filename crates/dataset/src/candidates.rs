@@ -2,8 +2,8 @@
 
 use litlabel_core::{Label, Progress, Unit};
 use litlabel_store::{
-    Candidate, Corpus, CorpusPart, Counts, Fingerprint, HeadingLinks, Key, Outcome, StoreError, Summary, Tie, Ties,
-    Workspace,
+    Candidate, Corpus, CorpusPart, Counts, Fingerprint, HeadingLinks, Key, Outcome, StoreError,
+    Summary, Tie, Ties, Workspace,
 };
 
 /// Which articles are candidates.
@@ -30,15 +30,28 @@ pub fn select_candidates(
 ) -> Result<Outcome, StoreError> {
     let labels = criteria.labels;
     let ties = criteria.links.map(|links| Ties::new(labels, links));
-    let dated_ids: Vec<_> = labels.iter().map(|label| (&label.id, label.introduced)).collect();
+    let dated_ids: Vec<_> = labels
+        .iter()
+        .map(|label| (&label.id, label.introduced))
+        .collect();
     let settings = Fingerprint::of(&(dated_ids, &ties, criteria.earlier_only, corpus.hiding()));
-    let shard_keys: Vec<_> =
-        corpus.parts().iter().map(|part| Fingerprint::of(&(&settings, part.fingerprint()))).collect();
+    let shard_keys: Vec<_> = corpus
+        .parts()
+        .iter()
+        .map(|part| Fingerprint::of(&(&settings, part.fingerprint())))
+        .collect();
     let fingerprint = Fingerprint::of(&shard_keys);
 
-    let key = Key::Candidates { corpus: corpus.name().into(), labels: criteria.name.into() };
+    let key = Key::Candidates {
+        corpus: corpus.name().into(),
+        labels: criteria.name.into(),
+    };
     workspace.ensure(key, &fingerprint, |draft| {
-        progress.start("Selecting candidates", corpus.records(), Unit::Items("articles"));
+        progress.start(
+            "Selecting candidates",
+            corpus.records(),
+            Unit::Items("articles"),
+        );
         let mut shards = Vec::new();
         for (part, key) in corpus.parts().iter().zip(&shard_keys) {
             shards.push(draft.shard::<StoreError>(key, part.id(), |shard| {
@@ -47,11 +60,17 @@ pub fn select_candidates(
                     None => everything(part, labels.len()),
                 };
                 shard.count("pairs", selected.pairs.len());
-                shard.count("articles", selected.pairs.chunk_by(|a, b| a.0 == b.0).count());
+                shard.count(
+                    "articles",
+                    selected.pairs.chunk_by(|a, b| a.0 == b.0).count(),
+                );
                 shard.count("later", selected.later);
                 let mut table = shard.table()?;
                 for (record, label) in selected.pairs {
-                    table.push(&Candidate { record, label: labels[label].id.clone() })?;
+                    table.push(&Candidate {
+                        record,
+                        label: labels[label].id.clone(),
+                    })?;
                 }
                 table.finish()
             })?);
@@ -70,11 +89,21 @@ struct Selected {
 }
 
 fn everything(part: &CorpusPart, labels: usize) -> Selected {
-    let pairs = part.live_records().flat_map(|record| (0..labels).map(move |label| (record, label)));
-    Selected { pairs: pairs.collect(), later: 0 }
+    let pairs = part
+        .live_records()
+        .flat_map(|record| (0..labels).map(move |label| (record, label)));
+    Selected {
+        pairs: pairs.collect(),
+        later: 0,
+    }
 }
 
-fn by_hosts(corpus: &Corpus, part: &CorpusPart, ties: &Ties, criteria: &Criteria<'_>) -> Result<Selected, StoreError> {
+fn by_hosts(
+    corpus: &Corpus,
+    part: &CorpusPart,
+    ties: &Ties,
+    criteria: &Criteria<'_>,
+) -> Result<Selected, StoreError> {
     let mut selected = Selected::default();
     for document in corpus.indexing(part)? {
         for (label, tie) in ties.of(&document) {

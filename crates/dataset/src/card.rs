@@ -8,16 +8,30 @@ use crate::Recipe;
 
 const FILES_NAMED: usize = 6;
 
-pub(crate) fn card(recipe: &Recipe, corpus: &Corpus, sets: &[DatasetSet], [before, since]: [usize; 2]) -> String {
-    let Recipe { name, release, seed, candidates, positives, .. } = recipe;
+pub(crate) fn card(
+    recipe: &Recipe,
+    corpus: &Corpus,
+    sets: &[DatasetSet],
+    [before, since]: [usize; 2],
+) -> String {
+    let Recipe {
+        name,
+        release,
+        seed,
+        candidates,
+        positives,
+        ..
+    } = recipe;
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    sets.iter().for_each(|set| groups.entry((set.split, &set.ratio)).or_default().push(set));
+    sets.iter()
+        .for_each(|set| groups.entry((set.split, &set.ratio)).or_default().push(set));
     let mut table = String::new();
     for ((split, ratio), sets) in groups {
         let full = sets.iter().filter(|set| set.reason.is_none()).count();
         let empty = sets.iter().filter(|set| set.own == 0).count();
-        let (rows, gold) =
-            sets.iter().fold((0, 0), |sums, set| (sums.0 + set.own + set.others, sums.1 + set.gold_positives));
+        let (rows, gold) = sets.iter().fold((0, 0), |sums, set| {
+            (sums.0 + set.own + set.others, sums.1 + set.gold_positives)
+        });
         table += &format!(
             "| {split} | {ratio} | {full} | {} | {empty} | {rows} | {gold} |\n",
             sets.len().saturating_sub(full + empty)
@@ -26,10 +40,16 @@ pub(crate) fn card(recipe: &Recipe, corpus: &Corpus, sets: &[DatasetSet], [befor
 
     let files: Vec<_> = corpus.artifact().files().collect();
     let articles = match files[..] {
-        [first, .., last] if files.len() > FILES_NAMED => format!("{} files, from {first} to {last}", files.len()),
+        [first, .., last] if files.len() > FILES_NAMED => {
+            format!("{} files, from {first} to {last}", files.len())
+        }
         _ => files.join(", "),
     };
-    let automated = if recipe.skip_automated { "left out" } else { "included" };
+    let automated = if recipe.skip_automated {
+        "left out"
+    } else {
+        "included"
+    };
     format!(
         "# Dataset {name}\n\n\
          Training and test sets for the new descriptors of MeSH {release}, made by litlabel {version}.\n\n\

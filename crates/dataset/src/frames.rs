@@ -9,22 +9,42 @@ use polars::prelude::*;
 use crate::DatasetError;
 
 /// An empty or null list gives no row.
-pub(crate) const EXPLODE: ExplodeOptions = ExplodeOptions { empty_as_null: false, keep_nulls: false };
+pub(crate) const EXPLODE: ExplodeOptions = ExplodeOptions {
+    empty_as_null: false,
+    keep_nulls: false,
+};
 
 /// `record` and the named columns of a part's live articles.
-pub(crate) fn live_articles(corpus: &Corpus, part: &CorpusPart, columns: &[&str]) -> Result<LazyFrame, DatasetError> {
-    let columns = ["record"].iter().chain(columns).map(|name| name.to_string()).collect();
+pub(crate) fn live_articles(
+    corpus: &Corpus,
+    part: &CorpusPart,
+    columns: &[&str],
+) -> Result<LazyFrame, DatasetError> {
+    let columns = ["record"]
+        .iter()
+        .chain(columns)
+        .map(|name| name.to_string())
+        .collect();
     let file = Cursor::new(corpus.artifact().bytes(&part.part)?);
-    let articles = ParquetReader::new(file).with_columns(Some(columns)).finish()?.lazy();
+    let articles = ParquetReader::new(file)
+        .with_columns(Some(columns))
+        .finish()?
+        .lazy();
     if part.superseded.is_empty() {
         return Ok(articles);
     }
-    Ok(articles.anti_join(df!("record" => &part.superseded)?.lazy(), col("record"), col("record")))
+    Ok(articles.anti_join(
+        df!("record" => &part.superseded)?.lazy(),
+        col("record"),
+        col("record"),
+    ))
 }
 
 /// One row of `record` and `key` for each element of a list column.
 pub(crate) fn one_per_element(articles: &LazyFrame, column: &str) -> LazyFrame {
-    let lists = articles.clone().select([col("record"), col(column).alias("key")]);
+    let lists = articles
+        .clone()
+        .select([col("record"), col(column).alias("key")]);
     lists.explode(cols(["key"]), EXPLODE)
 }
 
@@ -39,7 +59,8 @@ pub(crate) fn keys<'a>(
         names.entry(ui.as_str()).or_default().push(name);
     }
     let spellings = |ui: &'a str| names.get(ui).into_iter().flatten().copied().chain([ui]);
-    let (keys, labels): (Vec<_>, Vec<_>) =
-        pairs.flat_map(|(ui, label)| spellings(ui).map(move |key| (key, label))).unzip();
+    let (keys, labels): (Vec<_>, Vec<_>) = pairs
+        .flat_map(|(ui, label)| spellings(ui).map(move |key| (key, label)))
+        .unzip();
     Ok(df!("key" => keys, "label" => labels)?)
 }

@@ -10,7 +10,12 @@ use crate::{
     sample::{Draw, Linker, Lowest, Pools},
 };
 
-fn pairs(corpus: &Corpus, articles: Lowest, label: usize, count: usize) -> impl Iterator<Item = Pair> {
+fn pairs(
+    corpus: &Corpus,
+    articles: Lowest,
+    label: usize,
+    count: usize,
+) -> impl Iterator<Item = Pair> {
     articles
         .into_sorted()
         .into_iter()
@@ -28,15 +33,32 @@ pub fn draw_training(
 ) -> Result<Sample, DatasetError> {
     let linker = Linker::Ties(&Ties::new(labels, links));
     let mut pools = vec![Pools::with_room(candidates, candidates, background); labels.len()];
-    progress.start("Drawing articles", corpus.records(), Unit::Items("articles"));
-    Draw { corpus, linker, seed: 0, skip_automated: false, years: None, barred_texts: &HashSet::new() }
-        .fill(&mut pools, progress)?;
+    progress.start(
+        "Drawing articles",
+        corpus.records(),
+        Unit::Items("articles"),
+    );
+    Draw {
+        corpus,
+        linker,
+        seed: 0,
+        skip_automated: false,
+        years: None,
+        barred_texts: &HashSet::new(),
+    }
+    .fill(&mut pools, progress)?;
 
     let mut sample = Sample::default();
     for (label, pools) in pools.into_iter().enumerate() {
         let moved = pairs(corpus, pools.moved, label, candidates / 2);
-        sample.hosted.extend(moved.chain(pairs(corpus, pools.hosted, label, candidates)).take(candidates));
-        sample.background.extend(pairs(corpus, pools.background, label, background));
+        sample.hosted.extend(
+            moved
+                .chain(pairs(corpus, pools.hosted, label, candidates))
+                .take(candidates),
+        );
+        sample
+            .background
+            .extend(pairs(corpus, pools.background, label, background));
     }
     Ok(sample)
 }

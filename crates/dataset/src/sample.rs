@@ -63,8 +63,16 @@ pub(crate) struct Pools {
 impl Pools {
     pub fn with_room(own: usize, hosted: usize, background: usize) -> Self {
         let [labelled, moved, hosted, background] =
-            [own, own, hosted, background].map(|room| Lowest { kept: BinaryHeap::new(), room });
-        Self { labelled, moved, hosted, background }
+            [own, own, hosted, background].map(|room| Lowest {
+                kept: BinaryHeap::new(),
+                room,
+            });
+        Self {
+            labelled,
+            moved,
+            hosted,
+            background,
+        }
     }
 }
 
@@ -90,16 +98,26 @@ pub(crate) struct Draw<'a> {
 
 impl Draw<'_> {
     /// Fills one [`Pools`] per label, and returns how many articles there were to draw from.
-    pub fn fill(&self, pools: &mut [Pools], progress: &dyn Progress) -> Result<usize, DatasetError> {
+    pub fn fill(
+        &self,
+        pools: &mut [Pools],
+        progress: &dyn Progress,
+    ) -> Result<usize, DatasetError> {
         let mut total = 0;
         for part in self.corpus.parts() {
             let frame = self.eligible(part)?;
             let articles = self.ranked(&frame, part)?;
             total += articles.len();
             if !articles.is_empty() {
-                let by_record: HashMap<_, _> = articles.iter().map(|article| (article.record, article)).collect();
+                let by_record: HashMap<_, _> = articles
+                    .iter()
+                    .map(|article| (article.record, article))
+                    .collect();
                 let links = self.links(frame, part)?;
-                for (link, article) in links.iter().filter_map(|link| Some((link, by_record.get(&link.record)?))) {
+                for (link, article) in links
+                    .iter()
+                    .filter_map(|link| Some((link, by_record.get(&link.record)?)))
+                {
                     let pools = &mut pools[link.label as usize];
                     match link.tie {
                         Tie::Label => pools.labelled.offer(article),
@@ -111,7 +129,9 @@ impl Draw<'_> {
                 let tied: HashSet<_> = links.iter().map(|link| (link.label, link.record)).collect();
                 for (pools, label) in pools.iter_mut().zip(0..) {
                     // The articles are in order, so after the first refusal none would be taken.
-                    let mut untied = articles.iter().filter(|article| !tied.contains(&(label, article.record)));
+                    let mut untied = articles
+                        .iter()
+                        .filter(|article| !tied.contains(&(label, article.record)));
                     untied.all(|article| pools.background.offer(article));
                 }
             }
@@ -127,7 +147,11 @@ impl Draw<'_> {
         };
         let mut links = Vec::new();
         for document in self.corpus.indexing(part)? {
-            let link = |(label, tie)| Link { record: document.record, label: label as u32, tie };
+            let link = |(label, tie)| Link {
+                record: document.record,
+                label: label as u32,
+                tie,
+            };
             links.extend(ties.of(&document).into_iter().map(link));
         }
         Ok(links)
@@ -138,30 +162,57 @@ impl Draw<'_> {
             Linker::Joins(rules) => rules.columns(),
             Linker::Ties(_) => &["headings"],
         };
-        let columns = [&["doc_id", "text_hash", "year", "indexed_year", "indexing_method"], to_link].concat();
+        let columns = [
+            &[
+                "doc_id",
+                "text_hash",
+                "year",
+                "indexed_year",
+                "indexing_method",
+            ],
+            to_link,
+        ]
+        .concat();
         let year = || col("indexed_year").fill_null(col("year"));
         let mut wanted = col("text_hash").is_not_null();
         if self.years.is_some() || self.corpus.indexed() > 0 {
             wanted = wanted.and(col("headings").is_not_null());
         }
         if let Some(years) = &self.years {
-            wanted = wanted.and(year().gt_eq(lit(years.start))).and(year().lt(lit(years.end)));
+            wanted = wanted
+                .and(year().gt_eq(lit(years.start)))
+                .and(year().lt(lit(years.end)));
         }
         if self.skip_automated {
             wanted = wanted.and(col("indexing_method").neq_missing(lit("Automated")));
         }
-        Ok(live_articles(self.corpus, part, &columns)?.filter(wanted).collect()?)
+        Ok(live_articles(self.corpus, part, &columns)?
+            .filter(wanted)
+            .collect()?)
     }
 
-    fn ranked(&self, frame: &DataFrame, part: &CorpusPart) -> Result<Vec<Rc<Article>>, DatasetError> {
+    fn ranked(
+        &self,
+        frame: &DataFrame,
+        part: &CorpusPart,
+    ) -> Result<Vec<Rc<Article>>, DatasetError> {
         let source = Rc::<str>::from(part.source.as_str());
         let ids = frame["doc_id"].str()?.iter().flatten();
-        let rows =
-            ids.zip(frame["record"].u32()?.into_no_null_iter()).zip(frame["text_hash"].u64()?.into_no_null_iter());
-        let articles = rows.filter(|(_, hash)| !self.barred_texts.contains(hash)).map(|((id, record), text_hash)| {
-            let doc_id = DocId::from(id);
-            Rc::new(Article { rank: doc_id.rank(self.seed), doc_id, source: source.clone(), record, text_hash })
-        });
+        let rows = ids
+            .zip(frame["record"].u32()?.into_no_null_iter())
+            .zip(frame["text_hash"].u64()?.into_no_null_iter());
+        let articles = rows
+            .filter(|(_, hash)| !self.barred_texts.contains(hash))
+            .map(|((id, record), text_hash)| {
+                let doc_id = DocId::from(id);
+                Rc::new(Article {
+                    rank: doc_id.rank(self.seed),
+                    doc_id,
+                    source: source.clone(),
+                    record,
+                    text_hash,
+                })
+            });
         let mut articles: Vec<_> = articles.collect();
         articles.sort_unstable();
         Ok(articles)

@@ -25,7 +25,11 @@ struct Side<'a>(&'a [Member], &'a str);
 
 impl Set {
     fn new(kind: SetKind, ratio: Ratio, size: usize, own: Side<'_>, others: Side<'_>) -> Self {
-        let units = [size / ratio.own, own.0.len() / ratio.own, others.0.len() / ratio.others];
+        let units = [
+            size / ratio.own,
+            own.0.len() / ratio.own,
+            others.0.len() / ratio.others,
+        ];
         let taken = units.into_iter().min().unwrap_or(0);
         let short = if taken == units[1] { &own } else { &others };
         let reason = (taken < units[0]).then(|| match short.0.len() {
@@ -47,17 +51,35 @@ impl Set {
 }
 
 fn members(articles: Vec<Rc<Article>>, role: Role, gold: Option<bool>) -> Vec<Member> {
-    articles.into_iter().map(|article| (article, role, gold)).collect()
+    articles
+        .into_iter()
+        .map(|article| (article, role, gold))
+        .collect()
 }
 
 /// Since the release, an indexed article without the label is a negative.
 pub(crate) fn test_sets(pools: Pools, size: usize) -> [Set; 2] {
     let positives = members(pools.labelled.into_sorted(), Role::Annotated, Some(true));
-    let background = members(pools.background.into_sorted(), Role::Background, Some(false));
+    let background = members(
+        pools.background.into_sorted(),
+        Role::Background,
+        Some(false),
+    );
     let hosted = members(pools.hosted.into_sorted(), Role::Candidate, Some(false));
-    let own = || Side(&positives, "articles since the release carry the descriptor");
+    let own = || {
+        Side(
+            &positives,
+            "articles since the release carry the descriptor",
+        )
+    };
     [
-        Set::new(SetKind::Test, TEST_RATIO, size, own(), Side(&background, "other articles since the release")),
+        Set::new(
+            SetKind::Test,
+            TEST_RATIO,
+            size,
+            own(),
+            Side(&background, "other articles since the release"),
+        ),
         Set::new(
             SetKind::TestHard,
             TEST_RATIO,
@@ -70,14 +92,24 @@ pub(crate) fn test_sets(pools: Pools, size: usize) -> [Set; 2] {
 
 /// Before the release nobody looked for the label, so only an annotation that NLM moves over is gold.
 /// Such articles are rare among a large host's, and alternate with the others so that they get in.
-pub(crate) fn training_sets(label: &Label, pools: Pools, ratios: &[Ratio], size: usize) -> Vec<Set> {
+pub(crate) fn training_sets(
+    label: &Label,
+    pools: Pools,
+    ratios: &[Ratio],
+    size: usize,
+) -> Vec<Set> {
     let mut gold = members(pools.moved.into_sorted(), Role::Candidate, Some(true));
     if label.has_ground_truth {
-        gold.extend(members(pools.labelled.into_sorted(), Role::Annotated, Some(true)));
+        gold.extend(members(
+            pools.labelled.into_sorted(),
+            Role::Annotated,
+            Some(true),
+        ));
         gold.sort_by(|a, b| a.0.cmp(&b.0));
     }
     let unknown = members(pools.hosted.into_sorted(), Role::Candidate, None);
-    let turns = (0..gold.len().max(unknown.len())).flat_map(|turn| [gold.get(turn), unknown.get(turn)]);
+    let turns =
+        (0..gold.len().max(unknown.len())).flat_map(|turn| [gold.get(turn), unknown.get(turn)]);
     let candidates: Vec<_> = turns.flatten().cloned().collect();
     let background = members(pools.background.into_sorted(), Role::Background, None);
 

@@ -19,7 +19,8 @@ impl FromStr for Precision {
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         let mut all = [Self::F32, Self::F16, Self::Int8].into_iter();
-        all.find(|known| known.to_string().eq_ignore_ascii_case(name)).ok_or("the precisions are int8, f32 and f16")
+        all.find(|known| known.to_string().eq_ignore_ascii_case(name))
+            .ok_or("the precisions are int8, f32 and f16")
     }
 }
 
@@ -44,17 +45,26 @@ impl Device {
         let (kind, number) = name.split_once(':').unwrap_or((&name, "0"));
         let opened = match (kind, number.parse()) {
             ("cpu", Ok(0)) => return Ok(Self(None)),
-            ("cuda", Ok(number)) => cfg!(feature = "cuda").then(|| candle_core::Device::new_cuda(number)),
-            ("metal", Ok(number)) => cfg!(feature = "metal").then(|| candle_core::Device::new_metal(number)),
+            ("cuda", Ok(number)) => {
+                cfg!(feature = "cuda").then(|| candle_core::Device::new_cuda(number))
+            }
+            ("metal", Ok(number)) => {
+                cfg!(feature = "metal").then(|| candle_core::Device::new_metal(number))
+            }
             _ => {
                 return Err(format!(
                     "there is no device `{name}`\n  help: the devices are cpu, cuda, cuda:N and metal"
                 ));
             }
         };
-        let missing =
-            || format!("this litlabel was built without {kind}\n  help: build it with `make build GPU={kind}`");
-        let device = opened.ok_or_else(missing)?.map_err(|error| format!("cannot open {name}\n  {error}"))?;
+        let missing = || {
+            format!(
+                "this litlabel was built without {kind}\n  help: build it with `make build GPU={kind}`"
+            )
+        };
+        let device = opened
+            .ok_or_else(missing)?
+            .map_err(|error| format!("cannot open {name}\n  {error}"))?;
         Ok(Self(Some(device)))
     }
 
@@ -65,6 +75,13 @@ impl Device {
 
     /// The precisions that it has, the fastest first.
     pub fn precisions(&self) -> [Precision; 2] {
-        [if self.0.is_some() { Precision::F16 } else { Precision::Int8 }, Precision::F32]
+        [
+            if self.0.is_some() {
+                Precision::F16
+            } else {
+                Precision::Int8
+            },
+            Precision::F32,
+        ]
     }
 }

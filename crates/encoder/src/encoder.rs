@@ -52,14 +52,24 @@ impl BertEncoder {
         let settings = Settings::read(folder, options)?;
         let ([fast, exact], precision) = (options.device.precisions(), options.precision);
         if precision != fast && precision != exact {
-            return Err(ModelError::new(folder, format!("this device has {fast} and {exact}, and not {precision}")));
+            return Err(ModelError::new(
+                folder,
+                format!("this device has {fast} and {exact}, and not {precision}"),
+            ));
         }
         let mut hasher = blake3::Hasher::new();
         hasher
-            .update(if precision == Precision::Int8 { ROUNDING } else { b"" })
+            .update(if precision == Precision::Int8 {
+                ROUNDING
+            } else {
+                b""
+            })
             .update(precision.to_string().as_bytes())
             .update(&serde_json::to_vec(&settings).expect("settings are plain data"));
-        for path in Tokens::files(folder).into_iter().chain([Weights::file(folder)?]) {
+        for path in Tokens::files(folder)
+            .into_iter()
+            .chain([Weights::file(folder)?])
+        {
             File::open(&path)
                 .and_then(|file| hasher.update_reader(file))
                 .map_err(|error| ModelError::new(&path, error))?;
@@ -85,8 +95,17 @@ impl BertEncoder {
     }
 
     /// At most `limit` ids, and whether the text was cut. Of a longer one, the first `start` and the last are kept.
-    pub fn token_window(&self, text: &str, limit: usize, start: usize) -> Result<(Vec<u32>, bool), ModelError> {
-        self.tokens()?.encode_within(text, limit.min(self.settings.dimensions.max_position_embeddings), start)
+    pub fn token_window(
+        &self,
+        text: &str,
+        limit: usize,
+        start: usize,
+    ) -> Result<(Vec<u32>, bool), ModelError> {
+        self.tokens()?.encode_within(
+            text,
+            limit.min(self.settings.dimensions.max_position_embeddings),
+            start,
+        )
     }
 
     /// The last layer's vector of every token of these texts, on one thread.
@@ -110,7 +129,11 @@ impl BertEncoder {
     }
 
     fn placed(&self) -> Result<Arc<Parameters>, ModelError> {
-        let place = |parameters| Backbone(self).place(parameters).map_err(|error| ModelError::new(&self.folder, error));
+        let place = |parameters| {
+            Backbone(self)
+                .place(parameters)
+                .map_err(|error| ModelError::new(&self.folder, error))
+        };
         once(&self.placed, || place(Backbone(self).parameters()?))
     }
 
@@ -124,59 +147,100 @@ impl BertEncoder {
         &self.device
     }
 
-    fn forward<T>(&self, texts: &[Vec<u32>], read: impl FnOnce(&[f32]) -> T) -> Result<T, ModelError> {
+    fn forward<T>(
+        &self,
+        texts: &[Vec<u32>],
+        read: impl FnOnce(&[f32]) -> T,
+    ) -> Result<T, ModelError> {
         if self.on_gpu() {
             let hidden = Backbone(self).forward(&*self.placed()?, texts, &mut Dropout::new(0.0, 0));
             let values = hidden.and_then(|hidden| hidden.flatten_all()?.to_vec1::<f32>());
-            return Ok(read(&values.map_err(|error| ModelError::new(&self.folder, error))?));
+            return Ok(read(
+                &values.map_err(|error| ModelError::new(&self.folder, error))?,
+            ));
         }
         let spare = || self.scratch.lock().expect("no thread panicked");
         let mut scratch = spare().pop().unwrap_or_default();
-        let result = read(self.network()?.forward(texts, self.settings.dimensions.num_hidden_layers, &mut scratch));
+        let result = read(self.network()?.forward(
+            texts,
+            self.settings.dimensions.num_hidden_layers,
+            &mut scratch,
+        ));
         spare().push(scratch);
         Ok(result)
     }
 
     /// Loads everything now. Threads must not be the first to need it, since loading uses threads itself.
     pub fn load(&self) -> Result<(), ModelError> {
-        if self.on_gpu() { self.placed().map(drop) } else { self.network().map(drop) }
+        if self.on_gpu() {
+            self.placed().map(drop)
+        } else {
+            self.network().map(drop)
+        }
     }
 
     fn run(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vectors, ModelError> {
         self.load()?;
         let tokens = self.tokens()?;
-        let encoded = texts.par_iter().map(|text| tokens.encode(text)).collect::<Result<Vec<_>, _>>()?;
+        let encoded = texts
+            .par_iter()
+            .map(|text| tokens.encode(text))
+            .collect::<Result<Vec<_>, _>>()?;
         let truncated = encoded.iter().filter(|(_, cut)| *cut).count();
         let ids: Vec<_> = encoded.into_iter().map(|(ids, _)| ids).collect();
 
         // One thread feeds a GPU, which bounds its memory.
-        let (budget, together) = if self.on_gpu() { (GPU_BATCH_TOKENS, usize::MAX) } else { (BATCH_TOKENS, 1) };
-        let pooled = batches(&ids, budget).into_par_iter().with_min_len(together).with_max_len(together).map(|batch| {
-            let vectors = self.forward(batch, |mut hidden| {
-                Vec::from_iter(
-                    batch
-                        .iter()
-                        .flat_map(|ids| self.pool(hidden.split_off(..ids.len() * self.width()).unwrap_or_default())),
-                )
+        let (budget, together) = if self.on_gpu() {
+            (GPU_BATCH_TOKENS, usize::MAX)
+        } else {
+            (BATCH_TOKENS, 1)
+        };
+        let pooled = batches(&ids, budget)
+            .into_par_iter()
+            .with_min_len(together)
+            .with_max_len(together)
+            .map(|batch| {
+                let vectors = self.forward(batch, |mut hidden| {
+                    Vec::from_iter(batch.iter().flat_map(|ids| {
+                        self.pool(
+                            hidden
+                                .split_off(..ids.len() * self.width())
+                                .unwrap_or_default(),
+                        )
+                    }))
+                });
+                done(batch.len());
+                vectors
             });
-            done(batch.len());
-            vectors
-        });
-        Ok(Vectors { values: pooled.collect::<Result<Vec<_>, _>>()?.concat(), truncated })
+        Ok(Vectors {
+            values: pooled.collect::<Result<Vec<_>, _>>()?.concat(),
+            truncated,
+        })
     }
 
     /// See [`Pooling::Setn`]. The word is read in the context of the whole name.
     fn first_word(&self, name: &str) -> Result<Vec<f32>, ModelError> {
         let (tokens, network) = (self.tokens()?, self.network()?);
         let ids = [tokens.encode(name)?.0];
-        let word = name.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
+        let word = name
+            .split(|c: char| !c.is_alphanumeric())
+            .find(|word| !word.is_empty())
+            .unwrap_or_default();
         let pieces = tokens.encode(word)?.0.len().saturating_sub(2);
-        let (layers, mut sum) = (self.settings.dimensions.num_hidden_layers, vec![0.0; self.width()]);
+        let (layers, mut sum) = (
+            self.settings.dimensions.num_hidden_layers,
+            vec![0.0; self.width()],
+        );
         for layers in layers.saturating_sub(3)..=layers {
-            for token in
-                network.forward(&ids, layers, &mut Scratch::default()).chunks_exact(self.width()).skip(1).take(pieces)
+            for token in network
+                .forward(&ids, layers, &mut Scratch::default())
+                .chunks_exact(self.width())
+                .skip(1)
+                .take(pieces)
             {
-                sum.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
+                sum.iter_mut()
+                    .zip(token)
+                    .for_each(|(sum, value)| *sum += value);
             }
         }
         Ok(sum)
@@ -188,12 +252,18 @@ impl BertEncoder {
         let others = tokens.chunks_exact(width).skip(1);
         match self.settings.pooling {
             Pooling::Cls => {}
-            Pooling::Max => {
-                others.for_each(|token| vector.iter_mut().zip(token).for_each(|(max, x)| *max = max.max(*x)))
-            }
+            Pooling::Max => others.for_each(|token| {
+                vector
+                    .iter_mut()
+                    .zip(token)
+                    .for_each(|(max, x)| *max = max.max(*x))
+            }),
             Pooling::Mean | Pooling::Setn => {
-                others.for_each(|token| vector.iter_mut().zip(token).for_each(|(sum, x)| *sum += x));
-                vector.iter_mut().for_each(|sum| *sum /= (tokens.len() / width) as f32);
+                others
+                    .for_each(|token| vector.iter_mut().zip(token).for_each(|(sum, x)| *sum += x));
+                vector
+                    .iter_mut()
+                    .for_each(|sum| *sum /= (tokens.len() / width) as f32);
             }
         }
         if self.settings.normalize {
@@ -203,7 +273,10 @@ impl BertEncoder {
     }
 }
 
-fn once<T>(slot: &Mutex<Option<Arc<T>>>, load: impl FnOnce() -> Result<T, ModelError>) -> Result<Arc<T>, ModelError> {
+fn once<T>(
+    slot: &Mutex<Option<Arc<T>>>,
+    load: impl FnOnce() -> Result<T, ModelError>,
+) -> Result<Arc<T>, ModelError> {
     match &mut *slot.lock().expect("loading does not panic") {
         Some(loaded) => Ok(loaded.clone()),
         none => Ok(none.insert(load()?.into()).clone()),
@@ -237,8 +310,13 @@ impl Encoder for BertEncoder {
         self.settings.dimensions.hidden_size
     }
 
-    fn encode(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vectors, EncodeError> {
-        self.run(texts, done).map_err(|error| EncodeError(error.into()))
+    fn encode(
+        &self,
+        texts: &[&str],
+        done: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vectors, EncodeError> {
+        self.run(texts, done)
+            .map_err(|error| EncodeError(error.into()))
     }
 
     fn encode_label(&self, name: &str) -> Result<Option<Vec<f32>>, EncodeError> {
@@ -250,6 +328,8 @@ impl Encoder for BertEncoder {
 
     fn encode_article(&self, text: &str) -> Result<Option<Vec<f32>>, EncodeError> {
         let start = || text.chars().take(1000).collect::<String>();
-        (self.settings.pooling == Pooling::Setn).then(|| Ok(self.encode(&[&start()], &|_| ())?.values)).transpose()
+        (self.settings.pooling == Pooling::Setn)
+            .then(|| Ok(self.encode(&[&start()], &|_| ())?.values))
+            .transpose()
     }
 }

@@ -12,6 +12,9 @@ pub struct ModelError {
 
 impl ModelError {
     pub(crate) fn new(path: &Path, problem: impl ToString) -> Self {
-        Self { path: path.to_owned(), problem: problem.to_string() }
+        Self {
+            path: path.to_owned(),
+            problem: problem.to_string(),
+        }
     }
 }

@@ -4,7 +4,9 @@ use pulp::{Arch, Simd, WithSimd};
 
 use crate::{
     ModelError, Precision,
-    kernels::{Aligned, Finish, Matrix, Packed, Quantized, QuantizedScratch, layer_norm, matmul, softmax},
+    kernels::{
+        Aligned, Finish, Matrix, Packed, Quantized, QuantizedScratch, layer_norm, matmul, softmax,
+    },
     settings::Dimensions,
     weights::Weights,
 };
@@ -73,19 +75,34 @@ impl Network {
         let (width, inner) = (sizes.hidden_size, sizes.intermediate_size);
         let words = weights.take_table("embeddings.word_embeddings.weight", vocabulary, width)?;
         let types = weights.take_table("embeddings.token_type_embeddings.weight", 1, width)?;
-        let mut positions =
-            weights.take("embeddings.position_embeddings.weight", &[sizes.max_position_embeddings, width])?;
-        positions.iter_mut().zip(types[..width].iter().cycle()).for_each(|(position, kind)| *position += kind);
+        let mut positions = weights.take(
+            "embeddings.position_embeddings.weight",
+            &[sizes.max_position_embeddings, width],
+        )?;
+        positions
+            .iter_mut()
+            .zip(types[..width].iter().cycle())
+            .for_each(|(position, kind)| *position += kind);
 
         let mut layers = Vec::new();
         for number in 0..sizes.num_hidden_layers {
             let name = |part: &str| format!("encoder.layer.{number}.{part}");
             let mut linear = |parts: &[&str], inputs, outputs| {
-                Linear::load(&mut weights, parts.iter().map(|part| name(part)), inputs, outputs, (arch, precision))
+                Linear::load(
+                    &mut weights,
+                    parts.iter().map(|part| name(part)),
+                    inputs,
+                    outputs,
+                    (arch, precision),
+                )
             };
             layers.push(Layer {
                 projections: linear(
-                    &["attention.self.query", "attention.self.key", "attention.self.value"],
+                    &[
+                        "attention.self.query",
+                        "attention.self.key",
+                        "attention.self.value",
+                    ],
                     width,
                     width,
                 )?,
@@ -97,12 +114,29 @@ impl Network {
             });
         }
         let embedding_norm = Norm::load(&mut weights, "embeddings", width)?;
-        Ok(Self { arch, sizes: sizes.clone(), words, positions, embedding_norm, layers })
+        Ok(Self {
+            arch,
+            sizes: sizes.clone(),
+            words,
+            positions,
+            embedding_norm,
+            layers,
+        })
     }
 
     /// The vector after so many layers for every token of every text, in order.
-    pub fn forward<'s>(&self, texts: &[Vec<u32>], layers: usize, scratch: &'s mut Scratch) -> &'s [f32] {
-        self.arch.dispatch(Forward { network: self, texts, layers, scratch })
+    pub fn forward<'s>(
+        &self,
+        texts: &[Vec<u32>],
+        layers: usize,
+        scratch: &'s mut Scratch,
+    ) -> &'s [f32] {
+        self.arch.dispatch(Forward {
+            network: self,
+            texts,
+            layers,
+            scratch,
+        })
     }
 }
 
@@ -118,34 +152,98 @@ impl<'s> WithSimd for Forward<'_, 's> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let Self { network, texts, layers, scratch } = self;
-        let Dimensions { hidden_size: width, intermediate_size: inner, layer_norm_eps: epsilon, .. } = network.sizes;
+        let Self {
+            network,
+            texts,
+            layers,
+            scratch,
+        } = self;
+        let Dimensions {
+            hidden_size: width,
+            intermediate_size: inner,
+            layer_norm_eps: epsilon,
+            ..
+        } = network.sizes;
         let tokens: usize = texts.iter().map(Vec::len).sum();
         let hidden = scratch.hidden.sized(tokens * width);
         let context = scratch.context.sized(tokens * width);
         let wide = scratch.wide.sized(tokens * inner.max(3 * width));
 
-        let ids = texts.iter().flat_map(|ids| ids.iter().zip(network.positions.chunks_exact(width)));
+        let ids = texts
+            .iter()
+            .flat_map(|ids| ids.iter().zip(network.positions.chunks_exact(width)));
         for (row, (&id, position)) in hidden.chunks_exact_mut(width).zip(ids) {
-            for ((value, word), position) in row.iter_mut().zip(&network.words[id as usize * width..]).zip(position) {
+            for ((value, word), position) in row
+                .iter_mut()
+                .zip(&network.words[id as usize * width..])
+                .zip(position)
+            {
                 *value = word + position;
             }
         }
-        layer_norm(simd, hidden, &network.embedding_norm.weight, &network.embedding_norm.bias, epsilon);
+        layer_norm(
+            simd,
+            hidden,
+            &network.embedding_norm.weight,
+            &network.embedding_norm.bias,
+            epsilon,
+        );
 
         for layer in &network.layers[..layers] {
-            layer.projections.apply(simd, (hidden, tokens), Finish::Store, &mut scratch.quantized, wide);
+            layer.projections.apply(
+                simd,
+                (hidden, tokens),
+                Finish::Store,
+                &mut scratch.quantized,
+                wide,
+            );
             let mut start = 0;
             for ids in texts {
                 let projections = &wide[start * 3 * width..][..ids.len() * 3 * width];
-                attend(simd, &network.sizes, projections, &mut scratch.attention, &mut context[start * width..]);
+                attend(
+                    simd,
+                    &network.sizes,
+                    projections,
+                    &mut scratch.attention,
+                    &mut context[start * width..],
+                );
                 start += ids.len();
             }
-            layer.attention_output.apply(simd, (context, tokens), Finish::Add, &mut scratch.quantized, hidden);
-            layer_norm(simd, hidden, &layer.attention_norm.weight, &layer.attention_norm.bias, epsilon);
-            layer.expand.apply(simd, (hidden, tokens), Finish::Gelu, &mut scratch.quantized, wide);
-            layer.contract.apply(simd, (wide, tokens), Finish::Add, &mut scratch.quantized, hidden);
-            layer_norm(simd, hidden, &layer.output_norm.weight, &layer.output_norm.bias, epsilon);
+            layer.attention_output.apply(
+                simd,
+                (context, tokens),
+                Finish::Add,
+                &mut scratch.quantized,
+                hidden,
+            );
+            layer_norm(
+                simd,
+                hidden,
+                &layer.attention_norm.weight,
+                &layer.attention_norm.bias,
+                epsilon,
+            );
+            layer.expand.apply(
+                simd,
+                (hidden, tokens),
+                Finish::Gelu,
+                &mut scratch.quantized,
+                wide,
+            );
+            layer.contract.apply(
+                simd,
+                (wide, tokens),
+                Finish::Add,
+                &mut scratch.quantized,
+                hidden,
+            );
+            layer_norm(
+                simd,
+                hidden,
+                &layer.output_norm.weight,
+                &layer.output_norm.bias,
+                epsilon,
+            );
         }
         hidden
     }
@@ -161,19 +259,57 @@ fn attend<S: Simd>(
     context: &mut [f32],
 ) {
     let (width, stride) = (sizes.hidden_size, 3 * sizes.hidden_size);
-    let (tokens, head_width) = (projections.len() / stride, width / sizes.num_attention_heads);
+    let (tokens, head_width) = (
+        projections.len() / stride,
+        width / sizes.num_attention_heads,
+    );
     let padded = tokens.next_multiple_of(S::F32_LANES);
     let (scores, factor) = (scratch.scores.sized(tokens * padded), &mut scratch.factor);
     for head in (0..width).step_by(head_width) {
-        factor.fill::<S>(&projections[width + head..], (head_width, 1), (tokens, stride));
-        let queries = Matrix { values: &projections[head..], stride };
-        matmul(simd, (queries, tokens), (factor, &[]), Finish::Store, Matrix { values: scores, stride: padded });
+        factor.fill::<S>(
+            &projections[width + head..],
+            (head_width, 1),
+            (tokens, stride),
+        );
+        let queries = Matrix {
+            values: &projections[head..],
+            stride,
+        };
+        matmul(
+            simd,
+            (queries, tokens),
+            (factor, &[]),
+            Finish::Store,
+            Matrix {
+                values: scores,
+                stride: padded,
+            },
+        );
         for row in scores.chunks_exact_mut(padded) {
             softmax(simd, row, tokens, 1.0 / (head_width as f32).sqrt());
         }
-        factor.fill::<S>(&projections[2 * width + head..], (tokens, stride), (head_width, 1));
-        let out = Matrix { values: &mut context[head..], stride: width };
-        matmul(simd, (Matrix { values: &*scores, stride: padded }, tokens), (factor, &[]), Finish::Store, out);
+        factor.fill::<S>(
+            &projections[2 * width + head..],
+            (tokens, stride),
+            (head_width, 1),
+        );
+        let out = Matrix {
+            values: &mut context[head..],
+            stride: width,
+        };
+        matmul(
+            simd,
+            (
+                Matrix {
+                    values: &*scores,
+                    stride: padded,
+                },
+                tokens,
+            ),
+            (factor, &[]),
+            Finish::Store,
+            out,
+        );
     }
 }
 
@@ -206,7 +342,11 @@ impl Linear {
             Precision::Int8 => Weight::Quantized(Quantized::new(arch, &rows, inputs)),
             _ => Weight::Exact(arch.dispatch(Pack(&rows, inputs))),
         };
-        Ok(Self { weight, bias, inputs })
+        Ok(Self {
+            weight,
+            bias,
+            inputs,
+        })
     }
 
     #[inline(always)]
@@ -219,10 +359,20 @@ impl Linear {
         out: &mut [f32],
     ) {
         match &self.weight {
-            Weight::Quantized(weight) => weight.apply(simd, (input, rows), (&self.bias, finish), scratch, out),
+            Weight::Quantized(weight) => {
+                weight.apply(simd, (input, rows), (&self.bias, finish), scratch, out)
+            }
             Weight::Exact(weight) => {
-                let (input, out) =
-                    (Matrix { values: input, stride: self.inputs }, Matrix { values: out, stride: self.bias.len() });
+                let (input, out) = (
+                    Matrix {
+                        values: input,
+                        stride: self.inputs,
+                    },
+                    Matrix {
+                        values: out,
+                        stride: self.bias.len(),
+                    },
+                );
                 matmul(simd, (input, rows), (weight, &self.bias), finish, out);
             }
         }
@@ -232,6 +382,9 @@ impl Linear {
 impl Norm {
     fn load(weights: &mut Weights, owner: &str, width: usize) -> Result<Self, ModelError> {
         let weight = weights.take(&format!("{owner}.LayerNorm.weight"), &[width])?;
-        Ok(Self { weight, bias: weights.take(&format!("{owner}.LayerNorm.bias"), &[width])? })
+        Ok(Self {
+            weight,
+            bias: weights.take(&format!("{owner}.LayerNorm.bias"), &[width])?,
+        })
     }
 }

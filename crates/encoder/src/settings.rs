@@ -82,15 +82,21 @@ pub(crate) struct Settings {
 impl Settings {
     pub fn read(folder: &Path, options: &ModelOptions) -> Result<Self, ModelError> {
         let dimensions = read_dimensions(&folder.join("config.json"))?;
-        let sentence = read_json::<Value>(&folder.join("sentence_bert_config.json"))?.unwrap_or_default();
-        let tokenizer = read_json::<Value>(&folder.join("tokenizer_config.json"))?.unwrap_or_default();
-        let stated = sentence["max_seq_length"].as_u64().or(tokenizer["model_max_length"].as_u64());
+        let sentence =
+            read_json::<Value>(&folder.join("sentence_bert_config.json"))?.unwrap_or_default();
+        let tokenizer =
+            read_json::<Value>(&folder.join("tokenizer_config.json"))?.unwrap_or_default();
+        let stated = sentence["max_seq_length"]
+            .as_u64()
+            .or(tokenizer["model_max_length"].as_u64());
         let positions = dimensions.max_position_embeddings;
         let mut settings = Self {
-            max_tokens: stated.map_or(positions, |stated| stated.clamp(2, positions as u64) as usize),
-            lowercase: options
-                .lowercase
-                .unwrap_or(sentence["do_lower_case"] == true || options.pooling == Some(Pooling::Setn)),
+            max_tokens: stated.map_or(positions, |stated| {
+                stated.clamp(2, positions as u64) as usize
+            }),
+            lowercase: options.lowercase.unwrap_or(
+                sentence["do_lower_case"] == true || options.pooling == Some(Pooling::Setn),
+            ),
             keep_case: options.lowercase == Some(false),
             pooling: options.pooling.unwrap_or(Pooling::Mean),
             normalize: false,
@@ -99,14 +105,23 @@ impl Settings {
 
         let modules = folder.join("modules.json");
         for module in read_json::<Vec<Value>>(&modules)?.unwrap_or_default() {
-            match module["type"].as_str().and_then(|name| name.rsplit('.').next()).unwrap_or_default() {
+            match module["type"]
+                .as_str()
+                .and_then(|name| name.rsplit('.').next())
+                .unwrap_or_default()
+            {
                 "Pooling" if options.pooling.is_none() => {
                     let path = folder.join(module["path"].as_str().unwrap_or_default());
                     settings.pooling = read_pooling(&path.join("config.json"))?;
                 }
                 "Transformer" | "Pooling" => {}
                 "Normalize" => settings.normalize = true,
-                other => return Err(ModelError::new(&modules, format!("its `{other}` module is not supported"))),
+                other => {
+                    return Err(ModelError::new(
+                        &modules,
+                        format!("its `{other}` module is not supported"),
+                    ));
+                }
             }
         }
         Ok(settings)
@@ -115,17 +130,28 @@ impl Settings {
 
 fn read_dimensions(path: &Path) -> Result<Dimensions, ModelError> {
     let config = required_json(path)?;
-    for (key, supported) in [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")] {
+    for (key, supported) in [
+        ("model_type", "bert"),
+        ("hidden_act", "gelu"),
+        ("position_embedding_type", "absolute"),
+    ] {
         if let Some(found) = config[key].as_str().filter(|&found| found != supported) {
             let problem = format!("its {key} is `{found}`, and only `{supported}` is supported");
             return Err(ModelError::new(path, problem));
         }
     }
     let sizes = Dimensions::deserialize(config).map_err(|error| ModelError::new(path, error))?;
-    let plausible = [sizes.hidden_size, sizes.intermediate_size, sizes.max_position_embeddings]
-        .iter()
-        .all(|size| (2..=1 << 16).contains(size));
-    if !plausible || sizes.num_hidden_layers > 1000 || !sizes.hidden_size.is_multiple_of(sizes.num_attention_heads) {
+    let plausible = [
+        sizes.hidden_size,
+        sizes.intermediate_size,
+        sizes.max_position_embeddings,
+    ]
+    .iter()
+    .all(|size| (2..=1 << 16).contains(size));
+    if !plausible
+        || sizes.num_hidden_layers > 1000
+        || !sizes.hidden_size.is_multiple_of(sizes.num_attention_heads)
+    {
         return Err(ModelError::new(
             path,
             "the limits are sizes from 2 to 65,536 and 1,000 layers, and the heads must divide hidden_size",
@@ -136,9 +162,19 @@ fn read_dimensions(path: &Path) -> Result<Dimensions, ModelError> {
 
 fn read_pooling(path: &Path) -> Result<Pooling, ModelError> {
     let config = required_json(path)?;
-    let flags = config.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
-    let modes = flags.filter_map(|(key, _)| key.strip_prefix("pooling_mode_")).chain(config["pooling_mode"].as_str());
-    modes.collect::<Vec<_>>().join("+").parse().map_err(|problem| ModelError::new(path, problem))
+    let flags = config
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| **value == true);
+    let modes = flags
+        .filter_map(|(key, _)| key.strip_prefix("pooling_mode_"))
+        .chain(config["pooling_mode"].as_str());
+    modes
+        .collect::<Vec<_>>()
+        .join("+")
+        .parse()
+        .map_err(|problem| ModelError::new(path, problem))
 }
 
 fn required_json(path: &Path) -> Result<Value, ModelError> {
@@ -150,6 +186,8 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, M
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(ModelError::new(path, error)),
-        Ok(bytes) => serde_json::from_slice(&bytes).map(Some).map_err(|error| ModelError::new(path, error)),
+        Ok(bytes) => serde_json::from_slice(&bytes)
+            .map(Some)
+            .map_err(|error| ModelError::new(path, error)),
     }
 }

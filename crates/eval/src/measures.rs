@@ -95,8 +95,14 @@ impl Ranking {
             ("recall", method.recall()),
             ("f1", method.f1()),
             ("ap", ratio(self.closed_area(), method.gold)),
-            ("binary_ap", method.precision() * method.recall() + prevalence * (1.0 - method.recall())),
-            ("accept_all_f1", ratio(2.0 * method.gold, method.gold + method.all)),
+            (
+                "binary_ap",
+                method.precision() * method.recall() + prevalence * (1.0 - method.recall()),
+            ),
+            (
+                "accept_all_f1",
+                ratio(2.0 * method.gold, method.gold + method.all),
+            ),
             ("accept_all_ap", prevalence),
             ("term_occurs_precision", self.term.precision()),
             ("term_occurs_recall", self.term.recall()),
@@ -109,27 +115,64 @@ impl Ranking {
 /// where there is no label of its kind.
 fn by_presence(by_label: &[Ranking], weights: &[f64]) -> Measures {
     let mean = |is_present: bool, value: fn(&Ranking) -> f64| {
-        let chosen = || by_label.iter().zip(weights).filter(|(ranking, _)| (ranking.method.gold > 0.0) == is_present);
+        let chosen = || {
+            by_label
+                .iter()
+                .zip(weights)
+                .filter(|(ranking, _)| (ranking.method.gold > 0.0) == is_present)
+        };
         let total: f64 = chosen().map(|(_, weight)| weight).sum();
-        let sum: f64 = chosen().map(|(ranking, weight)| weight * value(ranking)).sum();
+        let sum: f64 = chosen()
+            .map(|(ranking, weight)| weight * value(ranking))
+            .sum();
         (total > 0.0).then_some(sum / total)
     };
     let averages = [
-        ("present_macro_f1", mean(true, |ranking| ranking.method.f1())),
-        ("present_macro_ap", mean(true, |ranking| ratio(ranking.closed_area(), ranking.method.gold))),
-        ("present_macro_term_occurs_f1", mean(true, |ranking| ranking.term.f1())),
-        ("absent_clean", mean(false, |ranking| f64::from(ranking.method.predicted == 0.0))),
-        ("absent_term_occurs_clean", mean(false, |ranking| f64::from(ranking.term.predicted == 0.0))),
+        (
+            "present_macro_f1",
+            mean(true, |ranking| ranking.method.f1()),
+        ),
+        (
+            "present_macro_ap",
+            mean(true, |ranking| {
+                ratio(ranking.closed_area(), ranking.method.gold)
+            }),
+        ),
+        (
+            "present_macro_term_occurs_f1",
+            mean(true, |ranking| ranking.term.f1()),
+        ),
+        (
+            "absent_clean",
+            mean(false, |ranking| f64::from(ranking.method.predicted == 0.0)),
+        ),
+        (
+            "absent_term_occurs_clean",
+            mean(false, |ranking| f64::from(ranking.term.predicted == 0.0)),
+        ),
     ];
-    averages.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+    averages
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.into(), value?)))
+        .collect()
 }
 
 impl Grid {
     /// Every number up to the highest should have a cell.
     pub fn new(mut cells: Vec<Cell>) -> Self {
         cells.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let count = |number: fn(&Cell) -> usize| cells.iter().map(number).max().map_or(0, |highest| highest + 1);
-        Self { labels: count(|cell| cell.label), articles: count(|cell| cell.article), cells }
+        let count = |number: fn(&Cell) -> usize| {
+            cells
+                .iter()
+                .map(number)
+                .max()
+                .map_or(0, |highest| highest + 1)
+        };
+        Self {
+            labels: count(|cell| cell.label),
+            articles: count(|cell| cell.article),
+            cells,
+        }
     }
 
     /// One of the averages, such as `macro_f1`.
@@ -143,7 +186,8 @@ impl Grid {
     }
 
     pub(crate) fn weighted(&self, labels: &[f64], articles: &[f64]) -> (Measures, Vec<Measures>) {
-        let (mut pooled, mut by_label) = (Ranking::default(), vec![Ranking::default(); self.labels]);
+        let (mut pooled, mut by_label) =
+            (Ranking::default(), vec![Ranking::default(); self.labels]);
         let mut by_article = vec![Tally::default(); self.articles];
         let mut miscalibration = [0.0; CALIBRATION_BINS];
         let mut promised_hits = 0.0;
@@ -158,34 +202,71 @@ impl Grid {
             promised_hits += weight * probability * f64::from(cell.predicted);
         }
 
-        let mut averages: Measures = pooled.measures().map(|(name, value)| (format!("micro_{name}"), value)).into();
+        let mut averages: Measures = pooled
+            .measures()
+            .map(|(name, value)| (format!("micro_{name}"), value))
+            .into();
         let total: f64 = labels.iter().sum();
         for (ranking, weight) in by_label.iter().zip(labels) {
             for (name, value) in ranking.measures() {
-                *averages.entry(format!("macro_{name}")).or_default() += ratio(value * weight, total);
+                *averages.entry(format!("macro_{name}")).or_default() +=
+                    ratio(value * weight, total);
             }
         }
         let total: f64 = articles.iter().sum();
         let mean = |value: fn(&Tally) -> f64| {
-            let of = |tally: &Tally| if tally.gold + tally.predicted == 0.0 { 1.0 } else { value(tally) };
-            ratio(by_article.iter().zip(articles).map(|(tally, weight)| weight * of(tally)).sum(), total)
+            let of = |tally: &Tally| {
+                if tally.gold + tally.predicted == 0.0 {
+                    1.0
+                } else {
+                    value(tally)
+                }
+            };
+            ratio(
+                by_article
+                    .iter()
+                    .zip(articles)
+                    .map(|(tally, weight)| weight * of(tally))
+                    .sum(),
+                total,
+            )
         };
         let (precision, recall) = (mean(Tally::precision), mean(Tally::recall));
         let others = [
             ("instance_precision", precision),
             ("instance_recall", recall),
-            ("instance_f1", ratio(2.0 * precision * recall, precision + recall)),
+            (
+                "instance_f1",
+                ratio(2.0 * precision * recall, precision + recall),
+            ),
             ("samples_f1", mean(Tally::f1)),
             ("accuracy", mean(|tally| f64::from(tally.f1() == 1.0))),
-            ("calibration_error", ratio(miscalibration.iter().map(|gap| gap.abs()).sum(), pooled.method.all)),
-            ("promised_precision", ratio(promised_hits, pooled.method.predicted)),
+            (
+                "calibration_error",
+                ratio(
+                    miscalibration.iter().map(|gap| gap.abs()).sum(),
+                    pooled.method.all,
+                ),
+            ),
+            (
+                "promised_precision",
+                ratio(promised_hits, pooled.method.predicted),
+            ),
         ];
         averages.extend(by_presence(&by_label, labels));
         averages.extend(others.map(|(name, value)| (name.into(), value)));
 
         let own = |ranking: &Ranking| {
-            let counts = [("support", ranking.method.gold), ("articles", ranking.method.all)];
-            ranking.measures().into_iter().chain(counts).map(|(name, value)| (name.into(), value)).collect()
+            let counts = [
+                ("support", ranking.method.gold),
+                ("articles", ranking.method.all),
+            ];
+            ranking
+                .measures()
+                .into_iter()
+                .chain(counts)
+                .map(|(name, value)| (name.into(), value))
+                .collect()
         };
         (averages, by_label.iter().map(own).collect())
     }
@@ -197,12 +278,25 @@ mod tests {
 
     /// Each article's gold and predicted labels, of A and B.
     fn grid(articles: &[(&str, &str)]) -> Grid {
-        let cells = articles.iter().enumerate().flat_map(|(article, (gold, predicted))| {
-            ['A', 'B'].into_iter().enumerate().map(move |(label, name)| {
-                let predicted = predicted.contains(name);
-                Cell { label, article, score: f32::from(predicted), predicted, gold: gold.contains(name), term: false }
-            })
-        });
+        let cells = articles
+            .iter()
+            .enumerate()
+            .flat_map(|(article, (gold, predicted))| {
+                ['A', 'B']
+                    .into_iter()
+                    .enumerate()
+                    .map(move |(label, name)| {
+                        let predicted = predicted.contains(name);
+                        Cell {
+                            label,
+                            article,
+                            score: f32::from(predicted),
+                            predicted,
+                            gold: gold.contains(name),
+                            term: false,
+                        }
+                    })
+            });
         Grid::new(cells.collect())
     }
 
@@ -214,16 +308,35 @@ mod tests {
     #[test]
     fn instance_f1_is_the_harmonic_mean_of_two_means() {
         let grid = grid(&[("AB", "A"), ("A", "AB")]);
-        assert_eq!(["instance_f1", "samples_f1", "accuracy"].map(|name| grid.average(name)), [0.75, 2.0 / 3.0, 0.0]);
+        assert_eq!(
+            ["instance_f1", "samples_f1", "accuracy"].map(|name| grid.average(name)),
+            [0.75, 2.0 / 3.0, 0.0]
+        );
     }
 
     #[test]
     fn a_label_without_support_counts_as_zero() {
         let (averages, labels) = grid(&[("A", "A"), ("A", "A")]).measures();
-        assert_eq!([averages["micro_f1"], averages["macro_f1"], labels[1]["support"]], [1.0, 0.5, 0.0]);
-        assert_eq!([averages["present_macro_f1"], averages["absent_clean"]], [1.0, 1.0]);
+        assert_eq!(
+            [
+                averages["micro_f1"],
+                averages["macro_f1"],
+                labels[1]["support"]
+            ],
+            [1.0, 0.5, 0.0]
+        );
+        assert_eq!(
+            [averages["present_macro_f1"], averages["absent_clean"]],
+            [1.0, 1.0]
+        );
         assert_eq!(grid(&[("A", "A"), ("A", "B")]).average("absent_clean"), 0.0);
-        assert!(labels.iter().chain([&averages]).flat_map(Measures::values).all(|value| value.is_finite()));
+        assert!(
+            labels
+                .iter()
+                .chain([&averages])
+                .flat_map(Measures::values)
+                .all(|value| value.is_finite())
+        );
     }
 
     #[test]
@@ -243,7 +356,11 @@ mod tests {
                 let above = || cells.iter().filter(|cell| cell.score >= own.score);
                 above().filter(|cell| cell.gold).count() as f64 / above().count() as f64
             };
-            let precisions: Vec<_> = cells.iter().filter(|cell| cell.gold).map(precision_at).collect();
+            let precisions: Vec<_> = cells
+                .iter()
+                .filter(|cell| cell.gold)
+                .map(precision_at)
+                .collect();
             let expected = precisions.iter().sum::<f64>() / precisions.len() as f64;
             assert!((Grid::new(cells).average("macro_ap") - expected).abs() < 1e-12);
         }
@@ -266,30 +383,59 @@ mod tests {
             // Precision, recall and F1 of some cells; `blank` where nothing is predicted or deserved.
             let naive = |kept: &dyn Fn(&Cell) -> bool, blank: f64| {
                 let count = |wanted: (bool, bool)| {
-                    cells.iter().filter(|cell| kept(cell) && (cell.predicted, cell.gold) == wanted).count() as f64
+                    cells
+                        .iter()
+                        .filter(|cell| kept(cell) && (cell.predicted, cell.gold) == wanted)
+                        .count() as f64
                 };
-                let (hits, wrong, missed) = (count((true, true)), count((true, false)), count((false, true)));
-                [hits + wrong, hits + missed, hits + (wrong + missed) / 2.0]
-                    .map(|whole| if hits + wrong + missed == 0.0 { blank } else { hits / whole.max(0.5) })
+                let (hits, wrong, missed) = (
+                    count((true, true)),
+                    count((true, false)),
+                    count((false, true)),
+                );
+                [hits + wrong, hits + missed, hits + (wrong + missed) / 2.0].map(|whole| {
+                    if hits + wrong + missed == 0.0 {
+                        blank
+                    } else {
+                        hits / whole.max(0.5)
+                    }
+                })
             };
-            let by_label = Vec::from_iter((0..labels).map(|label| naive(&|cell| cell.label == label, 0.0)));
-            let by_article = Vec::from_iter((0..articles).map(|article| naive(&|cell| cell.article == article, 1.0)));
-            let (found, pooled) = (Grid::new(cells.clone()).measures().0, [naive(&|_| true, 0.0)]);
+            let by_label =
+                Vec::from_iter((0..labels).map(|label| naive(&|cell| cell.label == label, 0.0)));
+            let by_article = Vec::from_iter(
+                (0..articles).map(|article| naive(&|cell| cell.article == article, 1.0)),
+            );
+            let (found, pooled) = (
+                Grid::new(cells.clone()).measures().0,
+                [naive(&|_| true, 0.0)],
+            );
             for (rows, names) in [
-                (&by_label[..], ["macro_precision", "macro_recall", "macro_f1"]),
+                (
+                    &by_label[..],
+                    ["macro_precision", "macro_recall", "macro_f1"],
+                ),
                 (&pooled, ["micro_precision", "micro_recall", "micro_f1"]),
-                (&by_article, ["instance_precision", "instance_recall", "samples_f1"]),
+                (
+                    &by_article,
+                    ["instance_precision", "instance_recall", "samples_f1"],
+                ),
             ] {
                 for (column, name) in names.into_iter().enumerate() {
                     assert!(
-                        (found[name] - rows.iter().map(|row| row[column]).sum::<f64>() / rows.len() as f64).abs()
+                        (found[name]
+                            - rows.iter().map(|row| row[column]).sum::<f64>() / rows.len() as f64)
+                            .abs()
                             < 1e-9,
                         "{name}"
                     );
                 }
             }
-            let exact = (0..articles)
-                .filter(|&article| cells.iter().all(|cell| cell.article != article || cell.predicted == cell.gold));
+            let exact = (0..articles).filter(|&article| {
+                cells
+                    .iter()
+                    .all(|cell| cell.article != article || cell.predicted == cell.gold)
+            });
             assert!((found["accuracy"] - exact.count() as f64 / articles as f64).abs() < 1e-9);
         }
     }

@@ -50,11 +50,21 @@ mod tests {
 
     #[test]
     fn a_label_counts_by_its_predictions() {
-        let large = Stratum { right: 8, drawn: 10, predictions: 1000 };
-        let small = Stratum { right: 0, drawn: 10, predictions: 20 };
+        let large = Stratum {
+            right: 8,
+            drawn: 10,
+            predictions: 1000,
+        };
+        let small = Stratum {
+            right: 0,
+            drawn: 10,
+            predictions: 20,
+        };
         let alone = Precision::estimate([&large]).unwrap();
         assert!((alone.low - 0.4902).abs() < 1e-4 && (alone.high - 0.9433).abs() < 1e-4);
-        assert!((Precision::estimate([&large, &small]).unwrap().value - 800.0 / 1020.0).abs() < 1e-12);
+        assert!(
+            (Precision::estimate([&large, &small]).unwrap().value - 800.0 / 1020.0).abs() < 1e-12
+        );
         assert_eq!(Precision::estimate([&Stratum::default()]), None);
     }
 }

@@ -23,10 +23,23 @@ pub enum Chosen {
 pub fn choose_for_review(rows: &[Prediction], count: usize) -> Vec<(&Prediction, Chosen)> {
     let mut open: Vec<_> = rows.iter().filter(|row| row.verdict.is_none()).collect();
     open.sort_by_key(|row| (!row.predicted, row.doc_id.rank(SEED)));
-    let drawn = open.iter().take(count.div_ceil(RANDOM_SHARE)).filter(|row| row.predicted).count();
-    let distance = |row: &Prediction| row.threshold.map_or(-row.score, |threshold| (row.score - threshold).abs());
+    let drawn = open
+        .iter()
+        .take(count.div_ceil(RANDOM_SHARE))
+        .filter(|row| row.predicted)
+        .count();
+    let distance = |row: &Prediction| {
+        row.threshold
+            .map_or(-row.score, |threshold| (row.score - threshold).abs())
+    };
     open[drawn..].sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-    let how = (0..count).map(|place| if place < drawn { Chosen::Random } else { Chosen::Uncertain });
+    let how = (0..count).map(|place| {
+        if place < drawn {
+            Chosen::Random
+        } else {
+            Chosen::Uncertain
+        }
+    });
     let mut chosen: Vec<_> = open.into_iter().zip(how).collect();
     chosen.sort_by_key(|(row, _)| row.doc_id.rank(SEED + 1));
     chosen

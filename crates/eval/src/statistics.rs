@@ -4,14 +4,21 @@
 pub(crate) fn wilson_interval(hits: f64, total: f64) -> (f64, f64) {
     const Z: f64 = 1.959_964;
     let spread = Z * (hits * (total - hits) / total.max(1.0) + Z * Z / 4.0).sqrt();
-    let bound = |side: f64| ((hits + Z * Z / 2.0 + side * spread) / (total + Z * Z)).clamp(0.0, 1.0);
+    let bound =
+        |side: f64| ((hits + Z * Z / 2.0 + side * spread) / (total + Z * Z)).clamp(0.0, 1.0);
     (bound(-1.0), bound(1.0))
 }
 
 /// The p-value of Wilcoxon's one-tailed rank-sum test that `a` is greater than `b`: the normal
 /// approximation without a correction for ties, as in SciPy's `ranksums`.
 pub fn rank_sum_p(a: &[f64], b: &[f64]) -> f64 {
-    let wins: f64 = a.iter().flat_map(|a| b.iter().map(move |b| f64::from(a > b) + f64::from(a == b) / 2.0)).sum();
+    let wins: f64 = a
+        .iter()
+        .flat_map(|a| {
+            b.iter()
+                .map(move |b| f64::from(a > b) + f64::from(a == b) / 2.0)
+        })
+        .sum();
     let (n, m) = (a.len() as f64, b.len() as f64);
     let z = (wins - n * m / 2.0) / (n * m * (n + m + 1.0) / 12.0).sqrt();
     libm::erfc(z / std::f64::consts::SQRT_2) / 2.0

@@ -40,15 +40,28 @@ pub(crate) struct Download<'a> {
 
 impl Download<'_> {
     pub fn new(from: Address, to: String) -> Self {
-        Self { from, to, has_md5: false, credentials: None }
+        Self {
+            from,
+            to,
+            has_md5: false,
+            credentials: None,
+        }
     }
 }
 
 impl<'a> Fetcher<'a> {
     /// The folder is made when the first file comes.
-    pub fn new(folder: &Path, settings: Settings, progress: &'a dyn Progress) -> Result<Self, FetchError> {
+    pub fn new(
+        folder: &Path,
+        settings: Settings,
+        progress: &'a dyn Progress,
+    ) -> Result<Self, FetchError> {
         let http = Http::for_files(settings).map_err(|cause| cause.fetching("anything"))?;
-        Ok(Self { folder: folder.into(), http, progress })
+        Ok(Self {
+            folder: folder.into(),
+            http,
+            progress,
+        })
     }
 
     /// The file's path, if it is there and may be used.
@@ -66,7 +79,10 @@ impl<'a> Fetcher<'a> {
         if self.http.settings.offline {
             return Err(Cause::Offline);
         }
-        let md5 = download.has_md5.then(|| self.published_md5(&download.from)).transpose()?;
+        let md5 = download
+            .has_md5
+            .then(|| self.published_md5(&download.from))
+            .transpose()?;
         let target = self.folder.join(&download.to);
         let mut partial = Partial::lock(&target).map_err(Cause::disk(&target))?;
         // Another process may have fetched it while this one waited for the lock.
@@ -81,44 +97,71 @@ impl<'a> Fetcher<'a> {
                 furthest = furthest.max(partial.length()?);
                 result
             })?;
-            partial.check(md5.as_deref()).or_else(|cause| partial.clear().and(Err(cause)))
+            partial
+                .check(md5.as_deref())
+                .or_else(|cause| partial.clear().and(Err(cause)))
         };
         // What an earlier run left may be the start of an older file, so a bad result gets a fresh try.
-        attempt().or_else(|cause| if matches!(cause, Cause::Corrupt(_)) { attempt() } else { Err(cause) })?;
-        partial.file.sync_all().and_then(|()| fs::rename(&partial.path, &target)).map_err(Cause::disk(&target))?;
+        attempt().or_else(|cause| {
+            if matches!(cause, Cause::Corrupt(_)) {
+                attempt()
+            } else {
+                Err(cause)
+            }
+        })?;
+        partial
+            .file
+            .sync_all()
+            .and_then(|()| fs::rename(&partial.path, &target))
+            .map_err(Cause::disk(&target))?;
         Ok(target)
     }
 
     fn published_md5(&self, file: &Address) -> Result<String, Cause> {
         let mut url = file.0.clone();
         url.set_path(&format!("{}.md5", file.0.path()));
-        let text = match self.http.retry(|_| self.http.text(self.http.client.get(url.clone()))) {
+        let text = match self
+            .http
+            .retry(|_| self.http.text(self.http.client.get(url.clone())))
+        {
             Err(Cause::NotFound) => String::new(),
             other => other?,
         };
-        let sum =
-            text.split(|c: char| !c.is_ascii_hexdigit()).find(|word| word.len() == 32 && !is_web_page(text.as_bytes()));
-        sum.map(str::to_lowercase).ok_or_else(|| Cause::Corrupt("its .md5 file is missing or holds no checksum".into()))
+        let sum = text
+            .split(|c: char| !c.is_ascii_hexdigit())
+            .find(|word| word.len() == 32 && !is_web_page(text.as_bytes()));
+        sum.map(str::to_lowercase)
+            .ok_or_else(|| Cause::Corrupt("its .md5 file is missing or holds no checksum".into()))
     }
 
     /// One try at the rest of the file.
     fn transfer(&self, download: &Download<'_>, partial: &mut Partial) -> Result<(), Cause> {
         let mut request = self.http.client.get(download.from.0.clone());
-        request = download.credentials.iter().fold(request, |request, credentials| credentials.sign(request));
+        request = download
+            .credentials
+            .iter()
+            .fold(request, |request, credentials| credentials.sign(request));
         let have = partial.length()?;
         if have > 0 {
             request = request.header(RANGE, format!("bytes={have}-"));
             request = fs::read_to_string(&partial.version)
                 .iter()
-                .fold(request, |request, version| request.header(IF_RANGE, version));
+                .fold(request, |request, version| {
+                    request.header(IF_RANGE, version)
+                });
         }
         let mut response = self.http.send(request)?;
-        let range = header(&response, CONTENT_RANGE).unwrap_or_default().to_owned();
+        let range = header(&response, CONTENT_RANGE)
+            .unwrap_or_default()
+            .to_owned();
         match response.status().as_u16() {
             206 if range.starts_with(&format!("bytes {have}-")) => {}
             206 | 416 => {
                 partial.clear()?;
-                return Err(Cause::Passing("the server cannot go on from where the download stopped".into(), None));
+                return Err(Cause::Passing(
+                    "the server cannot go on from where the download stopped".into(),
+                    None,
+                ));
             }
             // The server ignores ranges, or the file has changed.
             _ => {
@@ -136,11 +179,21 @@ impl<'a> Fetcher<'a> {
             Unit::Bytes,
         );
         let mut buffer = vec![0; 1 << 16];
-        while let length @ 1.. = response.read(&mut buffer).map_err(|error| Cause::connection(&error))? {
-            partial.file.write_all(&buffer[..length]).map_err(Cause::disk(&partial.path))?;
+        while let length @ 1.. = response
+            .read(&mut buffer)
+            .map_err(|error| Cause::connection(&error))?
+        {
+            partial
+                .file
+                .write_all(&buffer[..length])
+                .map_err(Cause::disk(&partial.path))?;
             self.progress.advance(length as u64);
         }
-        match range.rsplit('/').next().and_then(|total| total.parse::<u64>().ok()) {
+        match range
+            .rsplit('/')
+            .next()
+            .and_then(|total| total.parse::<u64>().ok())
+        {
             Some(total) if partial.length()? < total => {
                 Err(Cause::Passing("the server sent only a piece".into(), None))
             }
@@ -165,14 +218,26 @@ struct Partial {
 impl Partial {
     fn lock(target: &Path) -> io::Result<Self> {
         let name = target.file_name().unwrap_or_default().to_string_lossy();
-        let [path, version] = ["part", "version"].map(|ending| target.with_file_name(format!(".{name}.{ending}")));
+        let [path, version] =
+            ["part", "version"].map(|ending| target.with_file_name(format!(".{name}.{ending}")));
         fs::create_dir_all(target.parent().unwrap_or(target))?;
         loop {
-            let file = File::options().create(true).read(true).append(true).open(&path)?;
+            let file = File::options()
+                .create(true)
+                .read(true)
+                .append(true)
+                .open(&path)?;
             file.lock()?;
             // The last holder of the lock may have renamed or removed the file that was opened here.
-            if same_file::Handle::from_path(&path).ok() == Some(same_file::Handle::from_file(file.try_clone()?)?) {
-                return Ok(Self { file, path, version, extension: name.rsplit('.').next().unwrap_or_default().into() });
+            if same_file::Handle::from_path(&path).ok()
+                == Some(same_file::Handle::from_file(file.try_clone()?)?)
+            {
+                return Ok(Self {
+                    file,
+                    path,
+                    version,
+                    extension: name.rsplit('.').next().unwrap_or_default().into(),
+                });
             }
         }
     }
@@ -187,9 +252,17 @@ impl Partial {
     }
 
     fn check(&self, md5: Option<&str>) -> Result<(), Cause> {
-        let whole = || (&self.file).rewind().map(|()| &self.file).map_err(Cause::disk(&self.path));
+        let whole = || {
+            (&self.file)
+                .rewind()
+                .map(|()| &self.file)
+                .map_err(Cause::disk(&self.path))
+        };
         let mut start = Vec::new();
-        whole()?.take(1024).read_to_end(&mut start).map_err(Cause::disk(&self.path))?;
+        whole()?
+            .take(1024)
+            .read_to_end(&mut start)
+            .map_err(Cause::disk(&self.path))?;
         if is_web_page(&start) {
             return Err(Cause::WebPage);
         }
@@ -199,12 +272,17 @@ impl Partial {
                 let mut hasher = Md5::new();
                 io::copy(&mut whole()?, &mut hasher).map_err(Cause::disk(&self.path))?;
                 let found = format!("{:x}", hasher.finalize());
-                (found != expected).then(|| format!("its MD5 checksum is {found}, and the published one is {expected}"))
+                (found != expected).then(|| {
+                    format!("its MD5 checksum is {found}, and the published one is {expected}")
+                })
             }
             // Where no checksum is published, gzip's own shows a file that was cut or changed.
-            (None, "gz") => io::copy(&mut flate2::read::MultiGzDecoder::new(whole()?), &mut io::sink())
-                .err()
-                .map(|error| format!("it is not a whole gzip file ({error})")),
+            (None, "gz") => io::copy(
+                &mut flate2::read::MultiGzDecoder::new(whole()?),
+                &mut io::sink(),
+            )
+            .err()
+            .map(|error| format!("it is not a whole gzip file ({error})")),
             (None, "zip") => (!start.starts_with(b"PK")).then(|| "it is not a zip archive".into()),
             (None, _) => None,
         };

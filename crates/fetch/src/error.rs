@@ -48,14 +48,25 @@ impl Cause {
     }
 
     pub fn fetching(self, what: impl ToString) -> FetchError {
-        FetchError { what: what.to_string(), cause: self }
+        FetchError {
+            what: what.to_string(),
+            cause: self,
+        }
     }
 
     /// A connection's failure, by its root cause: the layers above it would name the URL.
     pub fn connection(error: &(dyn Error + 'static)) -> Self {
-        let root = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+        let root = std::iter::successors(Some(error), |&error| error.source())
+            .last()
+            .unwrap_or(error);
         let text = root.to_string();
-        Self::Passing(format!("the connection failed: {}", text.split(" for url ").next().unwrap_or_default()), None)
+        Self::Passing(
+            format!(
+                "the connection failed: {}",
+                text.split(" for url ").next().unwrap_or_default()
+            ),
+            None,
+        )
     }
 }
 

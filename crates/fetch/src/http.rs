@@ -39,7 +39,13 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { offline: false, refresh: false, retries: 5, timeout: Duration::from_secs(60), proxy: None }
+        Self {
+            offline: false,
+            refresh: false,
+            retries: 5,
+            timeout: Duration::from_secs(60),
+            proxy: None,
+        }
     }
 }
 
@@ -59,7 +65,9 @@ impl Credentials {
         if let Some(user) = &self.user {
             request = request.basic_auth(user, self.password.as_ref());
         }
-        self.cookie.iter().fold(request, |request, cookie| request.header(COOKIE, cookie))
+        self.cookie
+            .iter()
+            .fold(request, |request, cookie| request.header(COOKIE, cookie))
     }
 }
 
@@ -80,14 +88,22 @@ impl FromStr for Address {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        url.map(Self).ok_or("it is not a URL that starts with http:// or https://")
+        let url = Url::parse(text)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
+        url.map(Self)
+            .ok_or("it is not a URL that starts with http:// or https://")
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.0.origin().ascii_serialization(), self.0.path())
+        write!(
+            f,
+            "{}{}",
+            self.0.origin().ascii_serialization(),
+            self.0.path()
+        )
     }
 }
 
@@ -107,7 +123,9 @@ impl Http {
     /// For requests that hold a key, which a redirect would carry along: they stay on their server.
     pub fn for_api(settings: Settings, interval: Duration) -> Result<Self, Cause> {
         let policy = Policy::custom(|next| match next.previous() {
-            [first, rest @ ..] if first.origin() == next.url().origin() && rest.len() < 10 => next.follow(),
+            [first, rest @ ..] if first.origin() == next.url().origin() && rest.len() < 10 => {
+                next.follow()
+            }
             _ => next.stop(),
         });
         Self::new(settings, interval, policy)
@@ -121,10 +139,16 @@ impl Http {
             .referer(false)
             .redirect(redirects);
         if let Some(proxy) = &settings.proxy {
-            builder = builder.proxy(Proxy::all(proxy.0.clone()).map_err(|error| Cause::connection(&error))?);
+            builder = builder
+                .proxy(Proxy::all(proxy.0.clone()).map_err(|error| Cause::connection(&error))?);
         }
         let client = builder.build().map_err(|error| Cause::connection(&error))?;
-        Ok(Self { client, settings, interval, last_request: Cell::new(None) })
+        Ok(Self {
+            client,
+            settings,
+            interval,
+            last_request: Cell::new(None),
+        })
     }
 
     /// One try. A reply is returned if its status is a success, or 416, which a resumed download handles.
@@ -132,7 +156,9 @@ impl Http {
         if self.settings.offline {
             return Err(Cause::Offline);
         }
-        sleep(self.last_request.get().map_or(Duration::ZERO, |last| self.interval.saturating_sub(last.elapsed())));
+        sleep(self.last_request.get().map_or(Duration::ZERO, |last| {
+            self.interval.saturating_sub(last.elapsed())
+        }));
         self.last_request.set(Some(Instant::now()));
         let response = request.send().map_err(|error| match error {
             error if error.is_builder() => {
@@ -147,8 +173,14 @@ impl Http {
             404 | 410 => Err(Cause::NotFound),
             code @ (401 | 403) => Err(Cause::Denied(code)),
             429 | 500..600 => {
-                let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-                Err(Cause::Passing(format!("the server answered {status}"), seconds.map(Duration::from_secs)))
+                let seconds = response
+                    .headers()
+                    .get(RETRY_AFTER)
+                    .and_then(|value| value.to_str().ok()?.parse().ok());
+                Err(Cause::Passing(
+                    format!("the server answered {status}"),
+                    seconds.map(Duration::from_secs),
+                ))
             }
             _ => Err(Cause::Final(format!("the server answered {status}"))),
         }
@@ -156,13 +188,19 @@ impl Http {
 
     /// One try for a reply that is text.
     pub fn text(&self, request: RequestBuilder) -> Result<String, Cause> {
-        let bytes = self.send(request)?.bytes().map_err(|error| Cause::connection(&error.without_url()))?;
+        let bytes = self
+            .send(request)?
+            .bytes()
+            .map_err(|error| Cause::connection(&error.without_url()))?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// Repeats `attempt` after a passing failure, waiting twice as long each time. An attempt that
     /// says it got further than any before starts the count again.
-    pub fn retry<T>(&self, mut attempt: impl FnMut(&mut bool) -> Result<T, Cause>) -> Result<T, Cause> {
+    pub fn retry<T>(
+        &self,
+        mut attempt: impl FnMut(&mut bool) -> Result<T, Cause>,
+    ) -> Result<T, Cause> {
         let mut failures = 0;
         loop {
             let mut advanced = false;
@@ -170,9 +208,16 @@ impl Http {
                 Err(Cause::Passing(problem, asked)) => {
                     failures = if advanced { 0 } else { failures };
                     if failures >= self.settings.retries {
-                        return Err(Cause::Passing(format!("{problem} (tries: {})", failures + 1), None));
+                        return Err(Cause::Passing(
+                            format!("{problem} (tries: {})", failures + 1),
+                            None,
+                        ));
                     }
-                    sleep((FIRST_WAIT * (1 << failures.min(7))).max(asked.unwrap_or_default()).min(LONGEST_WAIT));
+                    sleep(
+                        (FIRST_WAIT * (1 << failures.min(7)))
+                            .max(asked.unwrap_or_default())
+                            .min(LONGEST_WAIT),
+                    );
                     failures += 1;
                 }
                 other => return other,
@@ -184,6 +229,12 @@ impl Http {
 /// Whether a reply starts like HTML.
 pub(crate) fn is_web_page(start: &[u8]) -> bool {
     let start = String::from_utf8_lossy(&start[..start.len().min(1024)]).to_lowercase();
-    let markup = start.trim_start_matches('\u{feff}').trim_start().starts_with('<');
-    markup && ["<!doctype html", "<html", "<head", "<body", "<form"].iter().any(|tag| start.contains(tag))
+    let markup = start
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .starts_with('<');
+    markup
+        && ["<!doctype html", "<html", "<head", "<body", "<form"]
+            .iter()
+            .any(|tag| start.contains(tag))
 }

@@ -35,36 +35,58 @@ pub struct PubmedFiles {
 
 impl Fetcher<'_> {
     /// A release's `desc`, `supp` or `qual` file, compressed where NLM offers that.
-    pub fn mesh(&self, base: &Address, release: Release, kind: &str) -> Result<PathBuf, FetchError> {
+    pub fn mesh(
+        &self,
+        base: &Address,
+        release: Release,
+        kind: &str,
+    ) -> Result<PathBuf, FetchError> {
         let names = ["gz", "zip", "xml"].map(|extension| format!("{kind}{release}.{extension}"));
-        if let Some(path) = names.iter().find_map(|name| self.cached(&format!("mesh/{name}"))) {
+        if let Some(path) = names
+            .iter()
+            .find_map(|name| self.cached(&format!("mesh/{name}")))
+        {
             return Ok(path);
         }
         // A release appears before its year and moves at the rollover, so the calendar cannot say where it is.
-        let archive = if release.0 < 2011 { "1999-2010".into() } else { release.to_string() };
+        let archive = if release.0 < 2011 {
+            "1999-2010".into()
+        } else {
+            release.to_string()
+        };
         for name in &names {
             for folder in [archive.as_str(), "MESH_FILES"] {
-                match self.get(&Download::new(base.below(&format!("{folder}/xmlmesh/{name}")), format!("mesh/{name}")))
-                {
+                match self.get(&Download::new(
+                    base.below(&format!("{folder}/xmlmesh/{name}")),
+                    format!("mesh/{name}"),
+                )) {
                     Err(error) if error.is_absence() => {}
                     other => return other,
                 }
             }
         }
-        Err(Cause::NotFound
-            .fetching(format!("{kind}{release} from {archive}/xmlmesh or MESH_FILES/xmlmesh under {base}")))
+        Err(Cause::NotFound.fetching(format!(
+            "{kind}{release} from {archive}/xmlmesh or MESH_FILES/xmlmesh under {base}"
+        )))
     }
 
     /// PubMed's files in the order of their numbers, each checked against its published MD5.
     pub fn pubmed(&self, base: &Address, wanted: &PubmedFiles) -> Result<Vec<PathBuf>, FetchError> {
-        static NAME: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"pubmed([0-9]{2})n([0-9]{4,6})\.xml\.gz").expect("a valid pattern"));
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"pubmed([0-9]{2})n([0-9]{4,6})\.xml\.gz").expect("a valid pattern")
+        });
         let mut files = BTreeSet::new();
-        for (folder, _) in
-            [("baseline", wanted.baseline), ("updatefiles", wanted.updates)].into_iter().filter(|(_, wanted)| *wanted)
+        for (folder, _) in [
+            ("baseline", wanted.baseline),
+            ("updatefiles", wanted.updates),
+        ]
+        .into_iter()
+        .filter(|(_, wanted)| *wanted)
         {
             let address = base.below(&format!("{folder}/"));
-            let listing = self.listing(&address, folder).map_err(|cause| cause.fetching(&address))?;
+            let listing = self
+                .listing(&address, folder)
+                .map_err(|cause| cause.fetching(&address))?;
             // Just after the rollover there is no update yet, but there is always a baseline.
             if folder == "baseline" && !NAME.is_match(&listing) {
                 let cause = if self.http.settings.offline {
@@ -76,18 +98,25 @@ impl Fetcher<'_> {
             }
             let numbered = NAME.captures_iter(&listing).map(|name| name.extract());
             files.extend(numbered.map(|(name, [year, number])| {
-                (year.to_owned(), number.parse().unwrap_or(0), format!("{folder}/{name}"))
+                (
+                    year.to_owned(),
+                    number.parse().unwrap_or(0),
+                    format!("{folder}/{name}"),
+                )
             }));
         }
         // One year's updates mean nothing on top of another year's baseline.
         let year = files.last().map(|(year, ..)| year.clone());
-        files.retain(|(other, number, _)| Some(other) == year.as_ref() && wanted.numbers.contains(number));
+        files.retain(|(other, number, _)| {
+            Some(other) == year.as_ref() && wanted.numbers.contains(number)
+        });
         if files.is_empty() && wanted.baseline {
             return Err(Cause::NotFound.fetching(format!("files with those numbers from {base}")));
         }
-        let downloads = files
-            .iter()
-            .map(|(.., name)| Download { has_md5: true, ..Download::new(base.below(name), format!("pubmed/{name}")) });
+        let downloads = files.iter().map(|(.., name)| Download {
+            has_md5: true,
+            ..Download::new(base.below(name), format!("pubmed/{name}"))
+        });
         downloads
             .filter(|file| !wanted.only_new || self.cached(&file.to).is_none())
             .map(|file| self.get(&file))
@@ -97,21 +126,45 @@ impl Fetcher<'_> {
     /// A text that names a folder's files: the server's index or, offline, the downloads' names.
     fn listing(&self, address: &Address, folder: &str) -> Result<String, Cause> {
         if !self.http.settings.offline {
-            return self.http.retry(|_| self.http.text(self.http.client.get(address.0.clone())));
+            return self
+                .http
+                .retry(|_| self.http.text(self.http.client.get(address.0.clone())));
         }
-        let entries = fs::read_dir(self.folder.join("pubmed").join(folder)).into_iter().flatten().flatten();
+        let entries = fs::read_dir(self.folder.join("pubmed").join(folder))
+            .into_iter()
+            .flatten()
+            .flatten();
         let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
-        Ok(names.filter(|name| !name.starts_with('.')).collect::<Vec<_>>().join(" "))
+        Ok(names
+            .filter(|name| !name.starts_with('.'))
+            .collect::<Vec<_>>()
+            .join(" "))
     }
 
     /// One of BioASQ's files, which need a login.
-    pub fn bioasq(&self, address: &Address, credentials: &Credentials) -> Result<PathBuf, FetchError> {
+    pub fn bioasq(
+        &self,
+        address: &Address,
+        credentials: &Credentials,
+    ) -> Result<PathBuf, FetchError> {
         // The query is part of what is asked for but may be secret, so only its hash names the folder.
         let asked = format!("{address}?{}", address.0.query().unwrap_or_default());
-        let last = address.0.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or("data");
-        let name: String = last.chars().filter(|c| c.is_ascii_alphanumeric() || "._-".contains(*c)).take(100).collect();
+        let last = address
+            .0
+            .path()
+            .rsplit('/')
+            .find(|segment| !segment.is_empty())
+            .unwrap_or("data");
+        let name: String = last
+            .chars()
+            .filter(|c| c.is_ascii_alphanumeric() || "._-".contains(*c))
+            .take(100)
+            .collect();
         let to = format!("bioasq/{}-{name}", short_hash(&asked));
-        self.get(&Download { credentials: Some(credentials), ..Download::new(address.clone(), to) })
+        self.get(&Download {
+            credentials: Some(credentials),
+            ..Download::new(address.clone(), to)
+        })
     }
 
     /// LitCovid's training, development and test files, in that order.
@@ -124,16 +177,30 @@ impl Fetcher<'_> {
 
     /// The Hallmarks of Cancer corpus's training, development and test files, in that order.
     pub fn hoc(&self, base: &Address) -> Result<Vec<PathBuf>, FetchError> {
-        ["train", "dev", "test"].iter().map(|split| self.named(base, "hoc", &format!("{split}.tsv"))).collect()
+        ["train", "dev", "test"]
+            .iter()
+            .map(|split| self.named(base, "hoc", &format!("{split}.tsv")))
+            .collect()
     }
 
     /// The training and test files of the three descriptors of Mylonas et al. A mirror may lack the 1:3 files.
     pub fn setn(&self, base: &Address) -> Result<Vec<PathBuf>, FetchError> {
         let mut paths = Vec::new();
         for topic in ["biomineralization", "chlorophyceae", "cytoglobin"] {
-            paths.push(self.named(base, "setn", &format!("mesh_2018_{topic}_pos_neg_ratio_1_1.txt"))?);
-            match self.named(base, "setn", &format!("mesh_2018_{topic}_pos_neg_ratio_1_3.txt")) {
-                Err(FetchError { cause: Cause::NotFound | Cause::Offline, .. }) => {}
+            paths.push(self.named(
+                base,
+                "setn",
+                &format!("mesh_2018_{topic}_pos_neg_ratio_1_1.txt"),
+            )?);
+            match self.named(
+                base,
+                "setn",
+                &format!("mesh_2018_{topic}_pos_neg_ratio_1_3.txt"),
+            ) {
+                Err(FetchError {
+                    cause: Cause::NotFound | Cause::Offline,
+                    ..
+                }) => {}
                 other => paths.push(other?),
             }
             paths.push(self.named(base, "setn", &format!("mesh_2019_{topic}_mixed.txt"))?);

@@ -9,7 +9,11 @@ use litlabel_store::StoreError;
 #[allow(missing_docs, reason = "each message says what its variant is")]
 pub enum IngestError {
     #[error("cannot read {file}\n  {problem}; nothing was imported{}", help.map(|help| format!("\n  help: {help}")).unwrap_or_default())]
-    File { file: String, problem: String, help: Option<&'static str> },
+    File {
+        file: String,
+        problem: String,
+        help: Option<&'static str>,
+    },
 
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -18,20 +22,30 @@ pub enum IngestError {
 /// What a reader reports. It knows the place, but not the file.
 #[derive(Debug)]
 pub(crate) enum Fault {
-    Input { problem: String, help: Option<&'static str> },
+    Input {
+        problem: String,
+        help: Option<&'static str>,
+    },
     Store(StoreError),
 }
 
 const CUT_OFF: &str = "the file is incomplete or damaged: download or copy it again";
-const ENCODING: &str = "name the file's encoding with `--encoding`, for example `--encoding latin1`";
+const ENCODING: &str =
+    "name the file's encoding with `--encoding`, for example `--encoding latin1`";
 
 impl Fault {
     pub fn new(problem: impl ToString) -> Self {
-        Self::Input { problem: problem.to_string(), help: None }
+        Self::Input {
+            problem: problem.to_string(),
+            help: None,
+        }
     }
 
     pub fn with_help(problem: impl ToString, help: &'static str) -> Self {
-        Self::Input { problem: problem.to_string(), help: Some(help) }
+        Self::Input {
+            problem: problem.to_string(),
+            help: Some(help),
+        }
     }
 
     pub fn cut_off(problem: impl ToString) -> Self {
@@ -45,14 +59,21 @@ impl Fault {
     /// Says where, as in `in citation 12`.
     pub fn at(self, place: impl std::fmt::Display) -> Self {
         match self {
-            Self::Input { problem, help } => Self::Input { problem: format!("{problem} {place}"), help },
+            Self::Input { problem, help } => Self::Input {
+                problem: format!("{problem} {place}"),
+                help,
+            },
             store => store,
         }
     }
 
     pub fn in_file(self, file: impl ToString) -> IngestError {
         match self {
-            Self::Input { problem, help } => IngestError::File { file: file.to_string(), problem, help },
+            Self::Input { problem, help } => IngestError::File {
+                file: file.to_string(),
+                problem,
+                help,
+            },
             Self::Store(error) => error.into(),
         }
     }

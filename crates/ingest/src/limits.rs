@@ -15,16 +15,25 @@ const MAX_RECORD_ITEMS: usize = 1_000_000;
 const MAX_INFLATION: u64 = 200;
 
 pub(crate) fn check_bytes(bytes: u64) -> Result<(), Fault> {
-    if bytes > MAX_RECORD_BYTES { Err(too_long()) } else { Ok(()) }
+    if bytes > MAX_RECORD_BYTES {
+        Err(too_long())
+    } else {
+        Ok(())
+    }
 }
 
 pub(crate) fn too_long() -> Fault {
-    Fault::new(format!("the limit of {} MB for one record is passed", MAX_RECORD_BYTES >> 20))
+    Fault::new(format!(
+        "the limit of {} MB for one record is passed",
+        MAX_RECORD_BYTES >> 20
+    ))
 }
 
 pub(crate) fn check_items(items: usize) -> Result<(), Fault> {
     if items > MAX_RECORD_ITEMS {
-        Err(Fault::new(format!("the limit of {MAX_RECORD_ITEMS} items in one record is passed")))
+        Err(Fault::new(format!(
+            "the limit of {MAX_RECORD_ITEMS} items in one record is passed"
+        )))
     } else {
         Ok(())
     }
@@ -39,10 +48,14 @@ pub(crate) struct Inflation {
 
 impl Inflation {
     pub fn check(&self) -> io::Result<()> {
-        if self.inflated.get() <= MAX_RECORD_BYTES.max(self.read.get().saturating_mul(MAX_INFLATION)) {
+        if self.inflated.get()
+            <= MAX_RECORD_BYTES.max(self.read.get().saturating_mul(MAX_INFLATION))
+        {
             return Ok(());
         }
-        Err(io::Error::other(format!("the limit on inflation, of {MAX_INFLATION} times the file's size, is passed")))
+        Err(io::Error::other(format!(
+            "the limit on inflation, of {MAX_INFLATION} times the file's size, is passed"
+        )))
     }
 
     /// Counts what an inflating stream gives, and fails once that is too much.

@@ -16,7 +16,10 @@ pub(crate) fn for_each_line(
     let mut number = 0_u64;
     loop {
         bytes.clear();
-        let length = (&mut text).take(MAX_RECORD_BYTES).read_until(b'\n', &mut bytes).map_err(Fault::from);
+        let length = (&mut text)
+            .take(MAX_RECORD_BYTES)
+            .read_until(b'\n', &mut bytes)
+            .map_err(Fault::from);
         match length.map_err(|fault| fault.at(format!("after line {number}")))? as u64 {
             0 => return Ok(()),
             MAX_RECORD_BYTES => return Err(too_long().at(format!("on line {}", number + 1))),
@@ -26,7 +29,9 @@ pub(crate) fn for_each_line(
             number += 1;
             // Files that were joined keep their byte-order marks.
             let line = std::str::from_utf8(line).map(|line| line.trim_start_matches('\u{feff}'));
-            line.map_err(Fault::from).and_then(&mut read).map_err(|fault| fault.at(format!("on line {number}")))?;
+            line.map_err(Fault::from)
+                .and_then(&mut read)
+                .map_err(|fault| fault.at(format!("on line {number}")))?;
         }
     }
 }

@@ -8,12 +8,16 @@ use regex::Regex;
 
 use crate::text::clean;
 
-const INLINE_TAGS: &str = "a|b|i|u|em|strong|sub|sup|inf|span|font|small|italic|bold|underline|sc|scp|mml:[a-z]+";
+const INLINE_TAGS: &str =
+    "a|b|i|u|em|strong|sub|sup|inf|span|font|small|italic|bold|underline|sc|scp|mml:[a-z]+";
 const BLOCK_TAGS: &str = "p|br|div|h[1-6]|ul|ol|li|sec|title|abstract|abstracttext|list|list-item";
 
 fn tags(names: &str) -> Regex {
     let attributes = r#"(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*"#;
-    Regex::new(&format!(r"(?i)</?(?:jats:|ns\d:)?(?:{names}){attributes}\s*/?>")).expect("a valid pattern")
+    Regex::new(&format!(
+        r"(?i)</?(?:jats:|ns\d:)?(?:{names}){attributes}\s*/?>"
+    ))
+    .expect("a valid pattern")
 }
 
 /// The text without tags, and with its entities decoded. A line break stands where a block began or ended.
@@ -26,7 +30,11 @@ pub(crate) fn plain_text(text: String) -> Option<String> {
     // First, because some databases escape their tags.
     let decoded = html_escape::decode_html_entities(&text);
     let without_inline = INLINE.replace_all(&decoded, "");
-    let sections: Vec<_> = BLOCK.split(&without_inline).flat_map(str::lines).filter_map(clean).collect();
+    let sections: Vec<_> = BLOCK
+        .split(&without_inline)
+        .flat_map(str::lines)
+        .filter_map(clean)
+        .collect();
     (!sections.is_empty()).then(|| sections.join("\n"))
 }
 
@@ -37,10 +45,22 @@ mod tests {
     #[test]
     fn tags_go_and_entities_are_decoded() {
         for (marked_up, plain) in [
-            ("H<sub>2</sub>O and N<inf>2</inf> in <I>Sphagnum</I>", "H2O and N2 in Sphagnum"),
-            ("Paget&apos;s &amp; IL-1&beta; or &#946;&#x3b2;", "Paget's & IL-1β or ββ"),
-            ("&lt;i&gt;Rattus&lt;/i&gt; <span class=\"x\">rats</span>", "Rattus rats"),
-            ("<h4>Aim</h4>We dug.<br/>It rained.<jats:p> </jats:p>", "Aim\nWe dug.\nIt rained."),
+            (
+                "H<sub>2</sub>O and N<inf>2</inf> in <I>Sphagnum</I>",
+                "H2O and N2 in Sphagnum",
+            ),
+            (
+                "Paget&apos;s &amp; IL-1&beta; or &#946;&#x3b2;",
+                "Paget's & IL-1β or ββ",
+            ),
+            (
+                "&lt;i&gt;Rattus&lt;/i&gt; <span class=\"x\">rats</span>",
+                "Rattus rats",
+            ),
+            (
+                "<h4>Aim</h4>We dug.<br/>It rained.<jats:p> </jats:p>",
+                "Aim\nWe dug.\nIt rained.",
+            ),
         ] {
             assert_eq!(plain_text(marked_up.into()).as_deref(), Some(plain));
         }
@@ -49,7 +69,12 @@ mod tests {
 
     #[test]
     fn comparisons_and_ampersands_stay() {
-        for text in ["p<0.05 and n>3", "if a<b and c>d", "R&D at AT&T; Q&A", "a <script> stays"] {
+        for text in [
+            "p<0.05 and n>3",
+            "if a<b and c>d",
+            "R&D at AT&T; Q&A",
+            "a <script> stays",
+        ] {
             assert_eq!(plain_text(text.into()).as_deref(), Some(text));
         }
     }

@@ -14,8 +14,12 @@ pub(crate) fn clean(text: &str) -> Option<String> {
 
 /// The first year in free text such as `2003 Nov-2004 Feb`.
 pub(crate) fn first_year(text: &str) -> Option<i32> {
-    let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() == 4);
-    numbers.filter_map(|digits| digits.parse().ok()).find(|year| (1500..3000).contains(year))
+    let numbers = text
+        .split(|c: char| !c.is_ascii_digit())
+        .filter(|digits| digits.len() == 4);
+    numbers
+        .filter_map(|digits| digits.parse().ok())
+        .find(|year| (1500..3000).contains(year))
 }
 
 #[cfg(test)]

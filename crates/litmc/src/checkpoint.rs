@@ -34,7 +34,11 @@ pub(crate) type Values = HashMap<String, Tensor>;
 pub(crate) fn restore(parameters: &Parameters, values: &Values) -> candle_core::Result<()> {
     values.iter().try_for_each(|(name, tensor)| {
         let values = tensor.flatten_all()?.to_vec1::<f32>()?;
-        update(parameters.get(name)?, |own| own.iter_mut().zip(values).for_each(|(own, value)| *own = value))
+        update(parameters.get(name)?, |own| {
+            own.iter_mut()
+                .zip(values)
+                .for_each(|(own, value)| *own = value)
+        })
     })
 }
 
@@ -47,11 +51,17 @@ pub(crate) fn save(
 ) -> Result<(), TrainError> {
     let json = serde_json::to_vec(position).expect("a position is plain data");
     let mut tensors = HashMap::from([(POSITION.to_owned(), Tensor::new(json, &Device::Cpu)?)]);
-    tensors.extend(best.iter().map(|(name, tensor)| (format!("best/{name}"), tensor.clone())));
+    tensors.extend(
+        best.iter()
+            .map(|(name, tensor)| (format!("best/{name}"), tensor.clone())),
+    );
     for (name, slot) in &optimizer.slots {
         tensors.insert(format!("now/{name}"), parameters.get(name)?.clone());
         for (number, moment) in slot.moments.iter().enumerate() {
-            tensors.insert(format!("{number}/{name}"), Tensor::new(&moment[..], &Device::Cpu)?);
+            tensors.insert(
+                format!("{number}/{name}"),
+                Tensor::new(&moment[..], &Device::Cpu)?,
+            );
         }
     }
     let partial = path.with_extension("partial");
@@ -73,12 +83,18 @@ impl Checkpoint {
         }
         let read = || -> Result<_, Box<dyn std::error::Error>> {
             let mut tensors = candle_core::safetensors::load(path, &Device::Cpu)?;
-            let position =
-                serde_json::from_slice(&tensors.remove(POSITION).ok_or("it has no position")?.to_vec1::<u8>()?)?;
+            let position = serde_json::from_slice(
+                &tensors
+                    .remove(POSITION)
+                    .ok_or("it has no position")?
+                    .to_vec1::<u8>()?,
+            )?;
             Ok(Self { position, tensors })
         };
         read().map(Some).map_err(|problem| {
-            TrainError::damaged(path)(format!("{problem}\n  help: remove it to train from the start"))
+            TrainError::damaged(path)(format!(
+                "{problem}\n  help: remove it to train from the start"
+            ))
         })
     }
 
@@ -90,7 +106,11 @@ impl Checkpoint {
     }
 
     /// Sets the values and the moments, and returns the best values.
-    pub fn resume(self, parameters: &Parameters, optimizer: &mut Optimizer) -> candle_core::Result<Values> {
+    pub fn resume(
+        self,
+        parameters: &Parameters,
+        optimizer: &mut Optimizer,
+    ) -> candle_core::Result<Values> {
         let best = self.under("best/");
         restore(parameters, &best)?;
         restore(parameters, &self.under("now/"))?;

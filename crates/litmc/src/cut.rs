@@ -53,7 +53,10 @@ pub(crate) struct Cut {
 impl Cut {
     /// Tuned thresholds give every article a label if every training article has one.
     pub fn choose(how: Thresholds, data: &Data, dev_scores: &[Vec<f32>]) -> Self {
-        let at_least_one = data.train.iter().all(|example| example.gold.contains(&true));
+        let at_least_one = data
+            .train
+            .iter()
+            .all(|example| example.gold.contains(&true));
         let at = |rule: &str, threshold: f32, at_least_one| Self {
             rule: rule.into(),
             thresholds: vec![threshold; data.labels.len()],
@@ -63,17 +66,30 @@ impl Cut {
             return at("fixed", threshold, false);
         }
         let threshold = |step: usize| sigmoid(8.0 * step as f32 / STEPS as f32 - 4.0);
-        let measures: Vec<_> =
-            (0..=STEPS).map(|step| at("", threshold(step), at_least_one).grid(data, dev_scores).measures()).collect();
+        let measures: Vec<_> = (0..=STEPS)
+            .map(|step| {
+                at("", threshold(step), at_least_one)
+                    .grid(data, dev_scores)
+                    .measures()
+            })
+            .collect();
         let best = |quality: &dyn Fn(usize) -> f64| {
             // Of equally good ones, the nearest to one half.
             let smoothed = |step: &usize| {
-                (step - NEIGHBOURS..=step + NEIGHBOURS).map(quality).sum::<f64>()
+                (step - NEIGHBOURS..=step + NEIGHBOURS)
+                    .map(quality)
+                    .sum::<f64>()
                     - 1e-9 * step.abs_diff(STEPS / 2) as f64
             };
-            (NEIGHBOURS..=STEPS - NEIGHBOURS).max_by(|a, b| smoothed(a).total_cmp(&smoothed(b))).map_or(0.5, threshold)
+            (NEIGHBOURS..=STEPS - NEIGHBOURS)
+                .max_by(|a, b| smoothed(a).total_cmp(&smoothed(b)))
+                .map_or(0.5, threshold)
         };
-        let shared = at("dev", best(&|step| measures[step].0["macro_f1"] + measures[step].0["micro_f1"]), at_least_one);
+        let shared = at(
+            "dev",
+            best(&|step| measures[step].0["macro_f1"] + measures[step].0["micro_f1"]),
+            at_least_one,
+        );
         let own = |label: usize| {
             if measures[0].1[label]["support"] > 0.0 {
                 best(&|step| measures[step].1[label]["f1"])
@@ -105,7 +121,9 @@ impl Cut {
     /// The dev split, judged.
     pub fn grid(&self, data: &Data, dev_scores: &[Vec<f32>]) -> Grid {
         let mut cells = Vec::new();
-        for (article, (example, mut scores)) in data.dev.iter().zip(dev_scores.iter().cloned()).enumerate() {
+        for (article, (example, mut scores)) in
+            data.dev.iter().zip(dev_scores.iter().cloned()).enumerate()
+        {
             self.complete(&mut scores);
             let cell = |(label, score)| Cell {
                 label,

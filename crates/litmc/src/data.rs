@@ -44,12 +44,17 @@ pub struct Data {
 }
 
 fn labels_of(document: &Document) -> Option<&[String]> {
-    document.own_labels.as_deref().or(document.headings.as_ref().map(|_| &document.heading_names[..]))
+    document.own_labels.as_deref().or(document
+        .headings
+        .as_ref()
+        .map(|_| &document.heading_names[..]))
 }
 
 /// Letter case does not make another label.
 fn same(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+    a.chars()
+        .flat_map(char::to_lowercase)
+        .eq(b.chars().flat_map(char::to_lowercase))
 }
 
 fn some_of(ids: &BTreeSet<DocId>) -> String {
@@ -57,7 +62,11 @@ fn some_of(ids: &BTreeSet<DocId>) -> String {
     format!(
         "{}{}",
         shown.join(", "),
-        if ids.len() > 3 { format!(" and {} more", ids.len() - 3) } else { String::new() }
+        if ids.len() > 3 {
+            format!(" and {} more", ids.len() - 3)
+        } else {
+            String::new()
+        }
     )
 }
 
@@ -68,26 +77,47 @@ impl Data {
         for part in corpus.parts() {
             // Replaced records too: an id that was imported into two splits is live in the later alone.
             for document in corpus.artifact().read::<Document>(&part.part)? {
-                if let Some(side) = [Split::Train, Split::Test].iter().position(|split| document.split == Some(*split))
+                if let Some(side) = [Split::Train, Split::Test]
+                    .iter()
+                    .position(|split| document.split == Some(*split))
                 {
                     splits.entry(document.doc_id.clone()).or_default()[side] = true;
                 }
-                documents.extend(part.superseded.binary_search(&document.record).is_err().then_some(document));
+                documents.extend(
+                    part.superseded
+                        .binary_search(&document.record)
+                        .is_err()
+                        .then_some(document),
+                );
             }
         }
-        documents.sort_by_cached_key(|document| (document.doc_id.rank(SPLIT_SEED), document.doc_id.clone()));
-        let mut data = Self { labels: choose_labels(corpus, &documents, selection)?, ..Self::default() };
+        documents.sort_by_cached_key(|document| {
+            (document.doc_id.rank(SPLIT_SEED), document.doc_id.clone())
+        });
+        let mut data = Self {
+            labels: choose_labels(corpus, &documents, selection)?,
+            ..Self::default()
+        };
         let texts = |documents: &[Document], split| {
             HashSet::<u64>::from_iter(
-                documents.iter().filter(|found| found.split == Some(split)).filter_map(|found| found.text_hash),
+                documents
+                    .iter()
+                    .filter(|found| found.split == Some(split))
+                    .filter_map(|found| found.text_hash),
             )
         };
         let tested = texts(&documents, Split::Test);
 
-        let mut leaked: BTreeSet<_> =
-            splits.into_iter().filter(|(_, sides)| *sides == [true; 2]).map(|(id, _)| id).collect();
+        let mut leaked: BTreeSet<_> = splits
+            .into_iter()
+            .filter(|(_, sides)| *sides == [true; 2])
+            .map(|(id, _)| id)
+            .collect();
         let mut unusable = BTreeSet::new();
-        for document in documents.iter().filter(|document| document.split != Some(Split::Test)) {
+        for document in documents
+            .iter()
+            .filter(|document| document.split != Some(Split::Test))
+        {
             let (Some(text_hash), Some(carried)) = (document.text_hash, labels_of(document)) else {
                 unusable.insert(document.doc_id.clone());
                 continue;
@@ -99,25 +129,43 @@ impl Data {
             let example = Example {
                 text: document.text(),
                 text_hash,
-                gold: data.labels.iter().map(|label| carried.iter().any(|own| same(own, label))).collect(),
+                gold: data
+                    .labels
+                    .iter()
+                    .map(|label| carried.iter().any(|own| same(own, label)))
+                    .collect(),
             };
-            if document.split == Some(Split::Dev) { &mut data.dev } else { &mut data.train }.push(example);
+            if document.split == Some(Split::Dev) {
+                &mut data.dev
+            } else {
+                &mut data.train
+            }
+            .push(example);
         }
         if data.dev.is_empty() {
-            data.dev = data.train.drain(..data.train.len().div_ceil(DEV_SHARE)).collect();
+            data.dev = data
+                .train
+                .drain(..data.train.len().div_ceil(DEV_SHARE))
+                .collect();
         }
         let held_out: HashSet<_> = data.dev.iter().map(|example| example.text_hash).collect();
-        data.train.retain(|example| !held_out.contains(&example.text_hash));
+        data.train
+            .retain(|example| !held_out.contains(&example.text_hash));
         data.train.truncate(selection.limit.unwrap_or(usize::MAX));
 
-        for (ids, what) in
-            [(leaked, "in both training and test, by id or text"), (unusable, "without text or without known labels")]
-        {
-            data.warnings
-                .extend((!ids.is_empty()).then(|| format!("articles {what}, are not trained on: {}", some_of(&ids))));
+        for (ids, what) in [
+            (leaked, "in both training and test, by id or text"),
+            (unusable, "without text or without known labels"),
+        ] {
+            data.warnings.extend(
+                (!ids.is_empty())
+                    .then(|| format!("articles {what}, are not trained on: {}", some_of(&ids))),
+            );
         }
         let unseen = Vec::from_iter(
-            (0..data.labels.len()).filter(|&label| data.positives(label) == 0).map(|label| data.labels[label].as_str()),
+            (0..data.labels.len())
+                .filter(|&label| data.positives(label) == 0)
+                .map(|label| data.labels[label].as_str()),
         );
         if unseen.len() == data.labels.len() {
             let problem = format!(
@@ -125,11 +173,16 @@ impl Data {
                 corpus.name()
             );
             return Err(TrainError::Unfit(
-                problem + "\n  help: import some with `litlabel import articles FILE --split train`",
+                problem
+                    + "\n  help: import some with `litlabel import articles FILE --split train`",
             ));
         }
-        let warning = (!unseen.is_empty())
-            .then(|| format!("labels with no training example are never predicted: {}", unseen.join(", ")));
+        let warning = (!unseen.is_empty()).then(|| {
+            format!(
+                "labels with no training example are never predicted: {}",
+                unseen.join(", ")
+            )
+        });
         data.warnings.extend(warning);
         Ok(data)
     }
@@ -140,7 +193,10 @@ impl Data {
     }
 
     pub(crate) fn positives(&self, label: usize) -> usize {
-        self.train.iter().filter(|example| example.gold[label]).count()
+        self.train
+            .iter()
+            .filter(|example| example.gold[label])
+            .count()
     }
 
     /// The same articles with these labels alone.
@@ -149,9 +205,13 @@ impl Data {
             gold: labels.iter().map(|&label| example.gold[label]).collect(),
             ..example.clone()
         };
-        let [train, dev] = [&self.train, &self.dev].map(|examples| examples.iter().map(narrow).collect());
+        let [train, dev] =
+            [&self.train, &self.dev].map(|examples| examples.iter().map(narrow).collect());
         Self {
-            labels: labels.iter().map(|&label| self.labels[label].clone()).collect(),
+            labels: labels
+                .iter()
+                .map(|&label| self.labels[label].clone())
+                .collect(),
             train,
             dev,
             warnings: Vec::new(),
@@ -164,21 +224,43 @@ impl Data {
 
     /// The pairs whose joint articles are more than this share of the rarer label's.
     pub(crate) fn frequent_pairs(&self, share: f64) -> Vec<(usize, usize)> {
-        let pairs = (0..self.labels.len()).flat_map(|a| (a + 1..self.labels.len()).map(move |b| (a, b)));
-        let both = |a: usize, b: usize| self.train.iter().filter(|example| example.gold[a] && example.gold[b]).count();
-        pairs.filter(|&(a, b)| both(a, b) as f64 / self.positives(a).min(self.positives(b)) as f64 > share).collect()
+        let pairs =
+            (0..self.labels.len()).flat_map(|a| (a + 1..self.labels.len()).map(move |b| (a, b)));
+        let both = |a: usize, b: usize| {
+            self.train
+                .iter()
+                .filter(|example| example.gold[a] && example.gold[b])
+                .count()
+        };
+        pairs
+            .filter(|&(a, b)| {
+                both(a, b) as f64 / self.positives(a).min(self.positives(b)) as f64 > share
+            })
+            .collect()
     }
 }
 
-fn choose_labels(corpus: &Corpus, documents: &[Document], selection: &Selection) -> Result<Vec<String>, TrainError> {
+fn choose_labels(
+    corpus: &Corpus,
+    documents: &[Document],
+    selection: &Selection,
+) -> Result<Vec<String>, TrainError> {
     let mut labels: BTreeSet<_> = documents.iter().filter_map(labels_of).flatten().collect();
     let mut spellings = HashSet::new();
     labels.retain(|label| spellings.insert(label.to_lowercase()));
     let name = corpus.name();
-    if let Some(missing) = selection.labels.iter().find(|wanted| !labels.iter().any(|label| same(label, wanted))) {
-        return Err(TrainError::Unfit(format!("the label `{missing}` has no example in corpus `{name}`")));
+    if let Some(missing) = selection
+        .labels
+        .iter()
+        .find(|wanted| !labels.iter().any(|label| same(label, wanted)))
+    {
+        return Err(TrainError::Unfit(format!(
+            "the label `{missing}` has no example in corpus `{name}`"
+        )));
     }
-    labels.retain(|label| selection.labels.is_empty() || selection.labels.iter().any(|wanted| same(label, wanted)));
+    labels.retain(|label| {
+        selection.labels.is_empty() || selection.labels.iter().any(|wanted| same(label, wanted))
+    });
     match labels.len() {
         0 => Err(TrainError::Unfit(format!(
             "no article of corpus `{name}` has a label\n  help: `litlabel import articles --help` says how to name their column"

@@ -70,7 +70,10 @@ pub enum TrainError {
 
 impl TrainError {
     fn damaged<E: ToString>(path: &std::path::Path) -> impl Fn(E) -> Self {
-        move |problem| Self::Damaged { path: path.into(), problem: problem.to_string() }
+        move |problem| Self::Damaged {
+            path: path.into(),
+            problem: problem.to_string(),
+        }
     }
 }
 

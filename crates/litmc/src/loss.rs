@@ -17,12 +17,19 @@ pub(crate) fn focal(logit: f32, gold: bool, gamma: f32) -> (f32, f32) {
     let sign = if gold { 1.0 } else { -1.0 };
     let (entropy, wrong) = (softplus(-sign * logit), sigmoid(-sign * logit));
     let damping = wrong.powf(gamma);
-    (damping * entropy, -sign * damping * (wrong + gamma * (1.0 - wrong) * entropy))
+    (
+        damping * entropy,
+        -sign * damping * (wrong + gamma * (1.0 - wrong) * entropy),
+    )
 }
 
 fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
     let largest = values.clone().fold(f32::MIN, f32::max);
-    largest + values.map(|value| (value - largest).exp()).sum::<f32>().ln()
+    largest
+        + values
+            .map(|value| (value - largest).exp())
+            .sum::<f32>()
+            .ln()
 }
 
 /// `ln(1 + Σ exp(negative - positive))` over all pairs of labels (Li, Song and Luo 2017), and its slopes.
@@ -32,14 +39,26 @@ pub(crate) fn ranking(logits: &[f32], gold: &[bool]) -> (f32, Vec<f32>) {
     }
     let side = |wanted: bool, sign: f32| {
         log_sum_exp(
-            logits.iter().zip(gold).filter(move |(_, gold)| **gold == wanted).map(move |(logit, _)| sign * logit),
+            logits
+                .iter()
+                .zip(gold)
+                .filter(move |(_, gold)| **gold == wanted)
+                .map(move |(logit, _)| sign * logit),
         )
     };
     let (negatives, positives) = (side(false, 1.0), side(true, -1.0));
     let slope = |(&logit, &gold): (&f32, &bool)| {
-        sigmoid(negatives + positives) * if gold { -(-logit - positives).exp() } else { (logit - negatives).exp() }
+        sigmoid(negatives + positives)
+            * if gold {
+                -(-logit - positives).exp()
+            } else {
+                (logit - negatives).exp()
+            }
     };
-    (softplus(negatives + positives), logits.iter().zip(gold).map(slope).collect())
+    (
+        softplus(negatives + positives),
+        logits.iter().zip(gold).map(slope).collect(),
+    )
 }
 
 /// The cross-entropy of a softmax, and its slopes.
@@ -47,15 +66,32 @@ pub(crate) fn choice(logits: &[f32], right: usize) -> (f32, Vec<f32>) {
     let total = log_sum_exp(logits.iter().copied());
     (
         total - logits[right],
-        logits.iter().enumerate().map(|(class, logit)| (logit - total).exp() - f32::from(class == right)).collect(),
+        logits
+            .iter()
+            .enumerate()
+            .map(|(class, logit)| (logit - total).exp() - f32::from(class == right))
+            .collect(),
     )
 }
 
 /// The mean of [`focal`] over a row.
-pub(crate) fn mean_focal(logits: &[f32], gold: impl Iterator<Item = bool>, gamma: f32) -> (f32, Vec<f32>) {
-    let (losses, slopes): (Vec<_>, Vec<_>) =
-        logits.iter().zip(gold).map(|(&logit, gold)| focal(logit, gold, gamma)).unzip();
-    (losses.iter().sum::<f32>() / logits.len() as f32, slopes.iter().map(|slope| slope / logits.len() as f32).collect())
+pub(crate) fn mean_focal(
+    logits: &[f32],
+    gold: impl Iterator<Item = bool>,
+    gamma: f32,
+) -> (f32, Vec<f32>) {
+    let (losses, slopes): (Vec<_>, Vec<_>) = logits
+        .iter()
+        .zip(gold)
+        .map(|(&logit, gold)| focal(logit, gold, gamma))
+        .unzip();
+    (
+        losses.iter().sum::<f32>() / logits.len() as f32,
+        slopes
+            .iter()
+            .map(|slope| slope / logits.len() as f32)
+            .collect(),
+    )
 }
 
 /// `weight` times the sum of a loss over the rows of `logits`. `of_row` gets a row's number and values.
@@ -66,12 +102,23 @@ pub(crate) fn summed(
 ) -> Result<Tensor> {
     let width = logits.dim(1)?;
     let (losses, slopes): (Vec<_>, Vec<_>) = with_values([logits], |[values]| {
-        values.chunks(width).enumerate().map(|(row, values)| of_row(row, values)).unzip()
+        values
+            .chunks(width)
+            .enumerate()
+            .map(|(row, values)| of_row(row, values))
+            .unzip()
     })?;
     let slopes = slopes.concat();
-    record([logits], (vec![weight * losses.iter().sum::<f32>()], ()), move |_, gradient| {
-        [slopes.iter().map(|slope| slope * weight * gradient[0]).collect()]
-    })
+    record(
+        [logits],
+        (vec![weight * losses.iter().sum::<f32>()], ()),
+        move |_, gradient| {
+            [slopes
+                .iter()
+                .map(|slope| slope * weight * gradient[0])
+                .collect()]
+        },
+    )
 }
 
 #[cfg(test)]
@@ -80,11 +127,18 @@ mod tests {
 
     #[test]
     fn extreme_logits_have_the_right_loss_and_a_finite_slope() {
-        for (logit, gold, expected) in
-            [(40.0, true, 0.0), (-120.0, false, 0.0), (40.0, false, 40.0), (0.0, true, 2_f32.ln())]
-        {
+        for (logit, gold, expected) in [
+            (40.0, true, 0.0),
+            (-120.0, false, 0.0),
+            (40.0, false, 40.0),
+            (0.0, true, 2_f32.ln()),
+        ] {
             assert!((focal(logit, gold, 0.0).0 - expected).abs() < 1e-6);
-            assert!([0.0, 2.0].iter().all(|&gamma| focal(logit, gold, gamma).1.is_finite()));
+            assert!(
+                [0.0, 2.0]
+                    .iter()
+                    .all(|&gamma| focal(logit, gold, gamma).1.is_finite())
+            );
         }
         assert_eq!(focal(0.0, true, 2.0).0, 2_f32.ln() / 4.0);
         assert!(focal(f32::NAN, true, 0.0).0.is_nan());
@@ -109,10 +163,15 @@ mod tests {
         for place in (0..4).cycle().take(40) {
             let logits = [(); 4].map(|()| rng.f32() * 8.0 - 4.0);
             let [above, below] = [0.01, -0.01].map(|step| {
-                losses(&std::array::from_fn::<_, 4, _>(|index| logits[index] + step * f32::from(index == place)))
+                losses(&std::array::from_fn::<_, 4, _>(|index| {
+                    logits[index] + step * f32::from(index == place)
+                }))
             });
             for (kind, (_, slopes)) in losses(&logits).iter().enumerate() {
-                assert!((slopes[place] - (above[kind].0 - below[kind].0) / 0.02).abs() < 1e-3, "{kind} at {logits:?}");
+                assert!(
+                    (slopes[place] - (above[kind].0 - below[kind].0) / 0.02).abs() < 1e-3,
+                    "{kind} at {logits:?}"
+                );
             }
         }
     }

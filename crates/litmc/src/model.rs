@@ -81,18 +81,28 @@ impl Model {
         }
         let path = folder.join(MANIFEST);
         if read_json::<Version>(&path)?.format_version > FORMAT_VERSION {
-            return Err(TrainError::damaged(&path)("a newer litlabel wrote it\n  help: upgrade litlabel"));
+            return Err(TrainError::damaged(&path)(
+                "a newer litlabel wrote it\n  help: upgrade litlabel",
+            ));
         }
         let manifest: Manifest = read_json(&path)?;
         let labels = manifest.card.labels.len();
         let fits = |member: &Member| {
             member.labels.iter().all(|&label| label < labels)
-                && member.files.keys().all(|name| Path::new(name).file_name() == Some(name.as_ref()))
+                && member
+                    .files
+                    .keys()
+                    .all(|name| Path::new(name).file_name() == Some(name.as_ref()))
         };
         if manifest.cut.thresholds.len() != labels || !manifest.members.iter().all(fits) {
-            return Err(TrainError::damaged(&path)("its labels, thresholds and members do not fit together"));
+            return Err(TrainError::damaged(&path)(
+                "its labels, thresholds and members do not fit together",
+            ));
         }
-        Ok(Self { folder: folder.into(), manifest })
+        Ok(Self {
+            folder: folder.into(),
+            manifest,
+        })
     }
 
     /// Where it is.
@@ -107,7 +117,11 @@ impl Model {
 
     /// Changes when a prediction could.
     pub fn fingerprint(&self) -> Fingerprint {
-        Fingerprint::of(&(&self.card().labels, &self.manifest.cut, &self.manifest.members))
+        Fingerprint::of(&(
+            &self.card().labels,
+            &self.manifest.cut,
+            &self.manifest.members,
+        ))
     }
 
     pub(crate) fn members(&self) -> Members {
@@ -126,7 +140,11 @@ impl Model {
 
     /// Puts a copy among `models`, unless one is there.
     pub fn copy_into(&self, models: &Path) -> Result<Self, TrainError> {
-        let folder = models.join(format!("{}-{}", self.card().method, self.fingerprint().as_str()));
+        let folder = models.join(format!(
+            "{}-{}",
+            self.card().method,
+            self.fingerprint().as_str()
+        ));
         if self
             .folder
             .parent()
@@ -136,11 +154,17 @@ impl Model {
             return Ok(self.clone());
         }
         self.verify()?;
-        Self::write(&folder, &self.manifest, &self.members(), |from, to| fs::copy(from, to).map(drop))
+        Self::write(&folder, &self.manifest, &self.members(), |from, to| {
+            fs::copy(from, to).map(drop)
+        })
     }
 
     /// Writes a model whose members lie elsewhere in the same workspace, sharing their files where it can.
-    pub(crate) fn assemble(folder: &Path, manifest: &Manifest, members: &Members) -> Result<Self, TrainError> {
+    pub(crate) fn assemble(
+        folder: &Path,
+        manifest: &Manifest,
+        members: &Members,
+    ) -> Result<Self, TrainError> {
         Self::write(folder, manifest, members, |from, to| {
             fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
         })
@@ -156,7 +180,10 @@ impl Model {
             for (number, (member, source)) in members.iter().enumerate() {
                 let target = folder.join(format!("member-{number}"));
                 fs::create_dir(&target)?;
-                member.files.keys().try_for_each(|name| copy(&source.join(name), &target.join(name)))?;
+                member
+                    .files
+                    .keys()
+                    .try_for_each(|name| copy(&source.join(name), &target.join(name)))?;
             }
             fs::write(folder.join("README.md"), manifest.markdown())?;
             write_json(&folder.join(MANIFEST), manifest)
@@ -172,15 +199,27 @@ impl Manifest {
             "# A litlabel model: {}\n\nUse it with `litlabel predict --from FOLDER --run NAME`.\n\n",
             self.card.method
         );
-        self.card.facts.iter().for_each(|(name, value)| _ = writeln!(text, "- {name}: `{}`", plain(value)));
+        self.card
+            .facts
+            .iter()
+            .for_each(|(name, value)| _ = writeln!(text, "- {name}: `{}`", plain(value)));
         text += "\n| On the dev split, which also chose its settings | |\n|---|---|\n";
-        self.card.dev.iter().for_each(|(name, value)| _ = writeln!(text, "| {name} | {value:.4} |"));
-        _ = write!(text, "\n| Label | Threshold ({}) |\n|---|---|\n", self.cut.rule);
+        self.card
+            .dev
+            .iter()
+            .for_each(|(name, value)| _ = writeln!(text, "| {name} | {value:.4} |"));
+        _ = write!(
+            text,
+            "\n| Label | Threshold ({}) |\n|---|---|\n",
+            self.cut.rule
+        );
         self.card
             .labels
             .iter()
             .zip(&self.cut.thresholds)
-            .for_each(|(label, threshold)| _ = writeln!(text, "| `{}` | {threshold:.3} |", plain(label)));
+            .for_each(|(label, threshold)| {
+                _ = writeln!(text, "| `{}` | {threshold:.3} |", plain(label))
+            });
         text
     }
 }
@@ -189,7 +228,9 @@ fn verify((member, folder): &(Member, PathBuf)) -> Result<(), TrainError> {
     member.files.iter().try_for_each(|(name, expected)| {
         let path = folder.join(name);
         let same = checksum(&path).map_err(TrainError::damaged(&path))? == *expected;
-        same.then_some(()).ok_or("its checksum is not the one in model.json").map_err(TrainError::damaged(&path))
+        same.then_some(())
+            .ok_or("its checksum is not the one in model.json")
+            .map_err(TrainError::damaged(&path))
     })
 }
 
@@ -216,7 +257,13 @@ impl Scorer {
             };
             Ok((member.clone(), loaded))
         };
-        Ok(Self { labels, members: members.iter().map(load).collect::<Result<_, TrainError>>()? })
+        Ok(Self {
+            labels,
+            members: members
+                .iter()
+                .map(load)
+                .collect::<Result<_, TrainError>>()?,
+        })
     }
 
     /// Each text's score for each label, and the most texts that any member cut.
@@ -229,7 +276,11 @@ impl Scorer {
             };
             most_cut = most_cut.max(cut);
             for (sums, scores) in sums.iter_mut().zip(scores) {
-                member.labels.iter().zip(scores).for_each(|(&label, score)| sums[label] += member.weight * score);
+                member
+                    .labels
+                    .iter()
+                    .zip(scores)
+                    .for_each(|(&label, score)| sums[label] += member.weight * score);
             }
         }
         match sums.iter().flatten().all(|score| score.is_finite()) {

@@ -47,8 +47,15 @@ impl Optimizer {
             gradient: vec![0.0; tensor.elem_count()],
             moments: [(); 2].map(|()| vec![0.0; tensor.elem_count()]),
         };
-        let variables = parameters.0.iter().filter(|(_, tensor)| tensor.is_variable());
-        Self { slots: variables.map(|(name, tensor)| (name.clone(), slot(tensor))).collect() }
+        let variables = parameters
+            .0
+            .iter()
+            .filter(|(_, tensor)| tensor.is_variable());
+        Self {
+            slots: variables
+                .map(|(name, tensor)| (name.clone(), slot(tensor)))
+                .collect(),
+        }
     }
 
     /// Adds gradients in the order given, so that the number of threads changes no sum.
@@ -57,7 +64,10 @@ impl Optimizer {
             let mut gradients = stores.iter().filter_map(|store| store.get(&slot.tensor));
             gradients.try_for_each(|gradient| {
                 with_values([gradient], |[values]| {
-                    slot.gradient.iter_mut().zip(values).for_each(|(sum, value)| *sum += value)
+                    slot.gradient
+                        .iter_mut()
+                        .zip(values)
+                        .for_each(|(sum, value)| *sum += value)
                 })
             })
         })
@@ -65,38 +75,74 @@ impl Optimizer {
 
     /// Takes the `number`th step, from 1, unless a gradient is not finite. With `by_label`, each label's
     /// module is clipped alone.
-    pub fn step(&mut self, settings: &Settings, rates: Rates, number: usize, by_label: bool) -> Result<bool> {
+    pub fn step(
+        &mut self,
+        settings: &Settings,
+        rates: Rates,
+        number: usize,
+        by_label: bool,
+    ) -> Result<bool> {
         let group = |name: &str| label_of(name).filter(|_| by_label);
-        let square = |slot: &Slot| slot.gradient.chunks(4096).map(|values| f64::from(dot(values, values))).sum::<f64>();
+        let square = |slot: &Slot| {
+            slot.gradient
+                .chunks(4096)
+                .map(|values| f64::from(dot(values, values)))
+                .sum::<f64>()
+        };
         let mut squares = BTreeMap::<_, f64>::new();
-        for (name, square) in self.slots.par_iter().map(|(name, slot)| (name, square(slot))).collect::<Vec<_>>() {
+        for (name, square) in self
+            .slots
+            .par_iter()
+            .map(|(name, slot)| (name, square(slot)))
+            .collect::<Vec<_>>()
+        {
             *squares.entry(group(name)).or_default() += square;
         }
         if !squares.values().all(|square| square.is_finite()) {
             return Ok(false);
         }
         let [first, second] = [BETAS.0, BETAS.1].map(|beta| 1.0 - beta.powi(number as i32));
-        self.slots.par_iter_mut().try_for_each(|(name, Slot { tensor, gradient, moments: [means, variances] })| {
-            let clipped = if settings.clip > 0.0 {
-                (settings.clip / (squares[&group(name)].sqrt() + 1e-6)).min(1.0) as f32
-            } else {
-                1.0
-            };
-            let rate = if Backbone::owns(name) { rates.backbone } else { rates.head };
-            // Biases and the norms' scales do not decay.
-            let kept = if tensor.rank() > 1 { (1.0 - rate * settings.weight_decay) as f32 } else { 1.0 };
-            let (rate, spread) = (rate as f32 / first, second.sqrt().recip());
-            update(tensor, |values| {
-                for ((value, gradient), (mean, variance)) in
-                    values.iter_mut().zip(gradient).zip(means.iter_mut().zip(variances))
-                {
-                    let slope = std::mem::take(gradient) * clipped;
-                    *mean = BETAS.0 * *mean + (1.0 - BETAS.0) * slope;
-                    *variance = BETAS.1 * *variance + (1.0 - BETAS.1) * slope * slope;
-                    *value = *value * kept - rate * *mean / (variance.sqrt() * spread + EPSILON);
-                }
-            })
-        })?;
+        self.slots.par_iter_mut().try_for_each(
+            |(
+                name,
+                Slot {
+                    tensor,
+                    gradient,
+                    moments: [means, variances],
+                },
+            )| {
+                let clipped = if settings.clip > 0.0 {
+                    (settings.clip / (squares[&group(name)].sqrt() + 1e-6)).min(1.0) as f32
+                } else {
+                    1.0
+                };
+                let rate = if Backbone::owns(name) {
+                    rates.backbone
+                } else {
+                    rates.head
+                };
+                // Biases and the norms' scales do not decay.
+                let kept = if tensor.rank() > 1 {
+                    (1.0 - rate * settings.weight_decay) as f32
+                } else {
+                    1.0
+                };
+                let (rate, spread) = (rate as f32 / first, second.sqrt().recip());
+                update(tensor, |values| {
+                    for ((value, gradient), (mean, variance)) in values
+                        .iter_mut()
+                        .zip(gradient)
+                        .zip(means.iter_mut().zip(variances))
+                    {
+                        let slope = std::mem::take(gradient) * clipped;
+                        *mean = BETAS.0 * *mean + (1.0 - BETAS.0) * slope;
+                        *variance = BETAS.1 * *variance + (1.0 - BETAS.1) * slope * slope;
+                        *value =
+                            *value * kept - rate * *mean / (variance.sqrt() * spread + EPSILON);
+                    }
+                })
+            },
+        )?;
         Ok(true)
     }
 }

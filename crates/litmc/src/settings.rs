@@ -34,7 +34,8 @@ pub enum Preset {
 }
 
 pub(crate) fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, String> {
-    serde_json::from_value(name.to_lowercase().into()).map_err(|error| error.to_string().replace("variant", "name"))
+    serde_json::from_value(name.to_lowercase().into())
+        .map_err(|error| error.to_string().replace("variant", "name"))
 }
 
 impl FromStr for Method {
@@ -164,8 +165,14 @@ impl Settings {
                 (if method == Method::Litmc { 3 } else { 4 }, 1, 8);
             (settings.learning_rate, settings.head_learning_rate) =
                 (1.5e-4, if method == Method::Litmc { 1e-4 } else { 3e-3 });
-            (settings.warmup, settings.decay, settings.weight_decay, settings.dropout) = (0.1, true, 0.01, 0.05);
-            (settings.max_tokens, settings.start_share) = (if method == Method::Litmc { 384 } else { 256 }, 0.25);
+            (
+                settings.warmup,
+                settings.decay,
+                settings.weight_decay,
+                settings.dropout,
+            ) = (0.1, true, 0.01, 0.05);
+            (settings.max_tokens, settings.start_share) =
+                (if method == Method::Litmc { 384 } else { 256 }, 0.25);
             (settings.train_word_embeddings, settings.pooling) = (false, Pooling::Mean);
         }
         settings
@@ -173,12 +180,24 @@ impl Settings {
 
     /// Applies `name=value`.
     pub fn set(&mut self, assignment: &str) -> Result<(), String> {
-        let (name, text) = assignment.split_once('=').ok_or(format!("`{assignment}` is not of the form name=value"))?;
-        let (name, text) = (name.trim().to_lowercase().replace('-', "_"), text.trim().to_lowercase());
+        let (name, text) = assignment
+            .split_once('=')
+            .ok_or(format!("`{assignment}` is not of the form name=value"))?;
+        let (name, text) = (
+            name.trim().to_lowercase().replace('-', "_"),
+            text.trim().to_lowercase(),
+        );
         let mut all = serde_json::to_value(&*self).map_err(|error| error.to_string())?;
         let Some(old) = all.get(&name) else {
-            let names: Vec<_> = all.as_object().into_iter().flat_map(|all| all.keys().map(String::as_str)).collect();
-            return Err(format!("there is no setting `{name}`\n  the settings are {}", names.join(", ")));
+            let names: Vec<_> = all
+                .as_object()
+                .into_iter()
+                .flat_map(|all| all.keys().map(String::as_str))
+                .collect();
+            return Err(format!(
+                "there is no setting `{name}`\n  the settings are {}",
+                names.join(", ")
+            ));
         };
         let number = |text: &str| {
             text.trim()
@@ -188,8 +207,14 @@ impl Settings {
                 .unwrap_or(text.into())
         };
         let value = match old {
-            Value::Array(_) => text.trim_matches(['[', ']']).split(',').map(number).collect(),
-            _ => text.parse::<bool>().map_or_else(|_| number(&text), Value::from),
+            Value::Array(_) => text
+                .trim_matches(['[', ']'])
+                .split(',')
+                .map(number)
+                .collect(),
+            _ => text
+                .parse::<bool>()
+                .map_or_else(|_| number(&text), Value::from),
         };
         let (low, high) = range(&name);
         if value
@@ -202,7 +227,8 @@ impl Settings {
             return Err(format!("`{name}` must be from {low:?} to {high:?}"));
         }
         all[&name] = value;
-        *self = serde_json::from_value(all).map_err(|error| format!("`{text}` is no value for `{name}`: {error}"))?;
+        *self = serde_json::from_value(all)
+            .map_err(|error| format!("`{text}` is no value for `{name}`: {error}"))?;
         Ok(())
     }
 }

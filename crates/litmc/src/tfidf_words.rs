@@ -27,12 +27,18 @@ fn spaced(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 8);
     out.push(' ');
     let gap = |out: &mut String| out.extend((!out.ends_with(' ')).then_some(' '));
-    let decomposed = (!text.is_ascii()).then(|| text.nfkd().filter(|&c| !is_combining_mark(c)).collect::<String>());
+    let decomposed = (!text.is_ascii()).then(|| {
+        text.nfkd()
+            .filter(|&c| !is_combining_mark(c))
+            .collect::<String>()
+    });
     let mut characters = decomposed.as_deref().unwrap_or(text).chars();
     while let Some(c) = characters.next() {
         if c.is_ascii_alphabetic() && out.as_bytes().last().is_some_and(u8::is_ascii_alphabetic) {
             out.push(c);
-        } else if let Some((_, name)) = GREEK.iter().find(|(letter, _)| !c.is_ascii() && c.to_lowercase().eq([*letter]))
+        } else if let Some((_, name)) = GREEK
+            .iter()
+            .find(|(letter, _)| !c.is_ascii() && c.to_lowercase().eq([*letter]))
         {
             gap(&mut out);
             out.push_str(name);
@@ -43,7 +49,10 @@ fn spaced(text: &str) -> String {
             }
             out.push(c);
         } else {
-            let rest = characters.as_str().strip_prefix('s').filter(|rest| !rest.starts_with(char::is_alphanumeric));
+            let rest = characters
+                .as_str()
+                .strip_prefix('s')
+                .filter(|rest| !rest.starts_with(char::is_alphanumeric));
             if let Some(rest) = rest.filter(|_| c == '\'' || c == '’') {
                 characters = rest.chars();
             }
@@ -67,7 +76,11 @@ fn base_forms(spaced: &str) -> String {
 
 /// The base forms of a text's words, less the stop words.
 pub(crate) fn content_words(text: &str) -> Vec<String> {
-    base_forms(&spaced(text)).split_ascii_whitespace().filter(|word| !is_stop_word(word)).map(str::to_owned).collect()
+    base_forms(&spaced(text))
+        .split_ascii_whitespace()
+        .filter(|word| !is_stop_word(word))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Endings, and what replaces them. The first that fits applies.
@@ -95,19 +108,31 @@ const ENDINGS: [(&str, &str); 20] = [
 ];
 
 /// British spellings, and the American ones that MeSH uses.
-const SPELLINGS: [(&str, &str); 6] =
-    [("ae", "e"), ("oe", "e"), ("our", "or"), ("isation", "ization"), ("sulph", "sulf"), ("leuc", "leuk")];
+const SPELLINGS: [(&str, &str); 6] = [
+    ("ae", "e"),
+    ("oe", "e"),
+    ("our", "or"),
+    ("isation", "ization"),
+    ("sulph", "sulf"),
+    ("leuc", "leuk"),
+];
 
 fn push_base_form(word: &str, out: &mut String) {
-    let mut endings = ENDINGS.iter().filter(|(ending, _)| ending.as_bytes().last() == word.as_bytes().last());
+    let mut endings = ENDINGS
+        .iter()
+        .filter(|(ending, _)| ending.as_bytes().last() == word.as_bytes().last());
     let ending = endings.find_map(|(ending, base)| Some((word.strip_suffix(ending)?, *base)));
-    let (stem, ending) = ending.filter(|(stem, _)| word.len() > 3 && stem.len() > 1).unwrap_or((word, ""));
+    let (stem, ending) = ending
+        .filter(|(stem, _)| word.len() > 3 && stem.len() > 1)
+        .unwrap_or((word, ""));
     let start = out.len();
     out.extend([stem, ending]);
     for (british, american) in SPELLINGS.iter().filter(|_| word.len() > 4) {
         // `str::find` spends more on preparing than a word takes to search.
         let (sought, own) = (british.as_bytes(), &out.as_bytes()[start..]);
-        let found = own.windows(sought.len()).position(|run| run[..2] == sought[..2] && run == sought);
+        let found = own
+            .windows(sought.len())
+            .position(|run| run[..2] == sought[..2] && run == sought);
         if let Some(at) = found {
             out.replace_range(start + at..start + at + british.len(), american);
         }
@@ -128,9 +153,18 @@ mod tests {
     #[test]
     fn number_spelling_and_punctuation_do_not_matter() {
         for (a, b) in [
-            ("Injuries Abscesses Viruses Diseases Reflexes", "injury abscess virus disease reflex"),
-            ("Neuroses Larvae Bacteria Fungi Headaches", "neurosis larva bacterium fungus headache"),
-            ("Leukaemia oestrogen tumours fibres", "leukemia estrogens tumor fiber"),
+            (
+                "Injuries Abscesses Viruses Diseases Reflexes",
+                "injury abscess virus disease reflex",
+            ),
+            (
+                "Neuroses Larvae Bacteria Fungi Headaches",
+                "neurosis larva bacterium fungus headache",
+            ),
+            (
+                "Leukaemia oestrogen tumours fibres",
+                "leukemia estrogens tumor fiber",
+            ),
             ("Sjögren's IL6 TNF-α", "Sjogren il-6 tnf alpha"),
         ] {
             assert_eq!(base(a), base(b));
@@ -139,7 +173,12 @@ mod tests {
 
     #[test]
     fn different_words_stay_different() {
-        for (a, b) in [("organ", "organization"), ("as", "a"), ("loss", "lose"), ("type ii", "type i")] {
+        for (a, b) in [
+            ("organ", "organization"),
+            ("as", "a"),
+            ("loss", "lose"),
+            ("type ii", "type i"),
+        ] {
             assert_ne!(base(a), base(b));
         }
     }

@@ -11,7 +11,8 @@ use std::{
 
 use litlabel_core::{Descriptor, Supplementary, Ui};
 use litlabel_store::{
-    Artifact, Counts, Fingerprint, HeadingLink, HeadingUse, Key, Kind, Outcome, StoreError, Summary, Table, Workspace,
+    Artifact, Counts, Fingerprint, HeadingLink, HeadingUse, Key, Kind, Outcome, StoreError,
+    Summary, Table, Workspace,
 };
 use serde::Deserialize;
 
@@ -36,8 +37,18 @@ struct Known {
 pub fn link_headings(workspace: &Workspace, corpus: &str) -> Result<Outcome, StoreError> {
     let articles = workspace.get(&Key::Corpus(corpus.into()))?;
     let uses: Vec<_> = articles.parts(HeadingUse::NAME).collect();
-    let releases = if uses.is_empty() { Vec::new() } else { workspace.list(Kind::Mesh)? };
-    let fingerprint = Fingerprint::of(&(&uses, releases.iter().map(Artifact::fingerprint).collect::<Vec<_>>()));
+    let releases = if uses.is_empty() {
+        Vec::new()
+    } else {
+        workspace.list(Kind::Mesh)?
+    };
+    let fingerprint = Fingerprint::of(&(
+        &uses,
+        releases
+            .iter()
+            .map(Artifact::fingerprint)
+            .collect::<Vec<_>>(),
+    ));
 
     workspace.ensure(Key::Headings(corpus.into()), &fingerprint, |draft| {
         let shard = draft.shard::<StoreError>(&fingerprint, "", |shard| {
@@ -50,7 +61,11 @@ pub fn link_headings(workspace: &Workspace, corpus: &str) -> Result<Outcome, Sto
             let wanted = totals.keys().map(|(_, name)| fold(name)).collect();
             let descriptors = known(&releases, Descriptor::NAME, &wanted)?;
             let has_substances = totals.keys().any(|&(supplementary, _)| supplementary);
-            let records = known(if has_substances { &releases } else { &[] }, Supplementary::NAME, &wanted)?;
+            let records = known(
+                if has_substances { &releases } else { &[] },
+                Supplementary::NAME,
+                &wanted,
+            )?;
 
             let mut table = shard.table()?;
             for ((supplementary, name), uses) in totals {
@@ -61,9 +76,17 @@ pub fn link_headings(workspace: &Workspace, corpus: &str) -> Result<Outcome, Sto
                 if !supplementary {
                     shard.count("names", 1);
                     shard.count("unresolved", ui.is_none().into());
-                    shard.count("unresolved_uses", if ui.is_none() { uses as usize } else { 0 });
+                    shard.count(
+                        "unresolved_uses",
+                        if ui.is_none() { uses as usize } else { 0 },
+                    );
                 }
-                table.push(&HeadingLink { name, supplementary, ui, uses })?;
+                table.push(&HeadingLink {
+                    name,
+                    supplementary,
+                    ui,
+                    uses,
+                })?;
             }
             table.finish()
         })?;
@@ -73,15 +96,31 @@ pub fn link_headings(workspace: &Workspace, corpus: &str) -> Result<Outcome, Sto
 }
 
 /// The best-fitting release first; of equals, the older.
-fn known(releases: &[Artifact], table: &str, wanted: &HashSet<String>) -> Result<Vec<Known>, StoreError> {
+fn known(
+    releases: &[Artifact],
+    table: &str,
+    wanted: &HashSet<String>,
+) -> Result<Vec<Known>, StoreError> {
     let mut all = Vec::new();
     for release in releases {
         let mut known = Known::default();
         for part in release.parts(table) {
             for record in release.read::<Named>(part)? {
-                let used = |text: &String| Some(fold(text)).filter(|text| wanted.contains(text)).zip(Some(&record.ui));
-                known.names.extend(used(&record.name).map(|(name, ui)| (name, ui.clone())));
-                known.terms.extend(record.terms.iter().filter_map(used).map(|(term, ui)| (term, ui.clone())));
+                let used = |text: &String| {
+                    Some(fold(text))
+                        .filter(|text| wanted.contains(text))
+                        .zip(Some(&record.ui))
+                };
+                known
+                    .names
+                    .extend(used(&record.name).map(|(name, ui)| (name, ui.clone())));
+                known.terms.extend(
+                    record
+                        .terms
+                        .iter()
+                        .filter_map(used)
+                        .map(|(term, ui)| (term, ui.clone())),
+                );
             }
         }
         all.push(known);

@@ -40,7 +40,8 @@ impl Usage {
         let uis = self.uses.keys().filter(|key| Ui::is_well_formed(key));
         let mut by_age: Vec<_> = uis.map(|ui| age_order(ui)).collect();
         by_age.sort_unstable();
-        (by_age.len() >= FEWEST_TO_TELL_AGE).then(|| by_age[(by_age.len() as f64 * OLD_ENOUGH) as usize])
+        (by_age.len() >= FEWEST_TO_TELL_AGE)
+            .then(|| by_age[(by_age.len() as f64 * OLD_ENOUGH) as usize])
     }
 }
 
@@ -65,7 +66,11 @@ impl Mix {
     pub fn like_a_release(descriptors: usize) -> Self {
         let common = descriptors.div_ceil(5);
         let absent = descriptors / 2;
-        Self { absent, rare: descriptors - absent - common, common }
+        Self {
+            absent,
+            rare: descriptors - absent - common,
+            common,
+        }
     }
 
     fn room_for(&mut self, uses: u64) -> &mut usize {
@@ -105,21 +110,31 @@ pub struct Selection<'a> {
 
 impl Thesaurus {
     /// None of the labels is above or below another.
-    pub fn choose_hidden(&self, usage: &Usage, selection: &Selection<'_>) -> Result<Vec<Label>, MeshError> {
+    pub fn choose_hidden(
+        &self,
+        usage: &Usage,
+        selection: &Selection<'_>,
+    ) -> Result<Vec<Label>, MeshError> {
         let newest = usage.newest_to_hide();
-        let most_articles = MOST_ARTICLES.max((usage.articles as f64 * MOST_SHARE_OF_CORPUS) as u64);
+        let most_articles =
+            MOST_ARTICLES.max((usage.articles as f64 * MOST_SHARE_OF_CORPUS) as u64);
         let is_available = |ui: &Ui| !selection.removed.contains(ui.as_str());
         let is_recent = |ui: &Ui| newest.is_some_and(|newest| age_order(ui.as_str()) > newest);
         let is_eligible = |descriptor: &&Descriptor| {
             let ui = &descriptor.ui;
             is_available(ui)
                 && !selection.reserved.contains(ui.as_str())
-                && !descriptor.tree_numbers.iter().any(|place| place.starts_with(Label::PUBLICATION_TYPES))
+                && !descriptor
+                    .tree_numbers
+                    .iter()
+                    .any(|place| place.starts_with(Label::PUBLICATION_TYPES))
                 && is_recent(ui) == (selection.kind == HiddenKind::Recent)
                 && usage.of(ui) <= most_articles
         };
         let mut eligible: Vec<_> = self.descriptors().iter().filter(is_eligible).collect();
-        eligible.sort_by_cached_key(|descriptor| DocId::from(descriptor.ui.as_str()).rank(selection.seed));
+        eligible.sort_by_cached_key(|descriptor| {
+            DocId::from(descriptor.ui.as_str()).rank(selection.seed)
+        });
 
         let mut room = selection.mix;
         let mut labels = Vec::new();
@@ -130,29 +145,46 @@ impl Thesaurus {
             if *room == 0 || related.contains(&descriptor.ui) {
                 continue;
             }
-            let mut hosts: Vec<_> = self.parents(descriptor).filter(|parent| is_available(&parent.ui)).collect();
+            let mut hosts: Vec<_> = self
+                .parents(descriptor)
+                .filter(|parent| is_available(&parent.ui))
+                .collect();
             hosts.sort_by_key(|parent| Reverse((usage.of(&parent.ui), &parent.ui)));
             hosts.dedup_by_key(|parent| &parent.ui);
             if selection.kind == HiddenKind::Leaf {
                 hosts.truncate(1);
             }
-            let Some(uses_of_host) = hosts.first().map(|host| usage.of(&host.ui)) else { continue };
+            let Some(uses_of_host) = hosts.first().map(|host| usage.of(&host.ui)) else {
+                continue;
+            };
             let below = self.descendants(descriptor);
             let is_wanted = match selection.kind {
                 HiddenKind::Leaf => below.is_empty() && uses_of_host >= FEWEST_OF_HOST,
                 // Nearly all descriptors that a corpus lacks have an unused host too, and teach nothing.
-                HiddenKind::Old | HiddenKind::Recent => usage.of(&descriptor.ui) > 0 || uses_of_host > 0,
+                HiddenKind::Old | HiddenKind::Recent => {
+                    usage.of(&descriptor.ui) > 0 || uses_of_host > 0
+                }
             };
-            if !is_wanted || below.iter().chain(&hosts).any(|other| hidden.contains(other.ui.as_str())) {
+            if !is_wanted
+                || below
+                    .iter()
+                    .chain(&hosts)
+                    .any(|other| hidden.contains(other.ui.as_str()))
+            {
                 continue;
             }
             *room -= 1;
             hidden.insert(descriptor.ui.as_str());
             related.extend(below.iter().chain(&hosts).map(|other| &other.ui));
-            labels.push(Label { hosts: hosts.into_iter().map(LabelHost::from).collect(), ..Label::from(descriptor) });
+            labels.push(Label {
+                hosts: hosts.into_iter().map(LabelHost::from).collect(),
+                ..Label::from(descriptor)
+            });
         }
         labels.sort_by(|a, b| a.id.cmp(&b.id));
-        self.add_relatives(&mut labels, |ui| hidden.contains(ui.as_str()) || !is_available(ui))?;
+        self.add_relatives(&mut labels, |ui| {
+            hidden.contains(ui.as_str()) || !is_available(ui)
+        })?;
         Ok(labels)
     }
 }

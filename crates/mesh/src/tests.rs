@@ -1,6 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use litlabel_core::{ChangeKind, Descriptor, EntryCombination, HostSource, MappedHeading, Origin, Supplementary};
+use litlabel_core::{
+    ChangeKind, Descriptor, EntryCombination, HostSource, MappedHeading, Origin, Supplementary,
+};
 
 use crate::{Diff, compare};
 
@@ -9,14 +11,20 @@ fn descriptor(ui: &str, name: &str, tree_numbers: &[&str]) -> Descriptor {
         ui: ui.into(),
         name: name.into(),
         terms: vec![name.into()],
-        tree_numbers: tree_numbers.iter().map(|number| number.to_string()).collect(),
+        tree_numbers: tree_numbers
+            .iter()
+            .map(|number| number.to_string())
+            .collect(),
         ..Descriptor::default()
     }
 }
 
 fn previously(ui: &str, entries: &[&str]) -> Descriptor {
     let previous_indexing = entries.iter().map(|entry| entry.to_string()).collect();
-    Descriptor { previous_indexing, ..descriptor(ui, ui, &[]) }
+    Descriptor {
+        previous_indexing,
+        ..descriptor(ui, ui, &[])
+    }
 }
 
 /// Compares `old` with `old` plus `added`.
@@ -25,37 +33,73 @@ fn adding(old: &[Descriptor], records: &[Supplementary], added: &[Descriptor]) -
 }
 
 fn origins(diff: &Diff) -> Vec<Origin> {
-    diff.new_descriptors.iter().map(|descriptor| descriptor.origin).collect()
+    diff.new_descriptors
+        .iter()
+        .map(|descriptor| descriptor.origin)
+        .collect()
 }
 
 fn hosts(diff: &Diff) -> Vec<(Option<&str>, HostSource)> {
-    diff.hosts.iter().map(|link| (link.host_ui.as_ref().map(|ui| ui.as_str()), link.source)).collect()
+    diff.hosts
+        .iter()
+        .map(|link| (link.host_ui.as_ref().map(|ui| ui.as_str()), link.source))
+        .collect()
 }
 
 #[test]
 fn renamed_descriptor_is_not_reported_as_new() {
     let old = [descriptor("D900001", "Moss", &["Z99.100"])];
-    let new = [descriptor("D900001", "Mosses", &["Z99.200"]), descriptor("D900002", "Ferns", &["Z99.100"])];
+    let new = [
+        descriptor("D900001", "Mosses", &["Z99.200"]),
+        descriptor("D900002", "Ferns", &["Z99.100"]),
+    ];
     let diff = compare(&old, &[], &new);
-    let changes: Vec<_> = diff.changes.iter().map(|change| (change.ui.as_str(), change.kind)).collect();
+    let changes: Vec<_> = diff
+        .changes
+        .iter()
+        .map(|change| (change.ui.as_str(), change.kind))
+        .collect();
     assert_eq!(
         changes,
-        [("D900001", ChangeKind::Renamed), ("D900001", ChangeKind::Moved), ("D900002", ChangeKind::New)]
+        [
+            ("D900001", ChangeKind::Renamed),
+            ("D900001", ChangeKind::Moved),
+            ("D900002", ChangeKind::New)
+        ]
     );
 }
 
 #[test]
 fn both_owners_of_a_tree_number_are_parents() {
-    let old = [descriptor("D1", "A", &["Z99.100"]), descriptor("D2", "B", &["Z99.100"])];
+    let old = [
+        descriptor("D1", "A", &["Z99.100"]),
+        descriptor("D2", "B", &["Z99.100"]),
+    ];
     let diff = adding(&old, &[], &[descriptor("D3", "C", &["Z99.100.5"])]);
     assert_eq!(origins(&diff), [Origin::BrandNew]);
-    assert_eq!(hosts(&diff), [(Some("D1"), HostSource::Parent), (Some("D2"), HostSource::Parent)]);
+    assert_eq!(
+        hosts(&diff),
+        [
+            (Some("D1"), HostSource::Parent),
+            (Some("D2"), HostSource::Parent)
+        ]
+    );
 }
 
 #[test]
 fn a_new_parent_passes_the_search_on_to_its_own() {
-    let old = [descriptor("D0", "Top", &["Z99"]), descriptor("D1", "A", &["Z99.1"])];
-    let diff = adding(&old, &[], &[descriptor("D2", "B", &["Z99.1.2"]), descriptor("D3", "C", &["Z99.1.2.3"])]);
+    let old = [
+        descriptor("D0", "Top", &["Z99"]),
+        descriptor("D1", "A", &["Z99.1"]),
+    ];
+    let diff = adding(
+        &old,
+        &[],
+        &[
+            descriptor("D2", "B", &["Z99.1.2"]),
+            descriptor("D3", "C", &["Z99.1.2.3"]),
+        ],
+    );
     assert_eq!(hosts(&diff), [(Some("D1"), HostSource::Parent); 2]);
 }
 
@@ -64,8 +108,15 @@ fn a_concept_or_an_entry_term_is_promoted() {
     let mut old = descriptor("D1", "Brain Injuries", &[]);
     old.concepts = vec!["M1".into(), "M2".into()];
     old.terms.push("Brain Contusion".into());
-    let concept = Descriptor { concepts: vec!["M2".into()], ..descriptor("D2", "Brain Injuries, Traumatic", &[]) };
-    let diff = adding(&[old], &[], &[concept, descriptor("D3", "Brain Contusion", &[])]);
+    let concept = Descriptor {
+        concepts: vec!["M2".into()],
+        ..descriptor("D2", "Brain Injuries, Traumatic", &[])
+    };
+    let diff = adding(
+        &[old],
+        &[],
+        &[concept, descriptor("D3", "Brain Contusion", &[])],
+    );
     assert_eq!(origins(&diff), [Origin::PromotedConcept; 2]);
     assert_eq!(hosts(&diff), [(Some("D1"), HostSource::Concept); 2]);
 }
@@ -73,9 +124,18 @@ fn a_concept_or_an_entry_term_is_promoted() {
 #[test]
 fn a_gained_entry_combination_is_an_origin() {
     let cornea = descriptor("D1", "Cornea", &[]);
-    let rule = EntryCombination { descriptor: "D1".into(), qualifier: "injuries".into(), replacement: "D2".into() };
-    let new =
-        [Descriptor { entry_combinations: vec![rule], ..cornea.clone() }, descriptor("D2", "Corneal Injuries", &[])];
+    let rule = EntryCombination {
+        descriptor: "D1".into(),
+        qualifier: "injuries".into(),
+        replacement: "D2".into(),
+    };
+    let new = [
+        Descriptor {
+            entry_combinations: vec![rule],
+            ..cornea.clone()
+        },
+        descriptor("D2", "Corneal Injuries", &[]),
+    ];
     let diff = compare(&[cornea], &[], &new);
     assert_eq!(origins(&diff), [Origin::EntryCombination]);
     assert_eq!(hosts(&diff), [(Some("D1"), HostSource::EntryCombination)]);
@@ -87,13 +147,23 @@ fn a_gained_entry_combination_is_an_origin() {
 fn a_deleted_descriptor_with_several_successors_was_split() {
     let old = [descriptor("D1", "Gizzard", &[])];
     let avian = previously("D2", &["Gizzard (1966-2018)"]);
-    for note in ["2019; see GIZZARD 1966-2018", "2019; use GIZZARD 1966-2018", "2019; was GIZZARD 1966-2018"] {
-        let other = Descriptor { history_note: Some(note.into()), ..descriptor("D3", "Gizzard, Non-avian", &[]) };
+    for note in [
+        "2019; see GIZZARD 1966-2018",
+        "2019; use GIZZARD 1966-2018",
+        "2019; was GIZZARD 1966-2018",
+    ] {
+        let other = Descriptor {
+            history_note: Some(note.into()),
+            ..descriptor("D3", "Gizzard, Non-avian", &[])
+        };
         let diff = compare(&old, &[], &[avian.clone(), other]);
         assert_eq!(origins(&diff), [Origin::Split; 2]);
         assert_eq!(hosts(&diff), [(Some("D1"), HostSource::Split); 2]);
     }
-    assert_eq!(origins(&compare(&old, &[], &[avian])), [Origin::PreviouslyIndexed]);
+    assert_eq!(
+        origins(&compare(&old, &[], &[avian])),
+        [Origin::PreviouslyIndexed]
+    );
 }
 
 #[test]
@@ -104,14 +174,25 @@ fn a_supplementary_record_is_found_by_its_concept_or_by_the_public_note() {
         name: "mossin".into(),
         terms: vec!["mossin".into()],
         concepts: vec!["M7".into()],
-        mapped_to: vec![MappedHeading { descriptor: "D1".into(), qualifier: None }],
+        mapped_to: vec![MappedHeading {
+            descriptor: "D1".into(),
+            qualifier: None,
+        }],
     };
-    let by_concept = Descriptor { concepts: vec!["M7".into()], ..descriptor("D2", "Moss Globin", &[]) };
+    let by_concept = Descriptor {
+        concepts: vec!["M7".into()],
+        ..descriptor("D2", "Moss Globin", &[])
+    };
     let note = Some("2019; MOSSIN was indexed under GLOBINS 2002-2018".into());
-    let by_note = Descriptor { public_note: note, ..descriptor("D2", "Moss Globin", &[]) };
-    for (new, records, found) in
-        [(&by_concept, vec![record.clone()], true), (&by_note, vec![record], true), (&by_note, vec![], false)]
-    {
+    let by_note = Descriptor {
+        public_note: note,
+        ..descriptor("D2", "Moss Globin", &[])
+    };
+    for (new, records, found) in [
+        (&by_concept, vec![record.clone()], true),
+        (&by_note, vec![record], true),
+        (&by_note, vec![], false),
+    ] {
         let diff = adding(&old, &records, std::slice::from_ref(new));
         assert_eq!(origins(&diff), [Origin::PromotedSupplementary]);
         assert_eq!(hosts(&diff), [(Some("D1"), HostSource::Supplementary)]);
@@ -129,11 +210,22 @@ fn previous_indexing_gives_the_latest_entries_through_old_names() {
         descriptor("D3", "CD4/CD8 Ratio", &[]),
         descriptor("D4", "Moss", &[]),
     ];
-    let entries = ["Moss (1966-1980)", "Antibiotics (1981-1986)", "ATROPINE/*analogs (81-86)", "CD4/CD8 Ratio (1986)"];
+    let entries = [
+        "Moss (1966-1980)",
+        "Antibiotics (1981-1986)",
+        "ATROPINE/*analogs (81-86)",
+        "CD4/CD8 Ratio (1986)",
+    ];
     let diff = adding(&old, &[], &[previously("D9", &entries)]);
-    assert_eq!(hosts(&diff), ["D1", "D2", "D3"].map(|ui| (Some(ui), HostSource::PreviousIndexing)));
     assert_eq!(
-        diff.hosts.iter().map(|link| link.qualifier.as_deref()).collect::<Vec<_>>(),
+        hosts(&diff),
+        ["D1", "D2", "D3"].map(|ui| (Some(ui), HostSource::PreviousIndexing))
+    );
+    assert_eq!(
+        diff.hosts
+            .iter()
+            .map(|link| link.qualifier.as_deref())
+            .collect::<Vec<_>>(),
         [None, Some("analogs"), None]
     );
 }
@@ -144,7 +236,13 @@ fn an_entry_that_names_nothing_is_kept_and_the_parents_serve() {
     new.tree_numbers.push("Z99.1".into());
     let diff = adding(&[descriptor("D1", "Surgery", &["Z99"])], &[], &[new]);
     assert_eq!(origins(&diff), [Origin::PreviouslyIndexed]);
-    assert_eq!(hosts(&diff), [(None, HostSource::PreviousIndexing), (Some("D1"), HostSource::Parent)]);
+    assert_eq!(
+        hosts(&diff),
+        [
+            (None, HostSource::PreviousIndexing),
+            (Some("D1"), HostSource::Parent)
+        ]
+    );
     assert_eq!(diff.hosts[0].raw, "specific muscles/surgery (1968-2010)");
 }
 
@@ -152,14 +250,28 @@ fn an_entry_that_names_nothing_is_kept_and_the_parents_serve() {
 fn a_diff_applied_to_the_old_release_gives_the_new_one() {
     let mut rng = fastrand::Rng::with_seed(8);
     let outline = |release: &[Descriptor]| -> BTreeMap<_, _> {
-        release.iter().map(|d| (d.ui.clone(), (d.name.clone(), BTreeSet::from_iter(d.tree_numbers.clone())))).collect()
+        release
+            .iter()
+            .map(|d| {
+                (
+                    d.ui.clone(),
+                    (d.name.clone(), BTreeSet::from_iter(d.tree_numbers.clone())),
+                )
+            })
+            .collect()
     };
     for _ in 0..200 {
         let [old, new] = [(); 2].map(|()| {
             let mut release = Vec::new();
             for number in (0..8).filter(|_| rng.bool()).collect::<Vec<_>>() {
-                let places: Vec<_> = (0..rng.usize(..3)).map(|_| ["Z", "Z.1", "Z.1.2"][rng.usize(..3)]).collect();
-                release.push(descriptor(&format!("D{number}"), ["A", "B"][rng.usize(..2)], &places));
+                let places: Vec<_> = (0..rng.usize(..3))
+                    .map(|_| ["Z", "Z.1", "Z.1.2"][rng.usize(..3)])
+                    .collect();
+                release.push(descriptor(
+                    &format!("D{number}"),
+                    ["A", "B"][rng.usize(..2)],
+                    &places,
+                ));
             }
             release
         });
@@ -167,7 +279,12 @@ fn a_diff_applied_to_the_old_release_gives_the_new_one() {
         for change in compare(&old, &[], &new).changes {
             let entry = state.entry(change.ui.clone()).or_default();
             match change.kind {
-                ChangeKind::New => *entry = (change.new_name.unwrap(), BTreeSet::from_iter(change.new_tree_numbers)),
+                ChangeKind::New => {
+                    *entry = (
+                        change.new_name.unwrap(),
+                        BTreeSet::from_iter(change.new_tree_numbers),
+                    )
+                }
                 ChangeKind::Renamed => entry.0 = change.new_name.unwrap(),
                 ChangeKind::Moved => entry.1 = BTreeSet::from_iter(change.new_tree_numbers),
                 ChangeKind::Deleted => drop(state.remove(&change.ui)),

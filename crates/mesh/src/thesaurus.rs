@@ -22,7 +22,10 @@ pub struct Thesaurus {
 }
 
 fn places_above(descriptor: &Descriptor) -> impl Iterator<Item = &str> {
-    descriptor.tree_numbers.iter().filter_map(|place| Some(place.rsplit_once('.')?.0))
+    descriptor
+        .tree_numbers
+        .iter()
+        .filter_map(|place| Some(place.rsplit_once('.')?.0))
 }
 
 impl Thesaurus {
@@ -40,7 +43,11 @@ impl Thesaurus {
                 by_place.entry(place.clone()).or_default().push(index);
             }
         }
-        Self { descriptors, by_ui, by_place }
+        Self {
+            descriptors,
+            by_ui,
+            by_place,
+        }
     }
 
     pub(crate) fn descriptors(&self) -> &[Descriptor] {
@@ -51,47 +58,95 @@ impl Thesaurus {
         self.by_ui.get(ui).map(|&index| &self.descriptors[index])
     }
 
-    pub(crate) fn parents<'a>(&'a self, descriptor: &'a Descriptor) -> impl Iterator<Item = &'a Descriptor> {
-        let owners = places_above(descriptor).filter_map(|place| self.by_place.get(place)).flatten();
+    pub(crate) fn parents<'a>(
+        &'a self,
+        descriptor: &'a Descriptor,
+    ) -> impl Iterator<Item = &'a Descriptor> {
+        let owners = places_above(descriptor)
+            .filter_map(|place| self.by_place.get(place))
+            .flatten();
         owners.map(|&index| &self.descriptors[index])
     }
 
     /// What a search for the descriptor takes in besides it.
     pub(crate) fn descendants(&self, descriptor: &Descriptor) -> Vec<&Descriptor> {
-        self.below(descriptor.tree_numbers.iter().map(String::as_str), usize::MAX, &descriptor.ui)
+        self.below(
+            descriptor.tree_numbers.iter().map(String::as_str),
+            usize::MAX,
+            &descriptor.ui,
+        )
     }
 
     /// The descriptors up to `depth` levels below some places, each once and without `own`.
-    fn below<'a>(&self, places: impl Iterator<Item = &'a str>, depth: usize, own: &Ui) -> Vec<&Descriptor> {
+    fn below<'a>(
+        &self,
+        places: impl Iterator<Item = &'a str>,
+        depth: usize,
+        own: &Ui,
+    ) -> Vec<&Descriptor> {
         let mut found = BTreeSet::<usize>::new();
         for place in places {
             // `/` is the character after `.`.
-            for (lower, owners) in self.by_place.range(format!("{place}.")..format!("{place}/")) {
+            for (lower, owners) in self
+                .by_place
+                .range(format!("{place}.")..format!("{place}/"))
+            {
                 if lower[place.len()..].matches('.').count() <= depth {
                     found.extend(owners);
                 }
             }
         }
-        found.into_iter().map(|index| &self.descriptors[index]).filter(|other| other.ui != *own).collect()
+        found
+            .into_iter()
+            .map(|index| &self.descriptors[index])
+            .filter(|other| other.ui != *own)
+            .collect()
     }
 
     /// Fills in each label's narrower descriptors, its siblings, and the longer terms that hold one of its own.
-    pub(crate) fn add_relatives(&self, labels: &mut [Label], is_new: impl Fn(&Ui) -> bool) -> Result<(), MeshError> {
+    pub(crate) fn add_relatives(
+        &self,
+        labels: &mut [Label],
+        is_new: impl Fn(&Ui) -> bool,
+    ) -> Result<(), MeshError> {
         let relative = |other: &Descriptor| Relative {
             ui: other.ui.clone(),
-            terms: other.terms.iter().take(MOST_TERMS_OF_RELATIVE).cloned().collect(),
+            terms: other
+                .terms
+                .iter()
+                .take(MOST_TERMS_OF_RELATIVE)
+                .cloned()
+                .collect(),
             is_new: is_new(&other.ui),
         };
         for label in labels.iter_mut() {
-            let Some(descriptor) = self.get(&label.id) else { continue };
-            label.narrower = self.descendants(descriptor).into_iter().map(relative).collect();
+            let Some(descriptor) = self.get(&label.id) else {
+                continue;
+            };
+            label.narrower = self
+                .descendants(descriptor)
+                .into_iter()
+                .map(relative)
+                .collect();
 
             let mut siblings = self.below(places_above(descriptor), 1, &descriptor.ui);
             siblings.retain(|sibling| label.hosts.iter().all(|host| host.ui != sibling.ui));
-            siblings.sort_by_key(|sibling| (!is_new(&sibling.ui), sibling.ui.as_str().len(), &sibling.ui));
-            label.siblings = siblings.into_iter().take(MOST_SIBLINGS).map(relative).collect();
+            siblings.sort_by_key(|sibling| {
+                (!is_new(&sibling.ui), sibling.ui.as_str().len(), &sibling.ui)
+            });
+            label.siblings = siblings
+                .into_iter()
+                .take(MOST_SIBLINGS)
+                .map(relative)
+                .collect();
         }
-        let terms = self.descriptors.iter().flat_map(|descriptor| &descriptor.terms);
-        Ok(add_longer_terms(labels, &terms.map(String::as_str).collect::<Vec<_>>())?)
+        let terms = self
+            .descriptors
+            .iter()
+            .flat_map(|descriptor| &descriptor.terms);
+        Ok(add_longer_terms(
+            labels,
+            &terms.map(String::as_str).collect::<Vec<_>>(),
+        )?)
     }
 }

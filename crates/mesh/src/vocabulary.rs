@@ -23,14 +23,23 @@ impl<'a> Vocabulary<'a> {
         let mut by_tree_number = HashMap::<_, Vec<_>>::new();
         for descriptor in descriptors {
             for number in &descriptor.tree_numbers {
-                by_tree_number.entry(number.as_str()).or_default().push(descriptor);
+                by_tree_number
+                    .entry(number.as_str())
+                    .or_default()
+                    .push(descriptor);
             }
         }
         Self {
             by_ui: descriptors.iter().map(|d| (&d.ui, d)).collect(),
             by_name: descriptors.iter().map(|d| (fold(&d.name), d)).collect(),
-            by_term: descriptors.iter().flat_map(|d| d.terms.iter().map(move |term| (fold(term), d))).collect(),
-            by_concept: descriptors.iter().flat_map(|d| d.concepts.iter().map(move |concept| (concept, d))).collect(),
+            by_term: descriptors
+                .iter()
+                .flat_map(|d| d.terms.iter().map(move |term| (fold(term), d)))
+                .collect(),
+            by_concept: descriptors
+                .iter()
+                .flat_map(|d| d.concepts.iter().map(move |concept| (concept, d)))
+                .collect(),
             by_tree_number,
         }
     }
@@ -52,6 +61,8 @@ impl<'a> Vocabulary<'a> {
     }
 
     pub fn at(&self, tree_number: &str) -> &[&'a Descriptor] {
-        self.by_tree_number.get(tree_number).map_or(&[], Vec::as_slice)
+        self.by_tree_number
+            .get(tree_number)
+            .map_or(&[], Vec::as_slice)
     }
 }

@@ -11,7 +11,8 @@ use crate::views::VIEWS;
 const ALWAYS_CHECKED: u64 = 2 << 30;
 
 fn words(sql: &str) -> impl Iterator<Item = String> {
-    sql.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_lowercase)
+    sql.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .map(str::to_lowercase)
 }
 
 /// Checks the tables that a query names, itself or through views.
@@ -26,10 +27,14 @@ pub fn verify_inputs(workspace: &Workspace, sql: &str) -> Result<(), StoreError>
     for table in catalog().iter().filter(|table| named.contains(table.name)) {
         let artifacts = workspace.list(table.kind)?;
         let parts = Vec::from_iter(
-            artifacts.iter().flat_map(|artifact| artifact.parts(table.name).map(move |part| (artifact, part))),
+            artifacts
+                .iter()
+                .flat_map(|artifact| artifact.parts(table.name).map(move |part| (artifact, part))),
         );
         let is_small = parts.iter().map(|(_, part)| part.bytes).sum::<u64>() <= ALWAYS_CHECKED;
-        let suspects = parts.par_iter().filter(|(artifact, part)| is_small || artifact.was_touched(part));
+        let suspects = parts
+            .par_iter()
+            .filter(|(artifact, part)| is_small || artifact.was_touched(part));
         suspects.try_for_each(|(artifact, part)| artifact.verify(part))?;
     }
     Ok(())

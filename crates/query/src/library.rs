@@ -39,12 +39,19 @@ pub const LIBRARY: &[NamedQuery] = library![
 impl NamedQuery {
     /// The query of that name, in any letter case and with `_` for `-`.
     pub fn find(name: &str) -> Option<Self> {
-        LIBRARY.iter().find(|query| query.name.eq_ignore_ascii_case(&name.replace('_', "-"))).copied()
+        LIBRARY
+            .iter()
+            .find(|query| query.name.eq_ignore_ascii_case(&name.replace('_', "-")))
+            .copied()
     }
 
     /// What it answers.
     pub fn question(self) -> &'static str {
-        self.text.lines().next().unwrap_or_default().trim_start_matches("-- ")
+        self.text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("-- ")
     }
 
     /// Each parameter's name and meaning.
@@ -54,12 +61,17 @@ impl NamedQuery {
 }
 
 fn declared(sql: &str) -> impl Iterator<Item = (&str, &str)> {
-    sql.lines().filter_map(|line| line.strip_prefix("-- @")?.split_once(": "))
+    sql.lines()
+        .filter_map(|line| line.strip_prefix("-- @")?.split_once(": "))
 }
 
 /// The query, after statements that set its parameters. A value is always text, and never SQL.
 pub fn with_parameters(sql: &str, given: &[(String, String)]) -> Result<String, String> {
-    let is_given = |name: &str| given.iter().any(|(known, _)| known.eq_ignore_ascii_case(name));
+    let is_given = |name: &str| {
+        given
+            .iter()
+            .any(|(known, _)| known.eq_ignore_ascii_case(name))
+    };
     if let Some((name, meaning)) =
         declared(sql).find(|(name, meaning)| meaning.ends_with("(required)") && !is_given(name))
     {
@@ -67,16 +79,25 @@ pub fn with_parameters(sql: &str, given: &[(String, String)]) -> Result<String, 
     }
     let mut statements = String::new();
     for (name, value) in given {
-        if !sql.to_lowercase().contains(&format!("'{}'", name.to_lowercase())) {
+        if !sql
+            .to_lowercase()
+            .contains(&format!("'{}'", name.to_lowercase()))
+        {
             let names = Vec::from_iter(declared(sql).map(|(name, _)| name)).join(", ");
             let help = if names.is_empty() {
                 format!("read it with getvariable('{name}')")
             } else {
                 format!("it has {names}")
             };
-            return Err(format!("the query has no parameter `{name}`\n  help: {help}"));
+            return Err(format!(
+                "the query has no parameter `{name}`\n  help: {help}"
+            ));
         }
-        statements += &format!("SET VARIABLE \"{}\" = '{}'; ", name.replace('"', "\"\""), value.replace('\'', "''"));
+        statements += &format!(
+            "SET VARIABLE \"{}\" = '{}'; ",
+            name.replace('"', "\"\""),
+            value.replace('\'', "''")
+        );
     }
     Ok(statements + sql)
 }

@@ -32,10 +32,15 @@ pub struct Session<'w> {
 impl<'w> Session<'w> {
     /// Creates the views. Nothing is downloaded, and nothing is written to the workspace.
     pub fn open(workspace: &'w Workspace, threads: usize) -> Result<Self, QueryError> {
-        let config = Config::default().threads(threads as i64)?.with("autoinstall_known_extensions", "false")?;
+        let config = Config::default()
+            .threads(threads as i64)?
+            .with("autoinstall_known_extensions", "false")?;
         let connection = Connection::open_in_memory_with_flags(config)?;
         connection.execute_batch(&view_definitions(workspace)?)?;
-        Ok(Self { connection, _workspace: workspace })
+        Ok(Self {
+            connection,
+            _workspace: workspace,
+        })
     }
 
     /// Runs a query, and hands its columns and rows to `read`.

@@ -34,26 +34,52 @@ impl Collection {
         let [mut hosts, mut own, mut found] = [(); 3].map(|()| HashMap::<&str, Vec<usize>>::new());
         for (index, finding) in findings.iter().enumerate() {
             own.entry(&finding.cut.label).or_default().push(index);
-            background.hosts(&finding.cut.label).for_each(|(ui, _)| hosts.entry(ui.as_str()).or_default().push(index));
-            finding.predicted.iter().for_each(|doc_id| found.entry(doc_id.as_str()).or_default().push(index));
+            background
+                .hosts(&finding.cut.label)
+                .for_each(|(ui, _)| hosts.entry(ui.as_str()).or_default().push(index));
+            finding
+                .predicted
+                .iter()
+                .for_each(|doc_id| found.entry(doc_id.as_str()).or_default().push(index));
         }
-        let listed: HashSet<_> = findings.iter().flat_map(|finding| &finding.best).map(|row| &row.doc_id).collect();
+        let listed: HashSet<_> = findings
+            .iter()
+            .flat_map(|finding| &finding.best)
+            .map(|row| &row.doc_id)
+            .collect();
         let mut all = Self {
             size: corpus.live(),
             found: found.len() as u64,
             years: vec![BTreeMap::new(); findings.len()],
             ..Self::default()
         };
-        progress.start("Reading the articles", corpus.records(), Unit::Items("articles"));
+        progress.start(
+            "Reading the articles",
+            corpus.records(),
+            Unit::Items("articles"),
+        );
         for part in corpus.parts() {
             for document in corpus.documents(part)? {
-                let others = document.own_labels.iter().flatten().chain(&document.heading_names).map(String::as_str);
+                let others = document
+                    .own_labels
+                    .iter()
+                    .flatten()
+                    .chain(&document.heading_names)
+                    .map(String::as_str);
                 let keys = Vec::from_iter(links.headings_of(&document).chain(others));
-                let sets = [(&hosts, &keys[..]), (&own, &keys), (&found, &[document.doc_id.as_str()])].map(
-                    |(labels, keys)| {
-                        BTreeSet::from_iter(keys.iter().filter_map(|key| labels.get(key)).flatten().copied())
-                    },
-                );
+                let sets = [
+                    (&hosts, &keys[..]),
+                    (&own, &keys),
+                    (&found, &[document.doc_id.as_str()]),
+                ]
+                .map(|(labels, keys)| {
+                    BTreeSet::from_iter(
+                        keys.iter()
+                            .filter_map(|key| labels.get(key))
+                            .flatten()
+                            .copied(),
+                    )
+                });
                 all.count(&sets, document.year);
                 if listed.contains(&document.doc_id) {
                     all.listed.insert(document.doc_id.clone(), document);
@@ -71,8 +97,15 @@ impl Collection {
                 .zip(year.iter().cycle())
                 .for_each(|(&label, &year)| self.years[label].entry(year).or_default()[kind] += 1);
         }
-        for (together, labels) in [(&mut self.carried, &sets[1]), (&mut self.predicted, &sets[2])] {
-            labels.iter().for_each(|&a| labels.iter().for_each(|&b| *together.entry((a, b)).or_default() += 1));
+        for (together, labels) in [
+            (&mut self.carried, &sets[1]),
+            (&mut self.predicted, &sets[2]),
+        ] {
+            labels.iter().for_each(|&a| {
+                labels
+                    .iter()
+                    .for_each(|&b| *together.entry((a, b)).or_default() += 1)
+            });
         }
     }
 }

@@ -20,14 +20,29 @@ fn outside(address: &str, text: Markup) -> Markup {
 /// A link to the MeSH browser, if the id is MeSH's.
 pub(crate) fn mesh_link(id: &str, text: &str) -> Markup {
     let text = html! { (text) };
-    if Ui::is_well_formed(id) { outside(&format!("https://meshb.nlm.nih.gov/record/ui?ui={id}"), text) } else { text }
+    if Ui::is_well_formed(id) {
+        outside(
+            &format!("https://meshb.nlm.nih.gov/record/ui?ui={id}"),
+            text,
+        )
+    } else {
+        text
+    }
 }
 
 pub(crate) fn details(report: &Report<'_>, index: usize) -> Markup {
     let (finding, quality) = (&report.findings[index], &report.quality);
-    let (cut, about) = (finding.cut, report.background.labels.get(&finding.cut.label));
+    let (cut, about) = (
+        finding.cut,
+        report.background.labels.get(&finding.cut.label),
+    );
     let pmids = Vec::from_iter(
-        finding.predicted.iter().filter_map(|id| id.pmid()).take(MOST_IN_A_LINK).map(|pmid| pmid.to_string()),
+        finding
+            .predicted
+            .iter()
+            .filter_map(|id| id.pmid())
+            .take(MOST_IN_A_LINK)
+            .map(|pmid| pmid.to_string()),
     );
     html! {
         h2 #details-title { (cut.name) }
@@ -84,7 +99,10 @@ fn article(row: &Prediction, document: Option<&Document>, gold: Option<bool>) ->
             .filter(|(ordinal, _)| *ordinal > 0)
             .map(|(_, text)| text),
     );
-    if !title.is_some_and(is_evidence) && !body.iter().any(|text| is_evidence(text)) && row.evidence.is_some() {
+    if !title.is_some_and(is_evidence)
+        && !body.iter().any(|text| is_evidence(text))
+        && row.evidence.is_some()
+    {
         body = Vec::from_iter(row.evidence.as_deref());
     }
     let middle = body.iter().position(|text| is_evidence(text)).unwrap_or(0);

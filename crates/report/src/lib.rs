@@ -52,11 +52,24 @@ struct Report<'a> {
 }
 
 /// The whole page. It reads the corpus once, a part at a time.
-pub fn render(workspace: &Workspace, subject: &Subject<'_>, progress: &dyn Progress) -> Result<String, StoreError> {
-    let (background, quality) =
-        (Background::read(workspace, subject.run.artifact())?, Quality::read(workspace, subject)?);
+pub fn render(
+    workspace: &Workspace,
+    subject: &Subject<'_>,
+    progress: &dyn Progress,
+) -> Result<String, StoreError> {
+    let (background, quality) = (
+        Background::read(workspace, subject.run.artifact())?,
+        Quality::read(workspace, subject)?,
+    );
     let mut findings = findings::read(subject, &quality)?;
     similarities::add(workspace, subject, &mut findings)?;
     let collection = Collection::read(workspace, subject, (&findings, &background), progress)?;
-    Ok(page::page(&Report { subject, findings, background, collection, quality }).into_string())
+    Ok(page::page(&Report {
+        subject,
+        findings,
+        background,
+        collection,
+        quality,
+    })
+    .into_string())
 }

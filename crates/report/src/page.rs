@@ -13,15 +13,27 @@ use crate::{
     text::{number, origin_name, with_interval},
 };
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
 pub(crate) fn page(report: &Report<'_>) -> Markup {
     let (subject, diff) = (report.subject, report.background.diff.as_ref());
     let title = diff.map_or(format!("Labels in {}", subject.corpus), |diff| {
         format!("Articles for the new descriptors of MeSH {}", diff.new)
     });
-    let (noun, run) = (if diff.is_some() { "Descriptor" } else { "Label" }, subject.run.artifact());
-    let models = report.quality.models.iter().map(|model| (model.name.as_str(), &model.judged[..]));
+    let (noun, run) = (
+        if diff.is_some() {
+            "Descriptor"
+        } else {
+            "Label"
+        },
+        subject.run.artifact(),
+    );
+    let models = report
+        .quality
+        .models
+        .iter()
+        .map(|model| (model.name.as_str(), &model.judged[..]));
     let measures = [
         figures::precision_recall("Precision and recall, over all labels", models),
         figures::seeds(&report.quality),
@@ -72,9 +84,14 @@ fn summary(report: &Report<'_>, noun: &str) -> Markup {
     let (findings, quality) = (&report.findings, &report.quality);
     let card = |value: String, meaning: String| html! { li { b { (value) } (meaning) } };
     let promised = Vec::from_iter(
-        findings.iter().filter_map(|finding| Some((finding.promised?.0, finding.predicted.len() as f64))),
+        findings
+            .iter()
+            .filter_map(|finding| Some((finding.promised?.0, finding.predicted.len() as f64))),
     );
-    let right = promised.iter().map(|(precision, count)| precision * count).sum::<f64>()
+    let right = promised
+        .iter()
+        .map(|(precision, count)| precision * count)
+        .sum::<f64>()
         / promised.iter().map(|row| row.1).sum::<f64>();
     html! {
         ul.cards {
@@ -105,9 +122,16 @@ fn summary(report: &Report<'_>, noun: &str) -> Markup {
 }
 
 fn table(report: &Report<'_>, noun: &str) -> Markup {
-    let (has_hosts, measured) = (report.background.diff.is_some(), !report.quality.models.is_empty());
-    let promises = report.findings.iter().any(|finding| finding.promised.is_some());
-    let heading = |name: &str, class: &str| html! { th scope="col" class=(class) { button { (name) } } };
+    let (has_hosts, measured) = (
+        report.background.diff.is_some(),
+        !report.quality.models.is_empty(),
+    );
+    let promises = report
+        .findings
+        .iter()
+        .any(|finding| finding.promised.is_some());
+    let heading =
+        |name: &str, class: &str| html! { th scope="col" class=(class) { button { (name) } } };
     let share = |value: Option<f64>, class: &str| html! { td class=(class) data-value=(value.unwrap_or(-1.0)) { (value.map_or("–".into(), |value| format!("{value:.2}"))) } };
     let mut order = Vec::from_iter(report.findings.iter().enumerate());
     order.sort_by_key(|(_, finding)| std::cmp::Reverse(finding.predicted.len()));
@@ -149,10 +173,19 @@ fn table(report: &Report<'_>, noun: &str) -> Markup {
 }
 
 fn changes(report: &Report<'_>, diff: &Diff) -> Markup {
-    let count =
-        |origin: &Origin| report.background.labels.values().filter(|about| about.origin == Some(*origin)).count();
+    let count = |origin: &Origin| {
+        report
+            .background
+            .labels
+            .values()
+            .filter(|about| about.origin == Some(*origin))
+            .count()
+    };
     let origins = Vec::from_iter(Origin::ALL.into_iter().filter(|origin| count(origin) > 0));
-    let points = (0..).zip(&origins).map(|(row, origin)| (count(origin) as f64, f64::from(row))).collect();
+    let points = (0..)
+        .zip(&origins)
+        .map(|(row, origin)| (count(origin) as f64, f64::from(row)))
+        .collect();
     let line = |change: &Change| {
         html! {
             (mesh_link(change.ui.as_str(), change.new_name.as_ref().or(change.old_name.as_ref()).map_or("", String::as_str)))

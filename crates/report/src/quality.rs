@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use litlabel_core::DocId;
 use litlabel_store::{
-    Artifact, Epoch, GoldLabel, HIDDEN_FROM, Key, Kind, Metric, Prediction, Run, StoreError, Workspace, seeds::family,
+    Artifact, Epoch, GoldLabel, HIDDEN_FROM, Key, Kind, Metric, Prediction, Run, StoreError,
+    Workspace, seeds::family,
 };
 
 use crate::Subject;
@@ -57,9 +58,14 @@ pub(crate) struct Measured(BTreeMap<(Option<String>, String), Metric>);
 
 impl Measured {
     fn of(run: &Artifact, corpus: &str, split: Option<&str>) -> Result<Self, StoreError> {
-        let rows =
-            run.rows::<Metric>()?.into_iter().filter(|row| row.corpus == corpus && row.split.as_deref() == split);
-        Ok(Self(rows.map(|row| ((row.label.clone(), row.metric.clone()), row)).collect()))
+        let rows = run
+            .rows::<Metric>()?
+            .into_iter()
+            .filter(|row| row.corpus == corpus && row.split.as_deref() == split);
+        Ok(Self(
+            rows.map(|row| ((row.label.clone(), row.metric.clone()), row))
+                .collect(),
+        ))
     }
 
     pub fn get(&self, label: Option<&str>, metric: &str) -> Option<&Metric> {
@@ -79,14 +85,21 @@ impl Measured {
 impl Model {
     /// Over its repeats.
     pub fn mean(&self, label: Option<&str>, metric: &str) -> Option<f64> {
-        let values = self.repeats.iter().map(|repeat| repeat.get(label, metric).map(|row| row.value));
+        let values = self
+            .repeats
+            .iter()
+            .map(|repeat| repeat.get(label, metric).map(|row| row.value));
         Some(values.sum::<Option<f64>>()? / self.repeats.len() as f64)
     }
 }
 
 impl Quality {
     pub fn read(workspace: &Workspace, subject: &Subject<'_>) -> Result<Self, StoreError> {
-        let (own, corpus, runs) = (subject.run.artifact(), subject.corpus, workspace.list(Kind::Run)?);
+        let (own, corpus, runs) = (
+            subject.run.artifact(),
+            subject.corpus,
+            workspace.list(Kind::Run)?,
+        );
         let mut gold = own.rows::<GoldLabel>()?;
         gold.retain(|row| row.corpus == corpus);
         let split = gold
@@ -95,35 +108,70 @@ impl Quality {
             .min_by_key(|split| (split.as_deref() != Some("test"), *split))
             .cloned()
             .flatten();
-        let mut quality = Self { split: split.clone(), epochs: own.rows()?, ..Self::default() };
+        let mut quality = Self {
+            split: split.clone(),
+            epochs: own.rows()?,
+            ..Self::default()
+        };
         for row in gold.into_iter().filter(|row| row.split == split) {
-            quality.gold.entry(row.label).or_default().insert(row.doc_id, row.gold);
+            quality
+                .gold
+                .entry(row.label)
+                .or_default()
+                .insert(row.doc_id, row.gold);
         }
         let measured = Measured::of(own, corpus, split.as_deref())?;
-        for run in [own].into_iter().chain(runs.iter().filter(|run| run.key() != own.key())) {
-            let (Key::Run(name), repeat) = (run.key(), Measured::of(run, corpus, split.as_deref())?) else { continue };
+        for run in [own]
+            .into_iter()
+            .chain(runs.iter().filter(|run| run.key() != own.key()))
+        {
+            let (Key::Run(name), repeat) =
+                (run.key(), Measured::of(run, corpus, split.as_deref())?)
+            else {
+                continue;
+            };
             if !measured.0.is_empty() && repeat.supports() == measured.supports() {
                 quality.add(workspace, (name, corpus), repeat)?;
             }
             if run.parameter(HIDDEN_FROM).is_some()
-                && ["method", "corpus", "model"].iter().all(|name| run.parameter(name) == own.parameter(name))
+                && ["method", "corpus", "model"]
+                    .iter()
+                    .all(|name| run.parameter(name) == own.parameter(name))
             {
-                quality.backtest = Backtest::of(&Measured::of(run, corpus, None)?).or(quality.backtest);
+                quality.backtest =
+                    Backtest::of(&Measured::of(run, corpus, None)?).or(quality.backtest);
             }
         }
         Ok(quality)
     }
 
-    fn add(&mut self, workspace: &Workspace, (name, corpus): (&str, &str), repeat: Measured) -> Result<(), StoreError> {
-        if let Some(model) = self.models.iter_mut().find(|model| model.name == family(name)) {
+    fn add(
+        &mut self,
+        workspace: &Workspace,
+        (name, corpus): (&str, &str),
+        repeat: Measured,
+    ) -> Result<(), StoreError> {
+        if let Some(model) = self
+            .models
+            .iter_mut()
+            .find(|model| model.name == family(name))
+        {
             model.repeats.push(repeat);
         } else if self.models.len() < MOST_MODELS {
             let mut judged = Vec::new();
             for rows in Run::open(workspace, name)?.predictions(Some(corpus)) {
-                judged.extend(rows?.iter().filter_map(|row| Some((row.score, self.gold(row)?))));
+                judged.extend(
+                    rows?
+                        .iter()
+                        .filter_map(|row| Some((row.score, self.gold(row)?))),
+                );
             }
             judged.sort_by(|a, b| b.0.total_cmp(&a.0));
-            self.models.push(Model { name: family(name).into(), repeats: vec![repeat], judged });
+            self.models.push(Model {
+                name: family(name).into(),
+                repeats: vec![repeat],
+                judged,
+            });
         }
         Ok(())
     }

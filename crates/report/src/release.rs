@@ -29,30 +29,60 @@ pub(crate) struct About {
 impl Background {
     pub fn read(workspace: &Workspace, run: &Artifact) -> Result<Self, StoreError> {
         let mut found = Self::default();
-        let mut release = run.parameter("release").or(run.parameter(HIDDEN_FROM)).and_then(|year| year.parse().ok());
-        for source in run.summary().sources.iter().filter_map(|(key, _)| workspace.find(key).transpose()) {
+        let mut release = run
+            .parameter("release")
+            .or(run.parameter(HIDDEN_FROM))
+            .and_then(|year| year.parse().ok());
+        for source in run
+            .summary()
+            .sources
+            .iter()
+            .filter_map(|(key, _)| workspace.find(key).transpose())
+        {
             let source = source?;
             match source.key() {
-                Key::Dataset(_) => release = source.parameter("release").and_then(|year| year.parse().ok()),
+                Key::Dataset(_) => {
+                    release = source
+                        .parameter("release")
+                        .and_then(|year| year.parse().ok())
+                }
                 Key::Vocabulary(_) => {
-                    let about =
-                        |label: OwnLabel| (label.name, About { definition: label.definition, ..About::default() });
+                    let about = |label: OwnLabel| {
+                        (
+                            label.name,
+                            About {
+                                definition: label.definition,
+                                ..About::default()
+                            },
+                        )
+                    };
                     found.labels.extend(source.rows()?.into_iter().map(about));
                 }
                 _ => {}
             }
         }
-        let Some(release) = release else { return Ok(found) };
-        for Descriptor { ui, scope_note, .. } in
-            workspace.find(&Key::Mesh(release))?.map_or(Ok(Vec::new()), |mesh| mesh.rows())?
+        let Some(release) = release else {
+            return Ok(found);
+        };
+        for Descriptor { ui, scope_note, .. } in workspace
+            .find(&Key::Mesh(release))?
+            .map_or(Ok(Vec::new()), |mesh| mesh.rows())?
         {
             found.about(&ui).definition = scope_note;
         }
-        if let Some(diff) = workspace.find(&Key::Diff(release))?.filter(|_| run.parameter(HIDDEN_FROM).is_none()) {
-            diff.rows::<NewDescriptor>()?.into_iter().for_each(|new| found.about(&new.ui).origin = Some(new.origin));
-            diff.rows::<Host>()?
+        if let Some(diff) = workspace
+            .find(&Key::Diff(release))?
+            .filter(|_| run.parameter(HIDDEN_FROM).is_none())
+        {
+            diff.rows::<NewDescriptor>()?
                 .into_iter()
-                .for_each(|link| found.about(&link.ui).hosts.extend(link.host_ui.zip(link.host_name)));
+                .for_each(|new| found.about(&new.ui).origin = Some(new.origin));
+            diff.rows::<Host>()?.into_iter().for_each(|link| {
+                found
+                    .about(&link.ui)
+                    .hosts
+                    .extend(link.host_ui.zip(link.host_name))
+            });
             found.diff = Some(Diff {
                 old: diff.parameter("old").unwrap_or_default().into(),
                 new: release,
@@ -67,6 +97,9 @@ impl Background {
     }
 
     pub fn hosts(&self, label: &str) -> impl Iterator<Item = (&Ui, &String)> {
-        self.labels.get(label).into_iter().flat_map(|about| &about.hosts)
+        self.labels
+            .get(label)
+            .into_iter()
+            .flat_map(|about| &about.hosts)
     }
 }

@@ -13,11 +13,21 @@ use maud::{Markup, html};
 /// `1,204`.
 pub(crate) fn number(count: impl ToString) -> String {
     let digits = count.to_string();
-    Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy)).join(",")
+    Vec::from_iter(
+        digits
+            .as_bytes()
+            .rchunks(3)
+            .rev()
+            .map(String::from_utf8_lossy),
+    )
+    .join(",")
 }
 
 pub(crate) fn with_interval(metric: &Metric) -> String {
-    let interval = metric.low.zip(metric.high).map(|(low, high)| format!(" ({low:.2} to {high:.2})"));
+    let interval = metric
+        .low
+        .zip(metric.high)
+        .map(|(low, high)| format!(" ({low:.2} to {high:.2})"));
     format!("{:.2}{}", metric.value, interval.unwrap_or_default())
 }
 
@@ -36,7 +46,10 @@ pub(crate) fn origin_name(origin: Origin) -> &'static str {
 fn place_of(term: &str, sentence: &str) -> Option<Range<usize>> {
     let words = Words::of(sentence);
     let mentions = TermFinder::new([Term::new(term, &[])]).ok()?.find(&words);
-    mentions.iter().find(|mention| mention.denial.is_none()).map(|mention| words.span(&mention.words))
+    mentions
+        .iter()
+        .find(|mention| mention.denial.is_none())
+        .map(|mention| words.span(&mention.words))
 }
 
 /// The evidence, marked, with its term in bold.
@@ -56,8 +69,14 @@ mod tests {
 
     #[test]
     fn a_term_is_found_inverted_and_in_the_plural_and_the_rest_stays_text() {
-        let marked = highlighted("<i>Two traumatic brain-injuries.", Some("Brain Injury, Traumatic"));
-        assert_eq!(marked.into_string(), "<mark>&lt;i&gt;Two <b>traumatic brain-injuries</b>.</mark>");
+        let marked = highlighted(
+            "<i>Two traumatic brain-injuries.",
+            Some("Brain Injury, Traumatic"),
+        );
+        assert_eq!(
+            marked.into_string(),
+            "<mark>&lt;i&gt;Two <b>traumatic brain-injuries</b>.</mark>"
+        );
         assert_eq!([number(999), number(1_204_000)], ["999", "1,204,000"]);
     }
 }

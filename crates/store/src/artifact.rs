@@ -37,10 +37,17 @@ pub struct Outcome {
 impl Artifact {
     pub(crate) fn load(folder: PathBuf) -> Result<Option<Self>, StoreError> {
         let path = folder.join(MANIFEST);
-        let Some(manifest) = read_json::<Manifest>(&path)? else { return Ok(None) };
+        let Some(manifest) = read_json::<Manifest>(&path)? else {
+            return Ok(None);
+        };
         let mut parts = manifest.shards.iter().flat_map(|shard| &shard.parts);
-        if let Some(part) = parts.find(|part| Path::new(&part.file).file_name() != Some(part.file.as_ref())) {
-            return Err(StoreError::damaged(&path, format!("`{}` is not a file's name", part.file)));
+        if let Some(part) =
+            parts.find(|part| Path::new(&part.file).file_name() != Some(part.file.as_ref()))
+        {
+            return Err(StoreError::damaged(
+                &path,
+                format!("`{}` is not a file's name", part.file),
+            ));
         }
         Ok(Some(Self { folder, manifest }))
     }
@@ -82,12 +89,17 @@ impl Artifact {
 
     /// The names of the files that a release, a corpus or a vocabulary was imported from.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.shards().iter().map(|shard| shard.input.as_str()).filter(|input| !input.is_empty())
+        self.shards()
+            .iter()
+            .map(|shard| shard.input.as_str())
+            .filter(|input| !input.is_empty())
     }
 
     /// The parts of one table, in order.
     pub fn parts<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a Part> {
-        self.shards().iter().flat_map(move |shard| shard.parts_of(table))
+        self.shards()
+            .iter()
+            .flat_map(move |shard| shard.parts_of(table))
     }
 
     /// Where a part is.
@@ -101,7 +113,10 @@ impl Artifact {
     }
 
     /// Those columns of a whole table that `Row` has fields for.
-    pub fn columns<Row: DeserializeOwned + Send>(&self, table: &str) -> Result<Vec<Row>, StoreError> {
+    pub fn columns<Row: DeserializeOwned + Send>(
+        &self,
+        table: &str,
+    ) -> Result<Vec<Row>, StoreError> {
         let mut rows = Vec::new();
         for part in self.parts(table) {
             rows.append(&mut self.read(part)?);
@@ -132,12 +147,18 @@ impl Artifact {
 
     /// The size of its parts.
     pub fn size(&self) -> u64 {
-        self.shards().iter().flat_map(|shard| &shard.parts).map(|part| part.bytes).sum()
+        self.shards()
+            .iter()
+            .flat_map(|shard| &shard.parts)
+            .map(|part| part.bytes)
+            .sum()
     }
 
     /// Checks that every part exists and has its size, without reading any.
     pub fn check_present(&self) -> Result<(), StoreError> {
-        self.shards().iter().try_for_each(|shard| shard.check_present(&self.folder))
+        self.shards()
+            .iter()
+            .try_for_each(|shard| shard.check_present(&self.folder))
     }
 }
 
@@ -152,31 +173,50 @@ impl Shard {
             let path = folder.join(&part.file);
             match fs::metadata(&path) {
                 Ok(found) if found.len() == part.bytes => Ok(()),
-                Ok(found) => Err(StoreError::damaged(&path, format!("it has {} of {} bytes", found.len(), part.bytes))),
+                Ok(found) => Err(StoreError::damaged(
+                    &path,
+                    format!("it has {} of {} bytes", found.len(), part.bytes),
+                )),
                 Err(cause) => Err(StoreError::damaged(&path, cause)),
             }
         })
     }
 }
 
-pub(crate) fn read_batches(folder: &Path, part: &Part, columns: &[&str]) -> Result<Vec<RecordBatch>, StoreError> {
+pub(crate) fn read_batches(
+    folder: &Path,
+    part: &Part,
+    columns: &[&str],
+) -> Result<Vec<RecordBatch>, StoreError> {
     let batches = read_columns(verified_bytes(folder, part)?, columns);
     batches.map_err(|problem| StoreError::damaged(&folder.join(&part.file), problem))
 }
 
-pub(crate) fn read_rows<Row: DeserializeOwned + Send>(folder: &Path, part: &Part) -> Result<Vec<Row>, StoreError> {
+pub(crate) fn read_rows<Row: DeserializeOwned + Send>(
+    folder: &Path,
+    part: &Part,
+) -> Result<Vec<Row>, StoreError> {
     let (path, fields) = (folder.join(&part.file), fields_of::<Row>());
     let columns: Vec<_> = fields.iter().map(|field| field.name().as_str()).collect();
     let batches = read_batches(folder, part, &columns)?.into_par_iter();
-    let rows = batches.map(|batch| serde_arrow::from_record_batch::<Vec<Row>>(&batch)).collect::<Result<Vec<_>, _>>();
-    Ok(rows.map_err(|problem| StoreError::damaged(&path, problem))?.into_iter().flatten().collect())
+    let rows = batches
+        .map(|batch| serde_arrow::from_record_batch::<Vec<Row>>(&batch))
+        .collect::<Result<Vec<_>, _>>();
+    Ok(rows
+        .map_err(|problem| StoreError::damaged(&path, problem))?
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 fn verified_bytes(folder: &Path, part: &Part) -> Result<Vec<u8>, StoreError> {
     let path = folder.join(&part.file);
     let bytes = fs::read(&path).map_err(|cause| StoreError::damaged(&path, cause))?;
     if blake3::hash(&bytes).to_hex().as_str() != part.checksum {
-        return Err(StoreError::damaged(&path, "its checksum is not the one in its manifest"));
+        return Err(StoreError::damaged(
+            &path,
+            "its checksum is not the one in its manifest",
+        ));
     }
     Ok(bytes)
 }

@@ -5,7 +5,10 @@ use std::{collections::HashMap, ops::Range};
 use litlabel_core::{DocId, Document, Ui};
 use serde::Deserialize;
 
-use crate::{Artifact, Fingerprint, HeadingLink, Hiding, Key, Pair, Part, StoreError, Superseded, Table, Workspace};
+use crate::{
+    Artifact, Fingerprint, HeadingLink, Hiding, Key, Pair, Part, StoreError, Superseded, Table,
+    Workspace,
+};
 
 /// An imported corpus.
 #[derive(Clone, Debug)]
@@ -100,7 +103,9 @@ impl Corpus {
             for part in shard.parts_of(Document::NAME) {
                 let start = end;
                 end += part.rows as u32;
-                let superseded = records.drain(..records.partition_point(|&record| record < end)).collect();
+                let superseded = records
+                    .drain(..records.partition_point(|&record| record < end))
+                    .collect();
                 parts.push(CorpusPart {
                     corpus: name.into(),
                     part: part.clone(),
@@ -110,13 +115,21 @@ impl Corpus {
                 });
             }
         }
-        Ok(Self { name: name.into(), artifact, parts, hiding: None })
+        Ok(Self {
+            name: name.into(),
+            artifact,
+            parts,
+            hiding: None,
+        })
     }
 
     /// The corpus as a backtest sees it: without the hidden descriptors, and without the articles that have no
     /// headings and so no gold.
     pub fn with_hiding(self, hiding: Hiding) -> Self {
-        Self { hiding: Some(hiding), ..self }
+        Self {
+            hiding: Some(hiding),
+            ..self
+        }
     }
 
     /// What is hidden from its readers.
@@ -141,8 +154,15 @@ impl Corpus {
 
     /// The pair of a record and a label, if the record is live.
     pub fn pair(&self, source: &str, record: u32, label: usize) -> Option<Pair> {
-        let part = self.parts.iter().position(|part| part.records.contains(&record) && part.source == source)?;
-        self.parts[part].is_live(record).then_some(Pair { part, record, label })
+        let part = self
+            .parts
+            .iter()
+            .position(|part| part.records.contains(&record) && part.source == source)?;
+        self.parts[part].is_live(record).then_some(Pair {
+            part,
+            record,
+            label,
+        })
     }
 
     /// The number of records in all parts, live or not.
@@ -197,7 +217,11 @@ impl HeadingLinks {
     pub fn read(artifact: &Artifact) -> Result<Self, StoreError> {
         let mut links = Self::default();
         for link in artifact.rows::<HeadingLink>()? {
-            let names = if link.supplementary { &mut links.supplementary } else { &mut links.headings };
+            let names = if link.supplementary {
+                &mut links.supplementary
+            } else {
+                &mut links.headings
+            };
             names.extend(link.ui.map(|ui| (link.name, ui)));
         }
         Ok(links)
@@ -205,11 +229,17 @@ impl HeadingLinks {
 
     /// Those that are stored for a corpus, which may be none.
     pub fn stored(workspace: &Workspace, corpus: &str) -> Result<Self, StoreError> {
-        workspace.find(&Key::Headings(corpus.into()))?.map_or_else(|| Ok(Self::default()), |links| Self::read(&links))
+        workspace
+            .find(&Key::Headings(corpus.into()))?
+            .map_or_else(|| Ok(Self::default()), |links| Self::read(&links))
     }
 
     /// An article's headings, each as its UI or, if it has none, its name.
     pub fn headings_of<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = &'a str> {
-        document.headings.iter().flatten().map(|key| self.headings.get(key).map_or(key.as_str(), Ui::as_str))
+        document
+            .headings
+            .iter()
+            .flatten()
+            .map(|key| self.headings.get(key).map_or(key.as_str(), Ui::as_str))
     }
 }

@@ -46,7 +46,11 @@ impl Dataset {
             .rows::<DatasetCard>()?
             .pop()
             .ok_or_else(|| StoreError::damaged(&artifact.folder, "it has no card"))?;
-        Ok(Self { corpus: Corpus::open(workspace, &card.corpus)?, artifact, card })
+        Ok(Self {
+            corpus: Corpus::open(workspace, &card.corpus)?,
+            artifact,
+            card,
+        })
     }
 
     /// Hands every example to `read`, in the corpus's order, with the text that it had when it was drawn.
@@ -54,12 +58,18 @@ impl Dataset {
         &self,
         mut read: impl FnMut(Vec<FlatExample>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let names: HashMap<_, _> =
-            self.artifact.rows::<DatasetSet>()?.into_iter().map(|set| (set.label, set.name)).collect();
+        let names: HashMap<_, _> = self
+            .artifact
+            .rows::<DatasetSet>()?
+            .into_iter()
+            .map(|set| (set.label, set.name))
+            .collect();
         let mut examples = self.artifact.rows::<Example>()?;
         examples.sort_by(|a, b| (&a.source, a.record).cmp(&(&b.source, b.record)));
         for part in self.corpus.parts() {
-            let before = |record| examples.partition_point(|row| (&row.source, row.record) < (&part.source, record));
+            let before = |record| {
+                examples.partition_point(|row| (&row.source, row.record) < (&part.source, record))
+            };
             let examples = &examples[before(part.records.start)..before(part.records.end)];
             if examples.is_empty() {
                 continue;

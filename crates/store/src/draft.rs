@@ -18,7 +18,8 @@ use serde::de::DeserializeOwned;
 use serde_arrow::ArrayBuilder;
 
 use crate::{
-    Artifact, Counts, Fingerprint, Key, Kind, Outcome, Part, Shard, StoreError, Summary, Table, Workspace,
+    Artifact, Counts, Fingerprint, Key, Kind, Outcome, Part, Shard, StoreError, Summary, Table,
+    Workspace,
     artifact::{MANIFEST, read_rows},
     files::{PARTIAL, read_json, write_atomically, write_json},
     manifest::Manifest,
@@ -41,8 +42,19 @@ pub struct Draft<'w> {
 }
 
 impl<'w> Draft<'w> {
-    pub(crate) fn new(workspace: &'w Workspace, folder: PathBuf, key: Key, published: Option<Artifact>) -> Self {
-        Self { workspace, folder, key, published, created: Mutex::default() }
+    pub(crate) fn new(
+        workspace: &'w Workspace,
+        folder: PathBuf,
+        key: Key,
+        published: Option<Artifact>,
+    ) -> Self {
+        Self {
+            workspace,
+            folder,
+            key,
+            published,
+            created: Mutex::default(),
+        }
     }
 
     /// The state that this draft will replace.
@@ -61,7 +73,11 @@ impl<'w> Draft<'w> {
             return Ok(shard);
         }
         let receipt = self.receipt(key);
-        let writer = ShardWriter { draft: self, parts: Mutex::default(), counts: Mutex::default() };
+        let writer = ShardWriter {
+            draft: self,
+            parts: Mutex::default(),
+            counts: Mutex::default(),
+        };
         make(&writer)?;
         let shard = Shard {
             key: key.clone(),
@@ -80,16 +96,26 @@ impl<'w> Draft<'w> {
 
     /// The shard with this key, if it need not be made.
     pub fn finished(&self, key: &Fingerprint) -> Option<Shard> {
-        let published = self.published.iter().flat_map(Artifact::shards).find(|shard| shard.key == *key).cloned();
-        let mut earlier = published.into_iter().chain(read_json::<Shard>(&self.receipt(key)).ok().flatten());
+        let published = self
+            .published
+            .iter()
+            .flat_map(Artifact::shards)
+            .find(|shard| shard.key == *key)
+            .cloned();
+        let mut earlier = published
+            .into_iter()
+            .chain(read_json::<Shard>(&self.receipt(key)).ok().flatten());
         earlier.find(|shard| shard.check_present(&self.folder).is_ok())
     }
 
     /// The shards that tasks and killed runs have left, in the order of their keys.
     pub(crate) fn receipts(&self) -> Vec<Shard> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let receipts = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(RECEIPT));
-        let mut shards: Vec<Shard> = receipts.filter_map(|entry| read_json(&entry.path()).ok()?).collect();
+        let receipts =
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(RECEIPT));
+        let mut shards: Vec<Shard> = receipts
+            .filter_map(|entry| read_json(&entry.path()).ok()?)
+            .collect();
         shards.sort_by(|a, b| a.key.as_str().cmp(b.key.as_str()));
         shards
     }
@@ -104,16 +130,27 @@ impl<'w> Draft<'w> {
         if self.workspace.is_shared() {
             return Err(StoreError::Unprepared(self.key.clone()));
         }
-        let manifest = Manifest { key: self.key.clone(), summary, shards };
+        let manifest = Manifest {
+            key: self.key.clone(),
+            summary,
+            shards,
+        };
         // From here on the parts stay, even on failure: the manifest may be in place all the same.
         self.created.lock().expect("no writer panicked").clear();
         write_json(&self.folder.join(MANIFEST), &manifest)?;
         self.sweep(&manifest);
-        Ok(Artifact { folder: self.folder.clone(), manifest })
+        Ok(Artifact {
+            folder: self.folder.clone(),
+            manifest,
+        })
     }
 
     /// Publishes unless the published state has the same fingerprint and the same parts.
-    pub fn publish_if_changed(self, shards: Vec<Shard>, summary: Summary) -> Result<Outcome, StoreError> {
+    pub fn publish_if_changed(
+        self,
+        shards: Vec<Shard>,
+        summary: Summary,
+    ) -> Result<Outcome, StoreError> {
         let same = |old: &&Artifact| {
             *old.fingerprint() == summary.fingerprint
                 && old.summary().sources == summary.sources
@@ -122,16 +159,28 @@ impl<'w> Draft<'w> {
         // Parts that were made again after damage are new files, and must not go with the draft.
         let repaired = !self.created.lock().expect("no writer panicked").is_empty();
         match self.published.as_ref().filter(same) {
-            Some(artifact) if !repaired => Ok(Outcome { artifact: artifact.clone(), unchanged: true }),
-            _ => Ok(Outcome { artifact: self.publish(shards, summary)?, unchanged: false }),
+            Some(artifact) if !repaired => Ok(Outcome {
+                artifact: artifact.clone(),
+                unchanged: true,
+            }),
+            _ => Ok(Outcome {
+                artifact: self.publish(shards, summary)?,
+                unchanged: false,
+            }),
         }
     }
 
     /// Best effort: a file that stays is in no manifest, and the next sweep takes it.
     fn sweep(&self, manifest: &Manifest) {
-        let used: HashSet<_> = manifest.shards.iter().flat_map(|shard| &shard.parts).map(|part| &part.file).collect();
+        let used: HashSet<_> = manifest
+            .shards
+            .iter()
+            .flat_map(|shard| &shard.parts)
+            .map(|part| &part.file)
+            .collect();
         // Earlier states of the verdicts stay, since nothing could make them again.
-        let unread = self.key.kind() != Kind::Verdicts && self.workspace.exclude_readers().is_some();
+        let unread =
+            self.key.kind() != Kind::Verdicts && self.workspace.exclude_readers().is_some();
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let replaced = unread && is_part_name(&name) && !used.contains(&name);
@@ -143,7 +192,10 @@ impl<'w> Draft<'w> {
 
     fn note_creation(&self, path: &Path) {
         if !path.exists() {
-            self.created.lock().expect("no writer panicked").push(path.to_owned());
+            self.created
+                .lock()
+                .expect("no writer panicked")
+                .push(path.to_owned());
         }
     }
 }
@@ -167,8 +219,12 @@ const NAME_DIGITS: usize = 24;
 
 /// Only files named as litlabel names them are ever deleted.
 pub(crate) fn is_part_name(name: &str) -> bool {
-    let digits = name.strip_suffix(".parquet").and_then(|stem| stem.rsplit_once('-'));
-    digits.is_some_and(|(_, digits)| digits.len() == NAME_DIGITS && digits.bytes().all(|b| b.is_ascii_hexdigit()))
+    let digits = name
+        .strip_suffix(".parquet")
+        .and_then(|stem| stem.rsplit_once('-'));
+    digits.is_some_and(|(_, digits)| {
+        digits.len() == NAME_DIGITS && digits.bytes().all(|b| b.is_ascii_hexdigit())
+    })
 }
 
 /// Collects one shard's parts and counts.
@@ -183,11 +239,21 @@ impl ShardWriter<'_> {
     /// Streams rows into a table. They count once [`PartWriter::finish`] has returned.
     pub fn table<T: Table>(&self) -> Result<PartWriter<'_, T>, StoreError> {
         let builder = ArrayBuilder::from_arrow(&fields_of::<T>()).map_err(StoreError::table)?;
-        Ok(PartWriter { shard: self, builder, file: None, rows: 0, bytes: 0, table: PhantomData })
+        Ok(PartWriter {
+            shard: self,
+            builder,
+            file: None,
+            rows: 0,
+            bytes: 0,
+            table: PhantomData,
+        })
     }
 
     /// Writes rows that are at hand.
-    pub fn write<'r, T: Table + 'r>(&self, rows: impl IntoIterator<Item = &'r T>) -> Result<(), StoreError> {
+    pub fn write<'r, T: Table + 'r>(
+        &self,
+        rows: impl IntoIterator<Item = &'r T>,
+    ) -> Result<(), StoreError> {
         let mut table = self.table()?;
         rows.into_iter().try_for_each(|row| table.push(row))?;
         table.finish()
@@ -195,7 +261,10 @@ impl ShardWriter<'_> {
 
     /// Adds to one of the shard's tallies.
     pub fn count(&self, name: &str, amount: usize) {
-        self.counts.lock().expect("no writer panicked").add(name, amount as u64);
+        self.counts
+            .lock()
+            .expect("no writer panicked")
+            .add(name, amount as u64);
     }
 
     /// Writes a batch as one part.
@@ -213,7 +282,13 @@ impl ShardWriter<'_> {
         let path = self.draft.folder.join(&file);
         self.draft.note_creation(&path);
         write_atomically(&path, &bytes)?;
-        let part = Part { table: table.into(), file, rows: rows as u64, bytes: bytes.len() as u64, checksum };
+        let part = Part {
+            table: table.into(),
+            file,
+            rows: rows as u64,
+            bytes: bytes.len() as u64,
+            checksum,
+        };
         self.parts.lock().expect("no writer panicked").push(part);
         Ok(())
     }
@@ -253,11 +328,17 @@ impl<T: Table> PartWriter<'_, T> {
 
     fn flush_batch(&mut self) -> Result<(), StoreError> {
         let key = &self.shard.draft.key;
-        let batch = with_key_columns(key, &self.builder.to_record_batch().map_err(StoreError::table)?)?;
+        let batch = with_key_columns(
+            key,
+            &self.builder.to_record_batch().map_err(StoreError::table)?,
+        )?;
         self.bytes += batch.get_array_memory_size();
         let file = match &mut self.file {
             Some(file) => file,
-            none => none.insert(arrow_writer(Vec::new(), [key_fields(key.kind()), fields_of::<T>()].concat())?),
+            none => none.insert(arrow_writer(
+                Vec::new(),
+                [key_fields(key.kind()), fields_of::<T>()].concat(),
+            )?),
         };
         file.write(&batch).map_err(StoreError::table)
     }
@@ -265,6 +346,8 @@ impl<T: Table> PartWriter<'_, T> {
     fn flush_part(&mut self) -> Result<(), StoreError> {
         self.bytes = 0;
         let rows = std::mem::take(&mut self.rows);
-        self.file.take().map_or(Ok(()), |file| self.shard.save(T::NAME, rows, file))
+        self.file
+            .take()
+            .map_or(Ok(()), |file| self.shard.save(T::NAME, rows, file))
     }
 }

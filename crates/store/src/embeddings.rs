@@ -13,7 +13,8 @@ use litlabel_core::{Document, Encoder, Progress, SPLITTER_VERSION, is_informativ
 use rayon::prelude::*;
 
 use crate::{
-    CorpusPart, Counts, Draft, Fingerprint, Key, Part, Shard, StoreError, Summary, Table, Workspace,
+    CorpusPart, Counts, Draft, Fingerprint, Key, Part, Shard, StoreError, Summary, Table,
+    Workspace,
     artifact::{read_batches, read_rows},
     tables::{Phrase, Sentence},
     vector_cache::{MODEL_FINGERPRINT, VectorCache, vector_batch, vector_values},
@@ -44,15 +45,26 @@ pub struct EmbeddedSentences {
 impl EmbeddedSentences {
     /// Each sentence's ordinal and vector.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &[f32])> {
-        let width = self.values.len().checked_div(self.ordinals.len()).unwrap_or(1);
-        self.ordinals.iter().copied().zip(self.values.chunks_exact(width))
+        let width = self
+            .values
+            .len()
+            .checked_div(self.ordinals.len())
+            .unwrap_or(1);
+        self.ordinals
+            .iter()
+            .copied()
+            .zip(self.values.chunks_exact(width))
     }
 
     /// The direction of their mean; empty if there is no sentence.
     pub fn mean(&self) -> Vec<f32> {
         let mut vectors = self.iter().map(|(_, vector)| vector);
         let mut sum = vectors.next().unwrap_or_default().to_vec();
-        vectors.for_each(|vector| sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value));
+        vectors.for_each(|vector| {
+            sum.iter_mut()
+                .zip(vector)
+                .for_each(|(sum, value)| *sum += value)
+        });
         normalize(&mut sum);
         sum
     }
@@ -61,11 +73,20 @@ impl EmbeddedSentences {
 impl<'a> Embeddings<'a> {
     /// Nothing is read until it is needed.
     pub fn new(workspace: &'a Workspace, encoder: &'a dyn Encoder) -> Self {
-        Self { workspace, encoder, shards: BTreeMap::new(), cache: None, counts: Counts::default() }
+        Self {
+            workspace,
+            encoder,
+            shards: BTreeMap::new(),
+            cache: None,
+            counts: Counts::default(),
+        }
     }
 
     fn key(&self, part: &CorpusPart) -> Key {
-        Key::Sentences { model: self.encoder.name().into(), corpus: part.corpus.clone() }
+        Key::Sentences {
+            model: self.encoder.name().into(),
+            corpus: part.corpus.clone(),
+        }
     }
 
     /// The model.
@@ -98,11 +119,17 @@ impl<'a> Embeddings<'a> {
                 stored.extend(batch["record"].as_primitive::<UInt32Type>().values());
             }
         }
-        let missing: Vec<_> = documents.iter().filter(|document| !stored.contains(&document.record)).collect();
+        let missing: Vec<_> = documents
+            .iter()
+            .filter(|document| !stored.contains(&document.record))
+            .collect();
         progress.advance((documents.len() - missing.len()) as u64);
 
         for documents in missing.chunks(ARTICLES_PER_PART) {
-            let rows: Vec<_> = documents.par_iter().flat_map_iter(|document| sentences_of(document)).collect();
+            let rows: Vec<_> = documents
+                .par_iter()
+                .flat_map_iter(|document| sentences_of(document))
+                .collect();
             if rows.is_empty() {
                 progress.advance(documents.len() as u64);
                 continue;
@@ -122,7 +149,14 @@ impl<'a> Embeddings<'a> {
 
     /// Publishes the sentences that a job array's tasks have embedded in a corpus.
     pub fn gather(&mut self, corpus: &str) -> Result<(), StoreError> {
-        self.stored_parts(Key::Sentences { model: self.encoder.name().into(), corpus: corpus.into() }, "").map(drop)
+        self.stored_parts(
+            Key::Sentences {
+                model: self.encoder.name().into(),
+                corpus: corpus.into(),
+            },
+            "",
+        )
+        .map(drop)
     }
 
     /// Visits those of `documents` (from `part`, in the order of their records) whose sentences are
@@ -137,10 +171,15 @@ impl<'a> Embeddings<'a> {
         for part in &parts {
             let mut articles = BTreeMap::<usize, EmbeddedSentences>::new();
             for batch in read_batches(&folder, part, &["record", "ordinal", "vector"])? {
-                let [records, ordinals] = ["record", "ordinal"].map(|name| batch[name].as_primitive::<UInt32Type>());
+                let [records, ordinals] =
+                    ["record", "ordinal"].map(|name| batch[name].as_primitive::<UInt32Type>());
                 let vectors = vector_values(&batch).chunks_exact(self.encoder.width());
-                for ((record, &ordinal), vector) in records.values().iter().zip(ordinals.values()).zip(vectors) {
-                    let Ok(index) = documents.binary_search_by_key(record, |document| document.record) else {
+                for ((record, &ordinal), vector) in
+                    records.values().iter().zip(ordinals.values()).zip(vectors)
+                {
+                    let Ok(index) =
+                        documents.binary_search_by_key(record, |document| document.record)
+                    else {
                         continue;
                     };
                     let article = articles.entry(index).or_default();
@@ -161,17 +200,29 @@ impl<'a> Embeddings<'a> {
         let mut stored = HashSet::new();
         let (folder, parts) = self.stored_parts(key.clone(), "")?;
         for part in &parts {
-            stored.extend(read_rows::<Phrase>(&folder, part)?.into_iter().map(|phrase| phrase.text));
+            stored.extend(
+                read_rows::<Phrase>(&folder, part)?
+                    .into_iter()
+                    .map(|phrase| phrase.text),
+            );
         }
         let values = self.vectors(texts, &|_| ())?;
-        let mut vectors: Vec<_> = values.chunks_exact(self.encoder.width()).map(<[f32]>::to_vec).collect();
+        let mut vectors: Vec<_> = values
+            .chunks_exact(self.encoder.width())
+            .map(<[f32]>::to_vec)
+            .collect();
 
         let (new, values): (Vec<&str>, Vec<&[f32]>) = (texts.iter().zip(&vectors))
             .filter(|(text, _)| stored.insert(text.to_string()))
             .map(|(text, vector)| (*text, vector.as_slice()))
             .unzip();
         if !new.is_empty() {
-            let rows: Vec<_> = new.iter().map(|text| Phrase { text: text.to_string() }).collect();
+            let rows: Vec<_> = new
+                .iter()
+                .map(|text| Phrase {
+                    text: text.to_string(),
+                })
+                .collect();
             self.append(key, "", &rows, &new, values.concat())?;
         }
         vectors.iter_mut().for_each(|vector| normalize(vector));
@@ -179,15 +230,26 @@ impl<'a> Embeddings<'a> {
     }
 
     /// The unit vectors of texts that are too many to store, one after another.
-    pub fn uncached(&mut self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vec<f32>, StoreError> {
+    pub fn uncached(
+        &mut self,
+        texts: &[&str],
+        done: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<f32>, StoreError> {
         let mut vectors = self.encoder.encode(texts, done)?;
         self.counts.add("embedded", texts.len() as u64);
         self.counts.add("truncated", vectors.truncated as u64);
-        vectors.values.chunks_exact_mut(self.encoder.width()).for_each(normalize);
+        vectors
+            .values
+            .chunks_exact_mut(self.encoder.width())
+            .for_each(normalize);
         Ok(vectors.values)
     }
 
-    fn vectors(&mut self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vec<f32>, StoreError> {
+    fn vectors(
+        &mut self,
+        texts: &[&str],
+        done: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<f32>, StoreError> {
         let cache = match &mut self.cache {
             Some(cache) => cache,
             none => none.insert(VectorCache::load(self.workspace, self.encoder)?),
@@ -205,11 +267,17 @@ impl<'a> Embeddings<'a> {
         let folder = self.workspace.root.join(key.folder());
         if !self.shards.contains_key(&key) {
             let (draft, model) = (self.workspace.draft(key.clone())?, self.input(""));
-            let usable = |shard: &Shard| shard.input.ends_with(&model) && shard.check_present(&folder).is_ok();
-            let published = draft.published().map_or(&[][..], |artifact| artifact.shards());
+            let usable = |shard: &Shard| {
+                shard.input.ends_with(&model) && shard.check_present(&folder).is_ok()
+            };
+            let published = draft
+                .published()
+                .map_or(&[][..], |artifact| artifact.shards());
             let mut seen = HashSet::new();
             let shards = published.iter().cloned().chain(draft.receipts());
-            let shards: Vec<_> = shards.filter(|shard| usable(shard) && seen.insert(shard.key.clone())).collect();
+            let shards: Vec<_> = shards
+                .filter(|shard| usable(shard) && seen.insert(shard.key.clone()))
+                .collect();
             if !shards.is_empty() && shards != published {
                 self.cache = None;
                 self.publish(draft, &shards)?;
@@ -217,7 +285,9 @@ impl<'a> Embeddings<'a> {
             self.shards.insert(key.clone(), shards);
         }
         let input = self.input(part);
-        let own = self.shards[&key].iter().filter(|shard| shard.input == input);
+        let own = self.shards[&key]
+            .iter()
+            .filter(|shard| shard.input == input);
         Ok((folder, own.flat_map(|shard| shard.parts.clone()).collect()))
     }
 
@@ -226,7 +296,11 @@ impl<'a> Embeddings<'a> {
             .with(MODEL_FINGERPRINT, self.encoder.fingerprint())
             .with("width", self.encoder.width())
             .counting(Counts::total(shards));
-        if self.workspace.is_shared() { Ok(()) } else { draft.publish(shards.to_vec(), summary).map(drop) }
+        if self.workspace.is_shared() {
+            Ok(())
+        } else {
+            draft.publish(shards.to_vec(), summary).map(drop)
+        }
     }
 
     fn append<T: Table>(
@@ -237,16 +311,31 @@ impl<'a> Embeddings<'a> {
         texts: &[&str],
         values: Vec<f32>,
     ) -> Result<(), StoreError> {
-        let (draft, folder) = (self.workspace.draft(key.clone())?, self.workspace.root.join(key.folder()));
-        let replaces = draft.published().is_some_and(|artifact| *artifact.fingerprint() != self.fingerprint());
-        let shard = draft.shard(&Fingerprint::of(&(self.fingerprint(), rows)), &self.input(part), |shard| {
-            shard.count("texts", rows.len());
-            shard.write_batch(T::NAME, &vector_batch(rows, texts, values)?)
-        })?;
-        self.shards.entry(key.clone()).or_default().push(shard.clone());
+        let (draft, folder) = (
+            self.workspace.draft(key.clone())?,
+            self.workspace.root.join(key.folder()),
+        );
+        let replaces = draft
+            .published()
+            .is_some_and(|artifact| *artifact.fingerprint() != self.fingerprint());
+        let shard = draft.shard(
+            &Fingerprint::of(&(self.fingerprint(), rows)),
+            &self.input(part),
+            |shard| {
+                shard.count("texts", rows.len());
+                shard.write_batch(T::NAME, &vector_batch(rows, texts, values)?)
+            },
+        )?;
+        self.shards
+            .entry(key.clone())
+            .or_default()
+            .push(shard.clone());
         self.publish(draft, &self.shards[&key])?;
         match &mut self.cache {
-            Some(cache) if !replaces => shard.parts.iter().try_for_each(|part| cache.add(&folder, part))?,
+            Some(cache) if !replaces => shard
+                .parts
+                .iter()
+                .try_for_each(|part| cache.add(&folder, part))?,
             // The index may point into the parts that were just replaced.
             cache => *cache = None,
         }
@@ -255,11 +344,14 @@ impl<'a> Embeddings<'a> {
 }
 
 fn sentences_of(document: &Document) -> impl Iterator<Item = Sentence> {
-    document.sentences().filter(|(_, text)| is_informative(text)).map(|(ordinal, text)| Sentence {
-        source: document.source.clone(),
-        record: document.record,
-        doc_id: document.doc_id.clone(),
-        ordinal,
-        text: text.into(),
-    })
+    document
+        .sentences()
+        .filter(|(_, text)| is_informative(text))
+        .map(|(ordinal, text)| Sentence {
+            source: document.source.clone(),
+            record: document.record,
+            doc_id: document.doc_id.clone(),
+            ordinal,
+            text: text.into(),
+        })
 }

@@ -14,9 +14,15 @@ use crate::{FORMAT_VERSION, Key, Kind};
 #[allow(missing_docs, reason = "each message says what its variant is")]
 pub enum StoreError {
     #[error("cannot {action} {path}\n  {cause}")]
-    Io { action: &'static str, path: PathBuf, cause: io::Error },
+    Io {
+        action: &'static str,
+        path: PathBuf,
+        cause: io::Error,
+    },
 
-    #[error("there is no workspace at {0}\n  help: name one with `-w DIR`; `litlabel import` starts a new one")]
+    #[error(
+        "there is no workspace at {0}\n  help: name one with `-w DIR`; `litlabel import` starts a new one"
+    )]
     NoWorkspace(PathBuf),
 
     #[error("another litlabel command is writing to {0}\n  help: let it finish, or add `--wait`")]
@@ -24,7 +30,9 @@ pub enum StoreError {
 
     #[error("another litlabel command is reading {0}\n  help: let it finish")]
     BeingRead(PathBuf),
-    #[error("the {0} is not ready for this task\n  help: run the same command with `--task 0/N` first")]
+    #[error(
+        "the {0} is not ready for this task\n  help: run the same command with `--task 0/N` first"
+    )]
     Unprepared(Key),
     #[error("the workspace at {0} was opened for reading only")]
     ReadOnly(PathBuf),
@@ -52,7 +60,11 @@ pub enum StoreError {
 }
 
 fn remedy(path: &Path) -> &'static str {
-    match path.ancestors().nth(2).is_some_and(|folder| folder.ends_with(Kind::Verdicts.folder())) {
+    match path
+        .ancestors()
+        .nth(2)
+        .is_some_and(|folder| folder.ends_with(Kind::Verdicts.folder()))
+    {
         true => "move its folder out of the workspace and import the sheets again",
         false => "delete it and repeat the command that wrote it",
     }
@@ -60,16 +72,27 @@ fn remedy(path: &Path) -> &'static str {
 
 fn others(present: &[Key]) -> String {
     let names: Vec<_> = present.iter().map(Key::to_string).collect();
-    if names.is_empty() { String::new() } else { format!("\n  it has {}", names.join(", ")) }
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("\n  it has {}", names.join(", "))
+    }
 }
 
 impl StoreError {
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Io { action, path: path.to_owned(), cause }
+        move |cause| Self::Io {
+            action,
+            path: path.to_owned(),
+            cause,
+        }
     }
 
     pub(crate) fn damaged(path: &Path, problem: impl ToString) -> Self {
-        Self::Damaged { path: path.to_owned(), problem: problem.to_string() }
+        Self::Damaged {
+            path: path.to_owned(),
+            problem: problem.to_string(),
+        }
     }
 
     pub(crate) fn table(cause: impl ToString) -> Self {

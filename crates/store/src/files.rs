@@ -19,7 +19,9 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), StoreErr
     let write = || -> io::Result<()> {
         fs::create_dir_all(folder)?;
         // Opened by hand, because a temporary file's usual mode would hide it from colleagues.
-        let mut file = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| File::create_new(path))?;
+        let mut file = tempfile::Builder::new()
+            .prefix(PARTIAL)
+            .make_in(folder, |path| File::create_new(path))?;
         file.as_file_mut().write_all(bytes)?;
         file.as_file().sync_all()?;
         file.persist(path)?;
@@ -41,8 +43,14 @@ pub(crate) struct Empty {}
 
 /// Writes JSON that opens with the format version.
 pub(crate) fn write_json<T: Serialize>(path: &Path, content: &T) -> Result<(), StoreError> {
-    let versioned = Versioned { format_version: FORMAT_VERSION, content };
-    write_atomically(path, &serde_json::to_vec_pretty(&versioned).map_err(StoreError::table)?)
+    let versioned = Versioned {
+        format_version: FORMAT_VERSION,
+        content,
+    };
+    write_atomically(
+        path,
+        &serde_json::to_vec_pretty(&versioned).map_err(StoreError::table)?,
+    )
 }
 
 /// Reads what [`write_json`] wrote, if the file exists. The version is checked before the content.
@@ -52,9 +60,14 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, S
         other => other.map_err(StoreError::io("read", path))?,
     };
     let damaged = |error| StoreError::damaged(path, error);
-    let found = serde_json::from_slice::<Versioned<Empty>>(&bytes).map_err(damaged)?.format_version;
+    let found = serde_json::from_slice::<Versioned<Empty>>(&bytes)
+        .map_err(damaged)?
+        .format_version;
     if found > FORMAT_VERSION {
-        return Err(StoreError::NewerFormat { path: path.to_owned(), found });
+        return Err(StoreError::NewerFormat {
+            path: path.to_owned(),
+            found,
+        });
     }
     serde_json::from_slice(&bytes).map(Some).map_err(damaged)
 }

@@ -25,8 +25,15 @@ pub struct Hiding {
 impl Hiding {
     /// Each label gives way to its first host. An article that was indexed since its introduction keeps it.
     pub fn new(labels: &[Label], links: &HeadingLinks) -> Self {
-        let hidden = labels.iter().map(|label| (label.id.clone(), label.clone())).collect();
-        Self { links: links.clone(), hidden, removed: BTreeSet::new() }
+        let hidden = labels
+            .iter()
+            .map(|label| (label.id.clone(), label.clone()))
+            .collect();
+        Self {
+            links: links.clone(),
+            hidden,
+            removed: BTreeSet::new(),
+        }
     }
 
     /// Also takes these UIs off every article.
@@ -36,15 +43,25 @@ impl Hiding {
 
     /// The labels that [`Self::apply`] takes off an article: its gold.
     pub fn hidden_from(&self, document: &Document) -> Vec<&Label> {
-        let carried = self.links.headings_of(document).filter_map(|ui| self.hidden.get(ui));
-        carried.filter(|label| !label.was_known_for(document)).collect()
+        let carried = self
+            .links
+            .headings_of(document)
+            .filter_map(|ui| self.hidden.get(ui));
+        carried
+            .filter(|label| !label.was_known_for(document))
+            .collect()
     }
 
     /// Leaves no trace of the hidden descriptors among the article's headings and substances.
     pub fn apply(&self, document: &mut Document) {
         let hidden = self.hidden_from(document);
-        let goes = |ui: &str| self.removed.contains(ui) || hidden.iter().any(|label| label.id == ui);
-        let stays: Vec<bool> = self.links.headings_of(document).map(|ui| !goes(ui)).collect();
+        let goes =
+            |ui: &str| self.removed.contains(ui) || hidden.iter().any(|label| label.id == ui);
+        let stays: Vec<bool> = self
+            .links
+            .headings_of(document)
+            .map(|ui| !goes(ui))
+            .collect();
         if let Some(headings) = &mut document.headings {
             keep(headings, &stays);
         }
@@ -52,18 +69,36 @@ impl Hiding {
         keep(&mut document.qualifiers, &stays);
         keep(&mut document.major, &stays);
 
-        let substance = |key: &String| self.links.supplementary.get(key).map_or(key.clone(), ToString::to_string);
-        let stays: Vec<bool> = document.supplementary.iter().map(|key| !goes(&substance(key))).collect();
+        let substance = |key: &String| {
+            self.links
+                .supplementary
+                .get(key)
+                .map_or(key.clone(), ToString::to_string)
+        };
+        let stays: Vec<bool> = document
+            .supplementary
+            .iter()
+            .map(|key| !goes(&substance(key)))
+            .collect();
         keep(&mut document.supplementary, &stays);
         keep(&mut document.supplementary_names, &stays);
 
         for label in hidden {
             let seed = DocId::from(label.id.as_str()).rank(0);
-            let Some(host) = label.hosts.first() else { continue };
-            let has_host = self.links.headings_of(document).any(|ui| ui == host.ui.as_str());
+            let Some(host) = label.hosts.first() else {
+                continue;
+            };
+            let has_host = self
+                .links
+                .headings_of(document)
+                .any(|ui| ui == host.ui.as_str());
             if !has_host && !document.doc_id.rank(seed).is_multiple_of(ONE_OUTSIDE_IN) {
                 let ui = Some(host.ui.to_string());
-                document.push_heading(Heading { ui, name: host.name.clone(), ..Heading::default() });
+                document.push_heading(Heading {
+                    ui,
+                    name: host.name.clone(),
+                    ..Heading::default()
+                });
             }
         }
     }
@@ -81,9 +116,15 @@ mod tests {
     use super::*;
 
     fn article(id: usize, year: i32) -> Document {
-        let mut document = Document { year: Some(year), ..Document::new(id.to_string()) };
+        let mut document = Document {
+            year: Some(year),
+            ..Document::new(id.to_string())
+        };
         for name in ["Peat Moss", "Bogs"] {
-            document.push_heading(Heading { name: name.into(), ..Heading::default() });
+            document.push_heading(Heading {
+                name: name.into(),
+                ..Heading::default()
+            });
         }
         document.push_supplementary(Some("D900003".into()), "Peat Moss".into());
         document
@@ -91,9 +132,21 @@ mod tests {
 
     #[test]
     fn four_in_five_earlier_articles_get_the_host_and_later_ones_stay_as_they_are() {
-        let host = LabelHost { ui: "D900001".into(), name: "Mosses".into(), ..LabelHost::default() };
-        let label = Label { id: "D900003".into(), hosts: vec![host], introduced: Some(2019), ..Label::default() };
-        let links = HeadingLinks { headings: [("Peat Moss".into(), "D900003".into())].into(), ..Default::default() };
+        let host = LabelHost {
+            ui: "D900001".into(),
+            name: "Mosses".into(),
+            ..LabelHost::default()
+        };
+        let label = Label {
+            id: "D900003".into(),
+            hosts: vec![host],
+            introduced: Some(2019),
+            ..Label::default()
+        };
+        let links = HeadingLinks {
+            headings: [("Peat Moss".into(), "D900003".into())].into(),
+            ..Default::default()
+        };
         let hiding = Hiding::new(&[label], &links);
 
         let mut hosted = 0;
@@ -102,7 +155,10 @@ mod tests {
             assert_eq!(hiding.hidden_from(&document).len(), 1);
             hiding.apply(&mut document);
             let whole = format!("{document:?}");
-            assert!(!whole.contains("Peat") && !whole.contains("D900003"), "{whole}");
+            assert!(
+                !whole.contains("Peat") && !whole.contains("D900003"),
+                "{whole}"
+            );
             hosted += usize::from(document.heading_names == ["Bogs", "Mosses"]);
         }
         assert!((760..=840).contains(&hosted), "{hosted}");

@@ -139,7 +139,13 @@ impl Key {
     pub(crate) fn folder(&self) -> PathBuf {
         let names = self.names();
         let joined = names.join(".");
-        let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c.to_ascii_lowercase() } else { '-' };
+        let safe = |c: char| {
+            if c.is_ascii_alphanumeric() || c == '_' {
+                c.to_ascii_lowercase()
+            } else {
+                '-'
+            }
+        };
         let mut folder: String = joined.chars().map(safe).take(80).collect();
         if folder != joined || folder.is_empty() {
             folder = format!("{folder}.{}", &Fingerprint::of(&names).as_str()[..12]);
@@ -173,8 +179,12 @@ impl fmt::Display for Key {
             Self::Headings(name) => write!(f, "resolved headings of corpus `{name}`"),
             Self::Vocabulary(name) => write!(f, "labels `{name}`"),
             Self::Dataset(name) => write!(f, "dataset `{name}`"),
-            Self::Candidates { corpus, labels } => write!(f, "candidates for {labels} in corpus `{corpus}`"),
-            Self::Sentences { model, corpus } => write!(f, "sentences of corpus `{corpus}` under {model}"),
+            Self::Candidates { corpus, labels } => {
+                write!(f, "candidates for {labels} in corpus `{corpus}`")
+            }
+            Self::Sentences { model, corpus } => {
+                write!(f, "sentences of corpus `{corpus}` under {model}")
+            }
             Self::Phrases(model) => write!(f, "label vectors under {model}"),
             Self::Verdicts(name) => write!(f, "verdicts on corpus `{name}`"),
             Self::Run(name) => write!(f, "run `{name}`"),

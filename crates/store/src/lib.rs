@@ -53,8 +53,9 @@ pub use pairs::{Pair, Pairs, Sample};
 pub use parquet_io::{ParquetWriter, column_names, read_parquet, write_parquet};
 pub use run::{HIDDEN_FROM, Prediction, Run};
 pub use tables::{
-    BackgroundScore, Candidate, DatasetCard, DatasetSet, Epoch, EvidenceKind, Fitted, GoldLabel, HeadingLink,
-    HeadingUse, LabelKind, Metric, Remark, Score, Superseded, Table, TableInfo, Threshold, Unscored, Verdict, catalog,
+    BackgroundScore, Candidate, DatasetCard, DatasetSet, Epoch, EvidenceKind, Fitted, GoldLabel,
+    HeadingLink, HeadingUse, LabelKind, Metric, Remark, Score, Superseded, Table, TableInfo,
+    Threshold, Unscored, Verdict, catalog,
 };
 pub use task::Task;
 pub use ties::{Tie, Ties};

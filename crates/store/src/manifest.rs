@@ -37,7 +37,12 @@ pub type Source = (Key, Fingerprint);
 impl Summary {
     /// A summary with no parameters or counts.
     pub fn new(fingerprint: Fingerprint) -> Self {
-        Self { fingerprint, parameters: BTreeMap::new(), counts: Counts::default(), sources: Vec::new() }
+        Self {
+            fingerprint,
+            parameters: BTreeMap::new(),
+            counts: Counts::default(),
+            sources: Vec::new(),
+        }
     }
 
     /// Records a setting.
@@ -48,7 +53,9 @@ impl Summary {
 
     /// Records what it was made from, in place of earlier states of the same.
     pub fn made_from(mut self, sources: impl IntoIterator<Item = Source>) -> Self {
-        self.sources = BTreeMap::from_iter(self.sources.into_iter().chain(sources)).into_iter().collect();
+        self.sources = BTreeMap::from_iter(self.sources.into_iter().chain(sources))
+            .into_iter()
+            .collect();
         self
     }
 
@@ -125,7 +132,9 @@ impl Counts {
 
     /// The rest of the name of each tally that starts with `prefix`.
     pub fn named<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.keys().filter_map(move |name| name.strip_prefix(prefix))
+        self.0
+            .keys()
+            .filter_map(move |name| name.strip_prefix(prefix))
     }
 
     /// The sums of the shards' tallies.

@@ -43,13 +43,23 @@ enum Held {
 impl<'c> Pairs<'c> {
     /// The candidates that were selected from this corpus for these labels.
     pub fn stored(corpus: &'c Corpus, candidates: Artifact, labels: &[Label]) -> Self {
-        let index = labels.iter().map(|label| label.id.clone()).zip(0..).collect();
-        Self { corpus, held: Held::Stored(candidates.into(), index) }
+        let index = labels
+            .iter()
+            .map(|label| label.id.clone())
+            .zip(0..)
+            .collect();
+        Self {
+            corpus,
+            held: Held::Stored(candidates.into(), index),
+        }
     }
 
     /// These pairs, each once.
     pub fn listed(corpus: &'c Corpus, pairs: impl IntoIterator<Item = Pair>) -> Self {
-        Self { corpus, held: Held::Listed(BTreeSet::from_iter(pairs).into_iter().collect()) }
+        Self {
+            corpus,
+            held: Held::Listed(BTreeSet::from_iter(pairs).into_iter().collect()),
+        }
     }
 
     /// Where the articles are.
@@ -69,7 +79,9 @@ impl<'c> Pairs<'c> {
     pub fn article_count(&self) -> u64 {
         match &self.held {
             Held::Stored(artifact, _) => artifact.counts().get("articles"),
-            Held::Listed(pairs) => pairs.chunk_by(|a, b| (a.part, a.record) == (b.part, b.record)).count() as u64,
+            Held::Listed(pairs) => pairs
+                .chunk_by(|a, b| (a.part, a.record) == (b.part, b.record))
+                .count() as u64,
         }
     }
 
@@ -79,27 +91,43 @@ impl<'c> Pairs<'c> {
         match &self.held {
             Held::Listed(pairs) => {
                 let rest = &pairs[pairs.partition_point(|pair| pair.part < part)..];
-                found.extend(rest.iter().take_while(|pair| pair.part == part).map(|pair| (pair.record, pair.label)));
+                found.extend(
+                    rest.iter()
+                        .take_while(|pair| pair.part == part)
+                        .map(|pair| (pair.record, pair.label)),
+                );
             }
             Held::Stored(artifact, index) => {
                 for file in artifact.shards()[part].parts_of(Candidate::NAME) {
                     let rows = artifact.read::<Candidate>(file)?;
-                    found.extend(rows.iter().filter_map(|row| Some((row.record, *index.get(&row.label)?))));
+                    found.extend(
+                        rows.iter()
+                            .filter_map(|row| Some((row.record, *index.get(&row.label)?))),
+                    );
                 }
             }
         }
         let by_record = found.chunk_by(|a, b| a.0 == b.0);
-        Ok(by_record.map(|pairs| (pairs[0].0, pairs.iter().map(|pair| pair.1).collect())).collect())
+        Ok(by_record
+            .map(|pairs| (pairs[0].0, pairs.iter().map(|pair| pair.1).collect()))
+            .collect())
     }
 
     /// The articles of one part, in order, and the labels of each.
     pub fn articles(&self, part: usize) -> Result<(Vec<Document>, Vec<Vec<usize>>), StoreError> {
         let mut labels: HashMap<_, _> = self.records(part)?.into_iter().collect();
-        let documents =
-            if labels.is_empty() { Vec::new() } else { self.corpus.documents(&self.corpus.parts()[part])? };
+        let documents = if labels.is_empty() {
+            Vec::new()
+        } else {
+            self.corpus.documents(&self.corpus.parts()[part])?
+        };
         Ok(documents
             .into_iter()
-            .filter_map(|document| labels.remove(&document.record).map(|found| (document, found)))
+            .filter_map(|document| {
+                labels
+                    .remove(&document.record)
+                    .map(|found| (document, found))
+            })
             .unzip())
     }
 }

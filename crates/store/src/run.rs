@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use litlabel_core::DocId;
 use serde::{Deserialize, Serialize};
 
-use crate::{Artifact, EvidenceKind, Key, LabelKind, Score, StoreError, Table, Threshold, Verdicts, Workspace};
+use crate::{
+    Artifact, EvidenceKind, Key, LabelKind, Score, StoreError, Table, Threshold, Verdicts,
+    Workspace,
+};
 
 /// The parameter that marks a run as a backtest, and holds its release.
 pub const HIDDEN_FROM: &str = "hidden_from";
@@ -62,9 +65,16 @@ impl Run {
         let artifact = workspace.get(&Key::Run(name.into()))?;
         let (thresholds, mut verdicts) = (artifact.rows::<Threshold>()?, HashMap::new());
         for rows in thresholds.chunk_by(|a, b| a.corpus == b.corpus) {
-            verdicts.insert(rows[0].corpus.clone(), Verdicts::read(workspace, &rows[0].corpus)?);
+            verdicts.insert(
+                rows[0].corpus.clone(),
+                Verdicts::read(workspace, &rows[0].corpus)?,
+            );
         }
-        Ok(Self { thresholds, artifact, verdicts })
+        Ok(Self {
+            thresholds,
+            artifact,
+            verdicts,
+        })
     }
 
     /// Its tables.
@@ -78,10 +88,17 @@ impl Run {
     }
 
     /// The predictions, of one corpus or all: by label, then best first, a few labels at a time.
-    pub fn predictions(&self, corpus: Option<&str>) -> impl Iterator<Item = Result<Vec<Prediction>, StoreError>> {
+    pub fn predictions(
+        &self,
+        corpus: Option<&str>,
+    ) -> impl Iterator<Item = Result<Vec<Prediction>, StoreError>> {
         let mut groups: Vec<Vec<&Threshold>> = Vec::new();
         let mut rows = 0;
-        for threshold in self.thresholds.iter().filter(|row| corpus.is_none_or(|corpus| row.corpus == corpus)) {
+        for threshold in self
+            .thresholds
+            .iter()
+            .filter(|row| corpus.is_none_or(|corpus| row.corpus == corpus))
+        {
             rows += threshold.candidates;
             match groups.last_mut() {
                 Some(group) if rows <= ROWS_AT_ONCE => group.push(threshold),
@@ -95,12 +112,19 @@ impl Run {
     }
 
     fn predictions_of(&self, thresholds: &[&Threshold]) -> Result<Vec<Prediction>, StoreError> {
-        let thresholds: HashMap<_, _> = thresholds.iter().map(|row| ((&*row.corpus, &*row.label), *row)).collect();
+        let thresholds: HashMap<_, _> = thresholds
+            .iter()
+            .map(|row| ((&*row.corpus, &*row.label), *row))
+            .collect();
         let mut predictions = Vec::new();
         for part in self.artifact.parts(Score::NAME) {
             for row in self.artifact.read::<Score>(part)? {
-                let Some(cut) = thresholds.get(&(&*row.corpus, &*row.label)).copied() else { continue };
-                let verdict = self.verdicts[&row.corpus].get(&row.label, &row.doc_id).map(|found| found.verdict);
+                let Some(cut) = thresholds.get(&(&*row.corpus, &*row.label)).copied() else {
+                    continue;
+                };
+                let verdict = self.verdicts[&row.corpus]
+                    .get(&row.label, &row.doc_id)
+                    .map(|found| found.verdict);
                 predictions.push(Prediction {
                     predicted: verdict.unwrap_or(cut.accepts(row.score)),
                     verdict,
@@ -121,7 +145,9 @@ impl Run {
         }
         predictions.sort_unstable_by(|a, b| {
             let by_label = (&a.corpus, &a.label).cmp(&(&b.corpus, &b.label));
-            by_label.then(b.score.total_cmp(&a.score)).then_with(|| a.doc_id.cmp(&b.doc_id))
+            by_label
+                .then(b.score.total_cmp(&a.score))
+                .then_with(|| a.doc_id.cmp(&b.doc_id))
         });
         Ok(predictions)
     }

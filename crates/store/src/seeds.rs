@@ -11,18 +11,36 @@ pub fn name(run: &str, seed: u64) -> String {
 
 /// The name without its seed.
 pub fn family(run: &str) -> &str {
-    run.rsplit_once(MARK).filter(|(_, seed)| seed.parse::<u64>().is_ok()).map_or(run, |(family, _)| family)
+    run.rsplit_once(MARK)
+        .filter(|(_, seed)| seed.parse::<u64>().is_ok())
+        .map_or(run, |(family, _)| family)
 }
 
 /// Each name or, where no run has it, its repeats.
 pub fn expand(workspace: &Workspace, names: &[String]) -> Result<Vec<String>, StoreError> {
     let runs = workspace.list(Kind::Run)?;
-    let runs: Vec<_> =
-        runs.iter().filter_map(|run| if let Key::Run(name) = run.key() { Some(name) } else { None }).collect();
+    let runs: Vec<_> = runs
+        .iter()
+        .filter_map(|run| {
+            if let Key::Run(name) = run.key() {
+                Some(name)
+            } else {
+                None
+            }
+        })
+        .collect();
     let expanded = names.iter().flat_map(|name| {
-        let mut repeats: Vec<_> = runs.iter().filter(|run| family(run) == name).map(|run| run.to_string()).collect();
+        let mut repeats: Vec<_> = runs
+            .iter()
+            .filter(|run| family(run) == name)
+            .map(|run| run.to_string())
+            .collect();
         repeats.sort_by_key(|run| (run.len(), run.clone()));
-        if repeats.is_empty() || runs.contains(&name) { vec![name.clone()] } else { repeats }
+        if repeats.is_empty() || runs.contains(&name) {
+            vec![name.clone()]
+        } else {
+            repeats
+        }
     });
     Ok(expanded.collect())
 }

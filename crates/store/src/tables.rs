@@ -2,8 +2,8 @@
 
 use arrow::datatypes::FieldRef;
 use litlabel_core::{
-    Change, Deletion, Descriptor, DocId, Document, Example, Host, NewDescriptor, OwnLabel, Qualifier, Release, SetKind,
-    Supplementary, Ui,
+    Change, Deletion, Descriptor, DocId, Document, Example, Host, NewDescriptor, OwnLabel,
+    Qualifier, Release, SetKind, Supplementary, Ui,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -87,7 +87,10 @@ tables! {
 /// All tables. A vector's width is the model's, and is given here as 0.
 pub fn catalog() -> Vec<TableInfo> {
     let mut tables = typed_tables();
-    for table in tables.iter_mut().filter(|table| matches!(table.kind, Kind::Sentences | Kind::Phrases)) {
+    for table in tables
+        .iter_mut()
+        .filter(|table| matches!(table.kind, Kind::Sentences | Kind::Phrases))
+    {
         table.fields.extend(vector_fields(0));
     }
     tables
@@ -293,7 +296,9 @@ impl Threshold {
 
     /// The parts of [`Self::note`].
     pub fn notes(&self) -> impl Iterator<Item = &str> {
-        self.note.iter().flat_map(|note| note.split(Self::NOTE_SEPARATOR))
+        self.note
+            .iter()
+            .flat_map(|note| note.split(Self::NOTE_SEPARATOR))
     }
 
     /// Whether an article with this score is predicted.

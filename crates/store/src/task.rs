@@ -28,8 +28,11 @@ impl FromStr for Task {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
         let task = numbers.map(|(number, count)| Self { number, count });
-        task.filter(|task| task.count > 0 && task.number <= task.count).ok_or("give I/N, with I from 0 to N")
+        task.filter(|task| task.count > 0 && task.number <= task.count)
+            .ok_or("give I/N, with I from 0 to N")
     }
 }

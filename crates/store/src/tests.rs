@@ -13,19 +13,29 @@ fn key() -> Key {
 }
 
 fn article(record: u32, title: &str) -> Document {
-    Document { record, title: Some(title.into()), ..Document::new(record.to_string()) }
+    Document {
+        record,
+        title: Some(title.into()),
+        ..Document::new(record.to_string())
+    }
 }
 
 fn publish(workspace: &Workspace, key: Key, documents: &[Document]) -> Artifact {
     let fingerprint = Fingerprint::of(&documents);
     let draft = workspace.draft(key).unwrap();
-    let shard = draft.shard(&fingerprint, "", |shard| shard.write(documents)).unwrap();
-    draft.publish(vec![shard], Summary::new(fingerprint)).unwrap()
+    let shard = draft
+        .shard(&fingerprint, "", |shard| shard.write(documents))
+        .unwrap();
+    draft
+        .publish(vec![shard], Summary::new(fingerprint))
+        .unwrap()
 }
 
 fn files(folder: &Path) -> Vec<String> {
-    let mut names: Vec<_> =
-        fs::read_dir(folder).unwrap().map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|e| e.unwrap().file_name().into_string().unwrap())
+        .collect();
     names.sort();
     names
 }
@@ -39,7 +49,9 @@ fn workspace() -> (tempfile::TempDir, Workspace) {
 #[test]
 fn rows_come_back_as_written_across_parts() {
     let (_folder, workspace) = workspace();
-    let mut documents: Vec<_> = (0..Document::PART_ROWS as u32 + 5).map(|n| article(n, "t")).collect();
+    let mut documents: Vec<_> = (0..Document::PART_ROWS as u32 + 5)
+        .map(|n| article(n, "t"))
+        .collect();
     documents[1].split = Some(Split::Dev);
     documents[2].push_heading(Heading {
         name: "Cornea".into(),
@@ -47,7 +59,13 @@ fn rows_come_back_as_written_across_parts() {
         ..Heading::default()
     });
     let corpus = publish(&workspace, key(), &documents);
-    assert_eq!(corpus.parts(Document::NAME).map(|part| part.rows).collect::<Vec<_>>(), [32768, 5]);
+    assert_eq!(
+        corpus
+            .parts(Document::NAME)
+            .map(|part| part.rows)
+            .collect::<Vec<_>>(),
+        [32768, 5]
+    );
     assert!(corpus.rows::<Document>().unwrap() == documents);
 }
 
@@ -58,7 +76,11 @@ fn an_abandoned_draft_leaves_the_files_as_they_were() {
     let before = files(&folder.path().join("corpora/c"));
     let draft = workspace.draft(key()).unwrap();
     for title in ["old", "new"] {
-        draft.shard(&Fingerprint::of(&title), "", |shard| shard.write([&article(0, title)])).unwrap();
+        draft
+            .shard(&Fingerprint::of(&title), "", |shard| {
+                shard.write([&article(0, title)])
+            })
+            .unwrap();
     }
     drop(draft);
     assert_eq!(files(&folder.path().join("corpora/c")), before);
@@ -69,13 +91,19 @@ fn a_killed_run_shows_nothing_and_its_finished_shards_are_reused() {
     let (_folder, workspace) = workspace();
     let fingerprint = Fingerprint::of(&1);
     let killed = workspace.draft(key()).unwrap();
-    killed.shard(&fingerprint, "", |shard| shard.write([&article(0, "kept")])).unwrap();
+    killed
+        .shard(&fingerprint, "", |shard| shard.write([&article(0, "kept")]))
+        .unwrap();
     std::mem::forget(killed);
     assert!(workspace.find(&key()).unwrap().is_none());
 
     let draft = workspace.draft(key()).unwrap();
-    let shard = draft.shard::<StoreError>(&fingerprint, "", |_| panic!("the work was done already")).unwrap();
-    let corpus = draft.publish(vec![shard], Summary::new(fingerprint)).unwrap();
+    let shard = draft
+        .shard::<StoreError>(&fingerprint, "", |_| panic!("the work was done already"))
+        .unwrap();
+    let corpus = draft
+        .publish(vec![shard], Summary::new(fingerprint))
+        .unwrap();
     assert_eq!(corpus.rows::<Document>().unwrap(), [article(0, "kept")]);
 }
 
@@ -95,7 +123,10 @@ fn replaced_parts_stay_while_a_reader_is_at_work() {
 #[test]
 fn a_second_writer_is_refused() {
     let (folder, workspace) = workspace();
-    assert!(matches!(Workspace::edit(folder.path()), Err(StoreError::Busy(_))));
+    assert!(matches!(
+        Workspace::edit(folder.path()),
+        Err(StoreError::Busy(_))
+    ));
     drop(workspace);
     assert!(Workspace::edit(folder.path()).is_ok());
 }
@@ -113,8 +144,14 @@ fn verdicts_without_their_manifest_are_named_as_damage() {
     };
     Verdicts::add(&workspace, "c", vec![verdict.clone()]).unwrap();
     fs::remove_file(folder.path().join("verdicts/c/manifest.json")).unwrap();
-    assert!(matches!(Verdicts::add(&workspace, "c", vec![verdict]), Err(StoreError::Damaged { .. })));
-    assert!(matches!(workspace.artifacts(), Err(StoreError::Damaged { .. })));
+    assert!(matches!(
+        Verdicts::add(&workspace, "c", vec![verdict]),
+        Err(StoreError::Damaged { .. })
+    ));
+    assert!(matches!(
+        workspace.artifacts(),
+        Err(StoreError::Damaged { .. })
+    ));
 }
 
 #[test]
@@ -125,15 +162,24 @@ fn a_changed_byte_is_named_as_damage() {
     let mut bytes = fs::read(&path).unwrap();
     bytes[40] ^= 1;
     fs::write(&path, bytes).unwrap();
-    assert!(matches!(corpus.rows::<Document>(), Err(StoreError::Damaged { path: named, .. }) if named == path));
+    assert!(
+        matches!(corpus.rows::<Document>(), Err(StoreError::Damaged { path: named, .. }) if named == path)
+    );
 }
 
 #[test]
 fn a_newer_format_is_refused_whatever_its_content() {
     let (folder, workspace) = workspace();
     publish(&workspace, key(), &[]);
-    fs::write(folder.path().join("corpora/c/manifest.json"), r#"{"format_version": 99, "other": 1}"#).unwrap();
-    assert!(matches!(workspace.find(&key()), Err(StoreError::NewerFormat { found: 99, .. })));
+    fs::write(
+        folder.path().join("corpora/c/manifest.json"),
+        r#"{"format_version": 99, "other": 1}"#,
+    )
+    .unwrap();
+    assert!(matches!(
+        workspace.find(&key()),
+        Err(StoreError::NewerFormat { found: 99, .. })
+    ));
 }
 
 #[test]
@@ -165,21 +211,44 @@ impl Encoder for Lengths {
     }
     fn encode(&self, texts: &[&str], _: &(dyn Fn(usize) + Sync)) -> Result<Vectors, EncodeError> {
         self.seen.fetch_add(texts.len(), Ordering::Relaxed);
-        Ok(Vectors { values: texts.iter().flat_map(|text| [text.len() as f32, 1.0]).collect(), truncated: 0 })
+        Ok(Vectors {
+            values: texts
+                .iter()
+                .flat_map(|text| [text.len() as f32, 1.0])
+                .collect(),
+            truncated: 0,
+        })
     }
 }
 
 /// Embeds a corpus of these titles; returns how many texts reached the model, and each article's length.
-fn embed(workspace: &Workspace, name: &str, titles: &[&str], fingerprint: &'static str) -> (usize, Vec<f32>) {
-    let documents: Vec<_> = (0..).zip(titles).map(|(record, title)| article(record, title)).collect();
+fn embed(
+    workspace: &Workspace,
+    name: &str,
+    titles: &[&str],
+    fingerprint: &'static str,
+) -> (usize, Vec<f32>) {
+    let documents: Vec<_> = (0..)
+        .zip(titles)
+        .map(|(record, title)| article(record, title))
+        .collect();
     publish(workspace, Key::Corpus(name.into()), &documents);
     let corpus = Corpus::open(workspace, name).unwrap();
-    let encoder = Lengths { fingerprint, seen: AtomicUsize::new(0) };
+    let encoder = Lengths {
+        fingerprint,
+        seen: AtomicUsize::new(0),
+    };
     let mut embeddings = Embeddings::new(workspace, &encoder);
-    embeddings.embed(&corpus.parts()[0], &documents, &Silent).unwrap();
+    embeddings
+        .embed(&corpus.parts()[0], &documents, &Silent)
+        .unwrap();
     let mut lengths = Vec::new();
     let read = embeddings.visit::<StoreError>(&corpus.parts()[0], &documents, |articles| {
-        lengths.extend(articles.iter().map(|(_, found)| (found.values[0] / found.values[1]).round()));
+        lengths.extend(
+            articles
+                .iter()
+                .map(|(_, found)| (found.values[0] / found.values[1]).round()),
+        );
         Ok(())
     });
     read.unwrap();
@@ -190,8 +259,20 @@ fn embed(workspace: &Workspace, name: &str, titles: &[&str], fingerprint: &'stat
 fn a_text_is_embedded_once_per_model_across_articles_and_corpora() {
     let (_folder, workspace) = workspace();
     let titles = ["Moss grows.", "Ferns grow too.", "Moss grows.", "Short."];
-    assert_eq!(embed(&workspace, "a", &titles, "m1"), (2, vec![11.0, 15.0, 11.0]));
-    assert_eq!(embed(&workspace, "a", &titles, "m1"), (0, vec![11.0, 15.0, 11.0]));
-    assert_eq!(embed(&workspace, "b", &["Lichens wait.", "Ferns grow too."], "m1"), (1, vec![13.0, 15.0]));
-    assert_eq!(embed(&workspace, "a", &titles, "m2"), (2, vec![11.0, 15.0, 11.0]));
+    assert_eq!(
+        embed(&workspace, "a", &titles, "m1"),
+        (2, vec![11.0, 15.0, 11.0])
+    );
+    assert_eq!(
+        embed(&workspace, "a", &titles, "m1"),
+        (0, vec![11.0, 15.0, 11.0])
+    );
+    assert_eq!(
+        embed(&workspace, "b", &["Lichens wait.", "Ferns grow too."], "m1"),
+        (1, vec![13.0, 15.0])
+    );
+    assert_eq!(
+        embed(&workspace, "a", &titles, "m2"),
+        (2, vec![11.0, 15.0, 11.0])
+    );
 }

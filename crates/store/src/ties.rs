@@ -61,24 +61,43 @@ impl Ties {
         let mut ties = Self::default();
         for (index, label) in labels.iter().enumerate() {
             let own = [(label.id.as_str(), &label.terms, Tie::Label)];
-            let hosts = label.hosts.iter().map(|host| (host.ui.as_str(), &host.terms, Tie::Host));
-            let narrower = label.narrower.iter().map(|below| (below.ui.as_str(), &below.terms, Tie::Narrower));
+            let hosts = label
+                .hosts
+                .iter()
+                .map(|host| (host.ui.as_str(), &host.terms, Tie::Host));
+            let narrower = label
+                .narrower
+                .iter()
+                .map(|below| (below.ui.as_str(), &below.terms, Tie::Narrower));
             for (ui, terms, tie) in own.into_iter().chain(hosts).chain(narrower) {
                 for key in headings.of(ui) {
                     ties.headings.entry(key).or_default().push((index, tie));
                 }
                 for name in terms.iter().filter(|_| label.is_publication_type()) {
-                    ties.publication_types.entry(name.to_lowercase()).or_default().push((index, tie));
+                    ties.publication_types
+                        .entry(name.to_lowercase())
+                        .or_default()
+                        .push((index, tie));
                 }
             }
-            for key in label.records.iter().flat_map(|record| records.of(record.as_str())) {
-                ties.records.entry(key).or_default().push((index, Tie::Moved));
+            for key in label
+                .records
+                .iter()
+                .flat_map(|record| records.of(record.as_str()))
+            {
+                ties.records
+                    .entry(key)
+                    .or_default()
+                    .push((index, Tie::Moved));
             }
             for host in &label.hosts {
                 for qualifier in &host.replaced_qualifiers {
                     for key in headings.of(host.ui.as_str()) {
                         let by_qualifier = ties.combinations.entry(key).or_default();
-                        by_qualifier.entry(qualifier.to_lowercase()).or_default().push((index, Tie::Moved));
+                        by_qualifier
+                            .entry(qualifier.to_lowercase())
+                            .or_default()
+                            .push((index, Tie::Moved));
                     }
                 }
             }
@@ -89,11 +108,23 @@ impl Ties {
     /// The article's strongest tie to each label that it has any with, by the label's index.
     pub fn of(&self, document: &Document) -> BTreeMap<usize, Tie> {
         let headings = document.headings.as_deref().unwrap_or_default();
-        let mut found: Vec<&Tied> = headings.iter().filter_map(|key| self.headings.get(key)).collect();
-        found.extend(document.supplementary.iter().filter_map(|key| self.records.get(key)));
+        let mut found: Vec<&Tied> = headings
+            .iter()
+            .filter_map(|key| self.headings.get(key))
+            .collect();
+        found.extend(
+            document
+                .supplementary
+                .iter()
+                .filter_map(|key| self.records.get(key)),
+        );
         for (key, qualifiers) in headings.iter().zip(&document.qualifiers) {
             if let Some(by_qualifier) = self.combinations.get(key) {
-                found.extend(qualifiers.iter().filter_map(|qualifier| by_qualifier.get(&qualifier.to_lowercase())));
+                found.extend(
+                    qualifiers
+                        .iter()
+                        .filter_map(|qualifier| by_qualifier.get(&qualifier.to_lowercase())),
+                );
             }
         }
         let types = document.publication_types.iter().flatten();

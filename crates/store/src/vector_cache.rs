@@ -18,7 +18,9 @@ use arrow::{
 use litlabel_core::Encoder;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Counts, Kind, Part, StoreError, Table, Workspace, artifact::read_batches, parquet_io::fields_of};
+use crate::{
+    Counts, Kind, Part, StoreError, Table, Workspace, artifact::read_batches, parquet_io::fields_of,
+};
 
 /// The manifest parameter that holds [`Encoder::fingerprint`].
 pub(crate) const MODEL_FINGERPRINT: &str = "model_fingerprint";
@@ -33,16 +35,29 @@ fn item_field() -> FieldRef {
 /// The columns that follow a text.
 pub(crate) fn vector_fields(width: usize) -> [FieldRef; 2] {
     let vector = DataType::FixedSizeList(item_field(), width as i32);
-    [Field::new("text_hash", DataType::UInt64, false), Field::new("vector", vector, false)].map(Arc::new)
+    [
+        Field::new("text_hash", DataType::UInt64, false),
+        Field::new("vector", vector, false),
+    ]
+    .map(Arc::new)
 }
 
 /// Joins rows with their texts' hashes and vectors.
-pub(crate) fn vector_batch<T: Table>(rows: &[T], texts: &[&str], values: Vec<f32>) -> Result<RecordBatch, StoreError> {
+pub(crate) fn vector_batch<T: Table>(
+    rows: &[T],
+    texts: &[&str],
+    values: Vec<f32>,
+) -> Result<RecordBatch, StoreError> {
     let width = values.len() / texts.len();
     let mut fields = fields_of::<T>();
     let mut columns = serde_arrow::to_arrow(&fields, rows).map_err(StoreError::table)?;
     let hashes = UInt64Array::from_iter_values(texts.iter().map(|text| xxh3_64(text.as_bytes())));
-    let vectors = FixedSizeListArray::new(item_field(), width as i32, Arc::new(Float32Array::from(values)), None);
+    let vectors = FixedSizeListArray::new(
+        item_field(),
+        width as i32,
+        Arc::new(Float32Array::from(values)),
+        None,
+    );
     fields.extend(vector_fields(width));
     columns.extend([Arc::new(hashes) as ArrayRef, Arc::new(vectors)]);
     RecordBatch::try_new(Arc::new(Schema::new(fields)), columns).map_err(StoreError::table)
@@ -50,7 +65,11 @@ pub(crate) fn vector_batch<T: Table>(rows: &[T], texts: &[&str], values: Vec<f32
 
 /// A batch's vectors, one after another.
 pub(crate) fn vector_values(batch: &RecordBatch) -> &[f32] {
-    batch["vector"].as_fixed_size_list().values().as_primitive::<Float32Type>().values()
+    batch["vector"]
+        .as_fixed_size_list()
+        .values()
+        .as_primitive::<Float32Type>()
+        .values()
 }
 
 /// Maps the hash of a text to a part that holds it.
@@ -61,15 +80,29 @@ pub(crate) struct VectorCache {
 
 impl VectorCache {
     pub fn load(workspace: &Workspace, encoder: &dyn Encoder) -> Result<Self, StoreError> {
-        let mut cache = Self { parts: Vec::new(), index: HashMap::new() };
+        let mut cache = Self {
+            parts: Vec::new(),
+            index: HashMap::new(),
+        };
         // Each of a hundred tasks would read all sentences, to save a few repeated ones.
-        let sentences = if workspace.is_shared() { Vec::new() } else { workspace.list(Kind::Sentences)? };
+        let sentences = if workspace.is_shared() {
+            Vec::new()
+        } else {
+            workspace.list(Kind::Sentences)?
+        };
         for artifact in [sentences, workspace.list(Kind::Phrases)?].concat() {
             if artifact.parameter(MODEL_FINGERPRINT) != Some(encoder.fingerprint()) {
                 continue;
             }
-            for shard in artifact.shards().iter().filter(|shard| shard.check_present(&artifact.folder).is_ok()) {
-                shard.parts.iter().try_for_each(|part| cache.add(&artifact.folder, part))?;
+            for shard in artifact
+                .shards()
+                .iter()
+                .filter(|shard| shard.check_present(&artifact.folder).is_ok())
+            {
+                shard
+                    .parts
+                    .iter()
+                    .try_for_each(|part| cache.add(&artifact.folder, part))?;
             }
         }
         Ok(cache)
@@ -78,7 +111,8 @@ impl VectorCache {
     pub fn add(&mut self, folder: &Path, part: &Part) -> Result<(), StoreError> {
         for batch in read_batches(folder, part, &["text_hash"])? {
             let hashes = batch["text_hash"].as_primitive::<UInt64Type>().values();
-            self.index.extend(hashes.iter().map(|&hash| (hash, self.parts.len() as u32)));
+            self.index
+                .extend(hashes.iter().map(|&hash| (hash, self.parts.len() as u32)));
         }
         self.parts.push((folder.into(), part.clone()));
         Ok(())
@@ -96,17 +130,25 @@ impl VectorCache {
         let width = encoder.width();
         let mut values = vec![0.0; texts.len() * width];
         let mut fill = |rows: Vec<usize>, vector: &[f32]| {
-            rows.into_iter().for_each(|row| values[row * width..][..width].copy_from_slice(vector));
+            rows.into_iter()
+                .for_each(|row| values[row * width..][..width].copy_from_slice(vector));
         };
         let mut missing = BTreeMap::<&str, Vec<usize>>::new();
         for (row, text) in texts.iter().enumerate() {
             missing.entry(text).or_default().push(row);
         }
 
-        let mut parts: Vec<_> = missing.keys().filter_map(|text| self.index.get(&xxh3_64(text.as_bytes()))).collect();
+        let mut parts: Vec<_> = missing
+            .keys()
+            .filter_map(|text| self.index.get(&xxh3_64(text.as_bytes())))
+            .collect();
         parts.sort_unstable();
-        let hits = parts.chunk_by(|a, b| a == b).map(|same| (same.len() as u64, &self.parts[*same[0] as usize]));
-        for (_, (folder, part)) in hits.filter(|(hits, (_, part))| hits * ROWS_PER_EMBEDDING >= part.rows) {
+        let hits = parts
+            .chunk_by(|a, b| a == b)
+            .map(|same| (same.len() as u64, &self.parts[*same[0] as usize]));
+        for (_, (folder, part)) in
+            hits.filter(|(hits, (_, part))| hits * ROWS_PER_EMBEDDING >= part.rows)
+        {
             for batch in read_batches(folder, part, &["text", "vector"])? {
                 let stored = batch["text"].as_string::<i32>().iter().flatten();
                 for (text, vector) in stored.zip(vector_values(&batch).chunks_exact(width)) {
@@ -120,7 +162,9 @@ impl VectorCache {
         counts.add("cached", (texts.len() - new.len()) as u64);
         if !new.is_empty() {
             let vectors = encoder.encode(&new, done)?;
-            rows.into_iter().zip(vectors.values.chunks_exact(width)).for_each(|(rows, vector)| fill(rows, vector));
+            rows.into_iter()
+                .zip(vectors.values.chunks_exact(width))
+                .for_each(|(rows, vector)| fill(rows, vector));
             counts.add("embedded", new.len() as u64);
             counts.add("truncated", vectors.truncated as u64);
         }

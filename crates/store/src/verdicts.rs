@@ -21,25 +21,35 @@ impl Verdicts {
     }
 
     /// Stores more. A new verdict replaces an old one on the same label and article, and no other.
-    pub fn add(workspace: &Workspace, corpus: &str, new: Vec<Verdict>) -> Result<Outcome, StoreError> {
+    pub fn add(
+        workspace: &Workspace,
+        corpus: &str,
+        new: Vec<Verdict>,
+    ) -> Result<Outcome, StoreError> {
         let mut verdicts = Self::read(workspace, corpus)?;
         let key = Key::Verdicts(corpus.into());
         // So that parts without a manifest are never what a kill left, and always damage.
         if workspace.find(&key)?.is_none() {
-            workspace.draft(key.clone())?.publish(Vec::new(), Summary::new(verdicts.fingerprint()))?;
+            workspace
+                .draft(key.clone())?
+                .publish(Vec::new(), Summary::new(verdicts.fingerprint()))?;
         }
         verdicts.extend(new);
         let fingerprint = verdicts.fingerprint();
         workspace.ensure(key, &fingerprint, |draft| {
-            let shard =
-                draft.shard(&fingerprint, "", |shard| shard.write(verdicts.0.values().flat_map(BTreeMap::values)))?;
+            let shard = draft.shard(&fingerprint, "", |shard| {
+                shard.write(verdicts.0.values().flat_map(BTreeMap::values))
+            })?;
             draft.publish(vec![shard], Summary::new(fingerprint.clone()))
         })
     }
 
     fn extend(&mut self, rows: Vec<Verdict>) {
         for row in rows {
-            self.0.entry(row.label.clone()).or_default().insert(row.doc_id.clone(), row);
+            self.0
+                .entry(row.label.clone())
+                .or_default()
+                .insert(row.doc_id.clone(), row);
         }
     }
 

@@ -37,11 +37,18 @@ impl Workspace {
         let path = root.join(READ_LOCK);
         let lock = match File::open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            other => {
-                Some(other.and_then(|file| file.lock_shared().map(|()| file)).map_err(StoreError::io("lock", &path))?)
-            }
+            other => Some(
+                other
+                    .and_then(|file| file.lock_shared().map(|()| file))
+                    .map_err(StoreError::io("lock", &path))?,
+            ),
         };
-        Ok(Self { root, writable: false, task: None, _lock: lock })
+        Ok(Self {
+            root,
+            writable: false,
+            task: None,
+            _lock: lock,
+        })
     }
 
     /// Opens an existing workspace for writing. Refused while another writer has it.
@@ -51,13 +58,26 @@ impl Workspace {
 
     /// Opens an existing workspace for writing, once no other writer has it.
     pub fn edit_when_free(root: &Path) -> Result<Self, StoreError> {
-        Self::lock(existing(root)?, |file| file.lock().map_err(TryLockError::Error))
+        Self::lock(existing(root)?, |file| {
+            file.lock().map_err(TryLockError::Error)
+        })
     }
 
     /// Opens an existing workspace for one task of a job array, once no other kind of writer has it.
     pub fn edit_as(root: &Path, task: Task) -> Result<Self, StoreError> {
-        let take = |file: &File| if task.has_company() { file.lock_shared() } else { file.lock() };
-        Ok(Self { task: Some(task), ..Self::lock(existing(root)?, |file| take(file).map_err(TryLockError::Error))? })
+        let take = |file: &File| {
+            if task.has_company() {
+                file.lock_shared()
+            } else {
+                file.lock()
+            }
+        };
+        Ok(Self {
+            task: Some(task),
+            ..Self::lock(existing(root)?, |file| {
+                take(file).map_err(TryLockError::Error)
+            })?
+        })
     }
 
     /// The task that it was opened for. A stage with shards then makes that task's, and stops.
@@ -84,12 +104,20 @@ impl Workspace {
         Self::edit(root)
     }
 
-    fn lock(root: PathBuf, take: impl Fn(&File) -> Result<(), TryLockError>) -> Result<Self, StoreError> {
+    fn lock(
+        root: PathBuf,
+        take: impl Fn(&File) -> Result<(), TryLockError>,
+    ) -> Result<Self, StoreError> {
         lock_file(&root.join(READ_LOCK))?;
         let path = root.join(WRITE_LOCK);
         let lock = lock_file(&path)?;
         match take(&lock) {
-            Ok(()) => Ok(Self { root, writable: true, task: None, _lock: Some(lock) }),
+            Ok(()) => Ok(Self {
+                root,
+                writable: true,
+                task: None,
+                _lock: Some(lock),
+            }),
             Err(TryLockError::WouldBlock) => Err(StoreError::Busy(root)),
             Err(TryLockError::Error(cause)) => Err(StoreError::io("lock", &path)(cause)),
         }
@@ -105,8 +133,15 @@ impl Workspace {
         if let Some(artifact) = self.find(key)? {
             return Ok(artifact);
         }
-        let present = self.list(key.kind())?.iter().map(|artifact| artifact.key().clone()).collect();
-        Err(StoreError::Missing { key: key.clone(), present })
+        let present = self
+            .list(key.kind())?
+            .iter()
+            .map(|artifact| artifact.key().clone())
+            .collect();
+        Err(StoreError::Missing {
+            key: key.clone(),
+            present,
+        })
     }
 
     /// Every published artifact of a kind, in the order of their names.
@@ -121,7 +156,9 @@ impl Workspace {
             let path = entry.map_err(StoreError::io("list", &folder))?.path();
             // A copy of an artifact's folder under another name is not a second artifact.
             if path.is_dir() {
-                artifacts.extend(load(kind, path.clone())?.filter(|found| path.ends_with(found.key().folder())));
+                artifacts.extend(
+                    load(kind, path.clone())?.filter(|found| path.ends_with(found.key().folder())),
+                );
             }
         }
         artifacts.sort_by(|a, b| a.key().cmp(b.key()));
@@ -134,7 +171,12 @@ impl Workspace {
             return Err(StoreError::ReadOnly(self.root.clone()));
         }
         let published = self.find(&key)?;
-        Ok(Draft::new(self, self.root.join(key.folder()), key, published))
+        Ok(Draft::new(
+            self,
+            self.root.join(key.folder()),
+            key,
+            published,
+        ))
     }
 
     /// Calls `make` unless the artifact already has this fingerprint and all its parts.
@@ -145,16 +187,28 @@ impl Workspace {
         make: impl FnOnce(Draft<'_>) -> Result<Artifact, E>,
     ) -> Result<Outcome, E> {
         match self.find(&key)? {
-            Some(artifact) if artifact.fingerprint() == fingerprint && artifact.check_present().is_ok() => {
-                Ok(Outcome { artifact, unchanged: true })
+            Some(artifact)
+                if artifact.fingerprint() == fingerprint && artifact.check_present().is_ok() =>
+            {
+                Ok(Outcome {
+                    artifact,
+                    unchanged: true,
+                })
             }
-            _ => Ok(Outcome { artifact: make(self.draft(key)?)?, unchanged: false }),
+            _ => Ok(Outcome {
+                artifact: make(self.draft(key)?)?,
+                unchanged: false,
+            }),
         }
     }
 
     /// Every published artifact.
     pub fn artifacts(&self) -> Result<Vec<Artifact>, StoreError> {
-        Ok(Kind::ALL.into_iter().map(|kind| self.list(kind)).collect::<Result<Vec<_>, _>>()?.concat())
+        Ok(Kind::ALL
+            .into_iter()
+            .map(|kind| self.list(kind))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat())
     }
 
     /// Where trained models lie, each in a folder of its own that nothing ever replaces.
@@ -169,13 +223,20 @@ impl Workspace {
 
     /// Keeps readers waiting, unless one is at work. One that starts later sees only what is published by then.
     pub(crate) fn exclude_readers(&self) -> Option<File> {
-        lock_file(&self.root.join(READ_LOCK)).ok().filter(|file| file.try_lock().is_ok())
+        lock_file(&self.root.join(READ_LOCK))
+            .ok()
+            .filter(|file| file.try_lock().is_ok())
     }
 }
 
 /// Anything else without a manifest is simply made again. Verdicts cannot be, so theirs is written before any part.
 fn load(kind: Kind, folder: PathBuf) -> Result<Option<Artifact>, StoreError> {
-    let mut entries = (kind == Kind::Verdicts).then(|| fs::read_dir(&folder)).into_iter().flatten().flatten().flatten();
+    let mut entries = (kind == Kind::Verdicts)
+        .then(|| fs::read_dir(&folder))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .flatten();
     let has_parts = entries.any(|entry| is_part_name(&entry.file_name().to_string_lossy()));
     match Artifact::load(folder.clone())? {
         None if has_parts => Err(StoreError::damaged(&folder.join(MANIFEST), "it is missing")),
@@ -191,5 +252,10 @@ fn existing(root: &Path) -> Result<PathBuf, StoreError> {
 }
 
 fn lock_file(path: &Path) -> Result<File, StoreError> {
-    File::options().create(true).read(true).append(true).open(path).map_err(StoreError::io("write", path))
+    File::options()
+        .create(true)
+        .read(true)
+        .append(true)
+        .open(path)
+        .map_err(StoreError::io("write", path))
 }

@@ -48,13 +48,26 @@ impl Profiles<'_> {
         let sentences = Sentence::all(document);
         let mut relative_terms = BTreeMap::<_, SentenceSet>::new();
         for (index, sentence) in sentences.iter().enumerate() {
-            for mention in self.relatives.finder.find(&sentence.words).iter().filter(|mention| mention.denial.is_none())
+            for mention in self
+                .relatives
+                .finder
+                .find(&sentence.words)
+                .iter()
+                .filter(|mention| mention.denial.is_none())
             {
-                relative_terms.entry(self.relatives.owners[mention.term]).or_default().insert(index);
+                relative_terms
+                    .entry(self.relatives.owners[mention.term])
+                    .or_default()
+                    .insert(index);
             }
         }
-        let headings = self.links.into_iter().flat_map(|links| links.headings_of(document));
-        let words = sentences.iter().flat_map(|sentence| sentence.words.content_forms());
+        let headings = self
+            .links
+            .into_iter()
+            .flat_map(|links| links.headings_of(document));
+        let words = sentences
+            .iter()
+            .flat_map(|sentence| sentence.words.content_forms());
         Analysis {
             profiles: self,
             document,
@@ -63,7 +76,11 @@ impl Profiles<'_> {
             word_hits: self.word_index.find(&sentences),
             ties: self.ties.of(document),
             relative_terms,
-            relative_headings: headings.filter_map(|ui| self.relatives.by_ui.get(ui)).flatten().copied().collect(),
+            relative_headings: headings
+                .filter_map(|ui| self.relatives.by_ui.get(ui))
+                .flatten()
+                .copied()
+                .collect(),
             words: Arc::new(self.lexicon.bag_of_words(words)),
         }
     }
@@ -88,19 +105,37 @@ impl<'p> Analysis<'p> {
         let mut upper_bounds = vec![0.0; self.profiles.labels.len()];
         for hits in self.word_hits.chunk_by(|a, b| a.word == b.word) {
             let strength = hits.iter().map(|hit| hit.strength).fold(0.0, f32::max);
-            for &(label, weight) in self.profiles.labels_by_word.get(&hits[0].word).into_iter().flatten() {
+            for &(label, weight) in self
+                .profiles
+                .labels_by_word
+                .get(&hits[0].word)
+                .into_iter()
+                .flatten()
+            {
                 upper_bounds[label] += weight * strength;
             }
         }
-        let covered = (0..upper_bounds.len()).filter(|&label| upper_bounds[label] >= LEAST_COVERAGE);
-        covered.chain(self.found.occurrences.keys().copied()).collect()
+        let covered =
+            (0..upper_bounds.len()).filter(|&label| upper_bounds[label] >= LEAST_COVERAGE);
+        covered
+            .chain(self.found.occurrences.keys().copied())
+            .collect()
     }
 
     /// The labels that it has a tie to, a term of, or a host's term of.
     pub fn touched_labels(&self) -> BTreeSet<usize> {
         let hosted_labels = &self.profiles.relatives.hosted_labels;
-        let by_host_term = self.relative_terms.keys().filter_map(|relative| hosted_labels.get(relative)).flatten();
-        self.ties.keys().chain(self.found.occurrences.keys()).chain(by_host_term).copied().collect()
+        let by_host_term = self
+            .relative_terms
+            .keys()
+            .filter_map(|relative| hosted_labels.get(relative))
+            .flatten();
+        self.ties
+            .keys()
+            .chain(self.found.occurrences.keys())
+            .chain(by_host_term)
+            .copied()
+            .collect()
     }
 
     /// The host that it is compared with: the nearest to the label of those that it carries, else the nearest of all.
@@ -109,27 +144,39 @@ impl<'p> Analysis<'p> {
     /// `Adenocarcinoma of Lung` is the first; among those on `Adenocarcinoma`, it is the last.
     pub fn compared_host(&self, label: usize) -> HostIndex {
         let profile = &self.profiles.by_label[label];
-        let mut carried =
-            profile.hosts_by_nearness.iter().filter(|&&host| self.relative_headings.contains(&profile.hosts[host]));
-        carried.next().or(profile.hosts_by_nearness.first()).copied().unwrap_or(0)
+        let mut carried = profile
+            .hosts_by_nearness
+            .iter()
+            .filter(|&&host| self.relative_headings.contains(&profile.hosts[host]));
+        carried
+            .next()
+            .or(profile.hosts_by_nearness.first())
+            .copied()
+            .unwrap_or(0)
     }
 
     /// Whether it has this host. Any other tie to a host, such as by a publication type, counts for the compared one.
     pub fn carries(&self, label: usize, host: HostIndex) -> bool {
         let relative = self.profiles.by_label[label].hosts.get(host);
-        let has_heading = relative.is_some_and(|relative| self.relative_headings.contains(relative));
+        let has_heading =
+            relative.is_some_and(|relative| self.relative_headings.contains(relative));
         self.has_host(label) && (has_heading || host == self.compared_host(label))
     }
 
     /// The sentences that name one host of the label.
     pub fn host_sentences(&self, label: usize, host: HostIndex) -> SentenceSet {
         let relative = self.profiles.by_label[label].hosts.get(host);
-        relative.and_then(|relative| self.relative_terms.get(relative)).copied().unwrap_or_default()
+        relative
+            .and_then(|relative| self.relative_terms.get(relative))
+            .copied()
+            .unwrap_or_default()
     }
 
     /// The sentences with a term, or with the article's own abbreviation of one.
     pub fn term_sentences(&self, label: usize) -> SentenceSet {
-        self.occurrence(label).map(|found| found.sentences.union(found.abbreviated)).unwrap_or_default()
+        self.occurrence(label)
+            .map(|found| found.sentences.union(found.abbreviated))
+            .unwrap_or_default()
     }
 
     /// The ordinal of the sentence that has most of the label's wording, if any has some.
@@ -141,8 +188,14 @@ impl<'p> Analysis<'p> {
     /// Its headings, less the label and its hosts.
     pub fn other_headings(&self, label: usize) -> impl Iterator<Item = &str> {
         let Label { id, hosts, .. } = &self.profiles.labels[label];
-        let headings = self.profiles.links.into_iter().flat_map(|links| links.headings_of(self.document));
-        headings.filter(move |heading| heading != id && hosts.iter().all(|host| host.ui.as_str() != *heading))
+        let headings = self
+            .profiles
+            .links
+            .into_iter()
+            .flat_map(|links| links.headings_of(self.document));
+        headings.filter(move |heading| {
+            heading != id && hosts.iter().all(|host| host.ui.as_str() != *heading)
+        })
     }
 
     /// All features but those of its meaning.
@@ -156,7 +209,10 @@ impl<'p> Analysis<'p> {
     }
 
     fn sentences_of(&self, relatives: &[RelativeId]) -> impl Iterator<Item = SentenceSet> {
-        relatives.iter().filter_map(|relative| self.relative_terms.get(relative)).copied()
+        relatives
+            .iter()
+            .filter_map(|relative| self.relative_terms.get(relative))
+            .copied()
     }
 
     fn denied_sentences(&self, label: usize) -> SentenceSet {
@@ -168,7 +224,10 @@ impl<'p> Analysis<'p> {
         let wording = &self.profiles.by_label[label].wording;
         let sentences = Sentences {
             count: self.ordinals.len(),
-            with_term: self.occurrence(label).map(|found| found.spelled_out).unwrap_or_default(),
+            with_term: self
+                .occurrence(label)
+                .map(|found| found.spelled_out)
+                .unwrap_or_default(),
             denied: self.denied_sentences(label),
         };
         wording.coverage(self.compared_host(label), &self.word_hits, sentences)
@@ -178,10 +237,19 @@ impl<'p> Analysis<'p> {
         let profile = &self.profiles.by_label[label];
         let occurrence = self.occurrence(label);
         let term = self.term_sentences(label);
-        let host = self.host_sentences(label, self.compared_host(label)).without(term);
+        let host = self
+            .host_sentences(label, self.compared_host(label))
+            .without(term);
         let new_siblings: Vec<_> = self.sentences_of(&profile.new_siblings).collect();
-        let siblings: Vec<_> = self.sentences_of(&profile.old_siblings).chain(new_siblings.iter().copied()).collect();
-        let Coverages { terms, distinctive, rarest_missing } = self.coverages(label);
+        let siblings: Vec<_> = self
+            .sentences_of(&profile.old_siblings)
+            .chain(new_siblings.iter().copied())
+            .collect();
+        let Coverages {
+            terms,
+            distinctive,
+            rarest_missing,
+        } = self.coverages(label);
         let sentences = (self.ordinals.len() as f32).clamp(USUAL_SENTENCES.0, USUAL_SENTENCES.1);
         WordingFeatures {
             term: flag(occurrence.is_some()),
@@ -190,17 +258,29 @@ impl<'p> Analysis<'p> {
             term_share_of_sentences: term.len() as f32 / self.ordinals.len().max(1) as f32,
             term_is_name: flag(occurrence.is_some_and(|found| found.as_name)),
             term_is_phrase: flag(occurrence.is_some_and(|found| found.as_phrase)),
-            term_is_only_abbreviation: flag(occurrence.is_some_and(|found| found.spelled_out.is_empty())),
-            term_is_given_abbreviation: flag(occurrence.is_some_and(|found| !found.abbreviated.is_empty())),
+            term_is_only_abbreviation: flag(
+                occurrence.is_some_and(|found| found.spelled_out.is_empty()),
+            ),
+            term_is_given_abbreviation: flag(
+                occurrence.is_some_and(|found| !found.abbreviated.is_empty()),
+            ),
             term_is_denied: flag(!self.denied_sentences(label).is_empty()),
             host_term: flag(!host.is_empty()),
             host_term_in_title: flag(host.has_title()),
             host_term_sentences: log_count(host.len()),
             sibling_terms: log_count(siblings.len() as u32),
             sibling_term_in_title: flag(siblings.iter().any(|sentences| sentences.has_title())),
-            sibling_term_sentences: log_count(siblings.iter().map(|sentences| sentences.len()).max().unwrap_or(0)),
+            sibling_term_sentences: log_count(
+                siblings
+                    .iter()
+                    .map(|sentences| sentences.len())
+                    .max()
+                    .unwrap_or(0),
+            ),
             new_sibling_term: flag(!new_siblings.is_empty()),
-            new_sibling_term_in_title: flag(new_siblings.iter().any(|sentences| sentences.has_title())),
+            new_sibling_term_in_title: flag(
+                new_siblings.iter().any(|sentences| sentences.has_title()),
+            ),
             coverage_best_sentence: terms.best_sentence,
             coverage_whole_text: terms.whole_text,
             coverage_title: terms.title,
@@ -222,7 +302,8 @@ impl<'p> Analysis<'p> {
 
     /// Whether its lacking a host would say anything about the label.
     pub fn is_indexed_for(&self, label: usize) -> bool {
-        self.has_host(label) || (self.document.headings.is_some() && self.profiles.reads_headings_for(label))
+        self.has_host(label)
+            || (self.document.headings.is_some() && self.profiles.reads_headings_for(label))
     }
 
     fn indexing(&self, label: usize) -> IndexingFeatures {
@@ -230,8 +311,13 @@ impl<'p> Analysis<'p> {
             return IndexingFeatures::default();
         }
         let siblings = self.profiles.by_label[label].old_siblings.iter();
-        let sibling_headings = siblings.filter(|sibling| self.relative_headings.contains(sibling)).count();
-        let other_headings = self.other_headings(label).count().clamp(USUAL_HEADINGS.0, USUAL_HEADINGS.1);
+        let sibling_headings = siblings
+            .filter(|sibling| self.relative_headings.contains(sibling))
+            .count();
+        let other_headings = self
+            .other_headings(label)
+            .count()
+            .clamp(USUAL_HEADINGS.0, USUAL_HEADINGS.1);
         let hosts = self.profiles.labels[label].hosts.len();
         let carried_hosts = (0..hosts).filter(|&host| self.carries(label, host)).count();
         IndexingFeatures {

@@ -26,7 +26,10 @@ impl Tally {
 
     /// As if it had counted this article, should it have counted none like it.
     fn at_least(self, applies: bool, is_hit: bool) -> Self {
-        Self { all: self.all.max(applies.into()), hits: self.hits.max((applies && is_hit).into()) }
+        Self {
+            all: self.all.max(applies.into()),
+            hits: self.hits.max((applies && is_hit).into()),
+        }
     }
 
     fn logit(self, prior: Prior) -> f32 {
@@ -38,7 +41,10 @@ impl Add for Tally {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { all: self.all + other.all, hits: self.hits + other.hits }
+        Self {
+            all: self.all + other.all,
+            hits: self.hits + other.hits,
+        }
     }
 }
 
@@ -61,8 +67,10 @@ pub(super) struct SiblingHabits {
 
 impl SiblingHabits {
     pub fn of(habits: &[Habit]) -> Self {
-        let with_term =
-            |habit: &Habit| Tally { all: habit.given, hits: habit.title_term.hits + habit.abstract_term.hits };
+        let with_term = |habit: &Habit| Tally {
+            all: habit.given,
+            hits: habit.title_term.hits + habit.abstract_term.hits,
+        };
         Self {
             given_title_term: pooled_logit(habits.iter().map(|habit| habit.title_term), 0.7),
             given_abstract_term: pooled_logit(habits.iter().map(|habit| habit.abstract_term), 0.3),
@@ -81,7 +89,11 @@ fn pooled_logit(tallies: impl Iterator<Item = Tally>, usual_rate: f32) -> f32 {
         hits += weight * tally.hits as f32;
         all += weight * tally.all as f32;
     }
-    Prior { rate: usual_rate, weight: 0.5 }.logit(hits, all)
+    Prior {
+        rate: usual_rate,
+        weight: 0.5,
+    }
+    .logit(hits, all)
 }
 
 /// The articles with headings, and one host of a label.
@@ -124,32 +136,61 @@ impl EarlierCounts {
             articles_with_term: scaled(term.all),
             articles_with_title_term: scaled(term.hits),
             term_rate: ((term.all as f32 + 0.5) / (self.articles as f32 + 1.0)).ln(),
-            title_rate_of_term: term.logit(Prior { rate: 0.25, weight: 3.0 }),
-            sentences_per_term_article: ((self.term_sentences as f32 + 2.0) / (self.term.all as f32 + 1.0)).ln(),
+            title_rate_of_term: term.logit(Prior {
+                rate: 0.25,
+                weight: 3.0,
+            }),
+            sentences_per_term_article: ((self.term_sentences as f32 + 2.0)
+                / (self.term.all as f32 + 1.0))
+                .ln(),
             ..CorpusFeatures::default()
         };
         let indexed = self.indexed.max(pair.is_indexed().into());
         if indexed == 0 {
             return of_text;
         }
-        let with_term = self.indexed_term.at_least(pair.is_indexed() && pair.has_term(), pair.has_host());
-        let with_title_term =
-            self.indexed_title_term.at_least(pair.is_indexed() && pair.has_title_term(), pair.has_host());
+        let with_term = self
+            .indexed_term
+            .at_least(pair.is_indexed() && pair.has_term(), pair.has_host());
+        let with_title_term = self
+            .indexed_title_term
+            .at_least(pair.is_indexed() && pair.has_title_term(), pair.has_host());
         let host = self.by_host[pair.compared_host];
         let carried = host.carried.at_least(pair.has_host(), pair.has_term());
-        let named_among_carried = Tally { all: carried.all, hits: host.named.hits };
+        let named_among_carried = Tally {
+            all: carried.all,
+            hits: host.named.hits,
+        };
         CorpusFeatures {
             is_indexed: flag(true),
             hosted_articles: scaled(carried.all),
             hosted_rate: ((carried.all as f32 + 0.5) / (indexed as f32 + 1.0)).ln(),
             hosted_with_term: scaled(carried.hits),
-            host_rate_given_term: with_term.logit(Prior { rate: 0.3, weight: 2.0 }),
-            host_rate_given_title_term: with_title_term.logit(Prior { rate: 0.5, weight: 2.0 }),
+            host_rate_given_term: with_term.logit(Prior {
+                rate: 0.3,
+                weight: 2.0,
+            }),
+            host_rate_given_title_term: with_title_term.logit(Prior {
+                rate: 0.5,
+                weight: 2.0,
+            }),
             share_of_hosted_terms: (carried.hits as f32 + 1.0) / (with_term.hits as f32 + 1.0),
-            term_rate_given_host: carried.logit(Prior { rate: 0.05, weight: 4.0 }),
-            host_term_rate_given_host: named_among_carried.logit(Prior { rate: 0.4, weight: 4.0 }),
-            host_rate_given_host_term: host.named.logit(Prior { rate: 0.3, weight: 4.0 }),
-            host_rate_given_host_title_term: host.named_in_title.logit(Prior { rate: 0.6, weight: 3.0 }),
+            term_rate_given_host: carried.logit(Prior {
+                rate: 0.05,
+                weight: 4.0,
+            }),
+            host_term_rate_given_host: named_among_carried.logit(Prior {
+                rate: 0.4,
+                weight: 4.0,
+            }),
+            host_rate_given_host_term: host.named.logit(Prior {
+                rate: 0.3,
+                weight: 4.0,
+            }),
+            host_rate_given_host_title_term: host.named_in_title.logit(Prior {
+                rate: 0.6,
+                weight: 3.0,
+            }),
             sibling_rate_given_title_term: self.siblings.given_title_term,
             sibling_rate_given_abstract_term: self.siblings.given_abstract_term,
             sibling_term_rate_given_heading: self.siblings.term_given_heading,
@@ -192,17 +233,44 @@ impl LaterCounts {
             return LaterFeatures::default();
         }
         let shift = |tally: Tally, prior: Prior| tally.logit(prior) - Tally::default().logit(prior);
-        let term_among_positives = Tally { all: self.positives(), hits: self.term.hits };
+        let term_among_positives = Tally {
+            all: self.positives(),
+            hits: self.term.hits,
+        };
         LaterFeatures {
             has_later_articles: flag(true),
             later_share_of_corpus: self.articles as f32 / (self.articles + earlier.articles) as f32,
             later_positives: log_count(self.positives()),
             later_hosted_negatives: log_count(self.hosted.all - self.positives()),
             later_articles_with_term: log_count(self.term.all),
-            later_rate_among_hosted: shift(self.hosted, Prior { rate: 0.15, weight: 3.0 }),
-            later_rate_given_term: shift(self.term, Prior { rate: 0.3, weight: 3.0 }),
-            later_rate_given_title_term: shift(self.title_term, Prior { rate: 0.6, weight: 3.0 }),
-            later_term_rate_given_label: shift(term_among_positives, Prior { rate: 0.5, weight: 3.0 }),
+            later_rate_among_hosted: shift(
+                self.hosted,
+                Prior {
+                    rate: 0.15,
+                    weight: 3.0,
+                },
+            ),
+            later_rate_given_term: shift(
+                self.term,
+                Prior {
+                    rate: 0.3,
+                    weight: 3.0,
+                },
+            ),
+            later_rate_given_title_term: shift(
+                self.title_term,
+                Prior {
+                    rate: 0.6,
+                    weight: 3.0,
+                },
+            ),
+            later_term_rate_given_label: shift(
+                term_among_positives,
+                Prior {
+                    rate: 0.5,
+                    weight: 3.0,
+                },
+            ),
         }
     }
 }

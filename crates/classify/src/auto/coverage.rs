@@ -68,7 +68,9 @@ pub(super) struct Sentences {
 
 /// The distinct sets of words among some terms. An abbreviation has no words.
 pub(super) fn word_sets(terms: &[String], abbreviations: &[String]) -> Vec<Vec<String>> {
-    let spelled_out = terms.iter().filter(|term| !Term::new(term, abbreviations).is_abbreviation);
+    let spelled_out = terms
+        .iter()
+        .filter(|term| !Term::new(term, abbreviations).is_abbreviation);
     distinct(spelled_out.map(|term| Words::of(term).content_forms().map(str::to_owned).collect()))
 }
 
@@ -99,11 +101,22 @@ impl Wording {
     pub fn new(label: &Label, lexicon: &Lexicon, index: &mut WordIndex) -> Self {
         let terms = word_sets(&label.terms, &label.abbreviations);
         let mut wording = Self::default();
-        wording.terms = terms.iter().map(|term| wording.phrase(term, lexicon, index)).collect();
+        wording.terms = terms
+            .iter()
+            .map(|term| wording.phrase(term, lexicon, index))
+            .collect();
         for shared in label.hosts.iter().map(words_of) {
-            let own_words = |term: &Vec<String>| term.iter().filter(|word| !shared.contains(*word)).cloned().collect();
+            let own_words = |term: &Vec<String>| {
+                term.iter()
+                    .filter(|word| !shared.contains(*word))
+                    .cloned()
+                    .collect()
+            };
             let distinctive = distinct(terms.iter().map(own_words));
-            let phrases = distinctive.iter().map(|term| wording.phrase(term, lexicon, index)).collect();
+            let phrases = distinctive
+                .iter()
+                .map(|term| wording.phrase(term, lexicon, index))
+                .collect();
             wording.distinctive.push(phrases);
         }
         wording
@@ -114,12 +127,20 @@ impl Wording {
         let mut phrase = Phrase::new();
         for word in term {
             let id = index.insert(word);
-            let slot = self.words.iter().position(|&known| known == id).unwrap_or(self.words.len());
+            let slot = self
+                .words
+                .iter()
+                .position(|&known| known == id)
+                .unwrap_or(self.words.len());
             if slot == self.words.len() {
                 self.words.push(id);
             }
             let idf = lexicon.idf(word);
-            phrase.push(PhraseWord { slot, weight: idf / total_idf, rarity: idf / lexicon.highest_idf() });
+            phrase.push(PhraseWord {
+                slot,
+                weight: idf / total_idf,
+                rarity: idf / lexicon.highest_idf(),
+            });
         }
         phrase
     }
@@ -137,7 +158,9 @@ impl Wording {
     pub fn coverage(&self, host: HostIndex, hits: &[WordHit], sentences: Sentences) -> Coverages {
         let mut presence = Presence::new(self.words.len(), sentences.count);
         for (slot, &word) in self.words.iter().enumerate() {
-            let own = hits[hits.partition_point(|hit| hit.word < word)..].iter().take_while(|hit| hit.word == word);
+            let own = hits[hits.partition_point(|hit| hit.word < word)..]
+                .iter()
+                .take_while(|hit| hit.word == word);
             for hit in own.filter(|hit| !sentences.denied.contains(hit.sentence.into())) {
                 presence.add(slot, hit.sentence.into(), hit.strength);
             }
@@ -146,7 +169,10 @@ impl Wording {
             }
         }
         let rarest_missing_of = |phrase: &Phrase| {
-            phrase.iter().map(|word| word.rarity * (1.0 - presence.anywhere[word.slot])).fold(0.0, f32::max)
+            phrase
+                .iter()
+                .map(|word| word.rarity * (1.0 - presence.anywhere[word.slot]))
+                .fold(0.0, f32::max)
         };
         Coverages {
             terms: presence.coverage(&self.terms),
@@ -183,12 +209,24 @@ impl Presence {
 
     fn coverage(&self, phrases: &[Phrase]) -> Coverage {
         let best_share = |strengths: &[f32]| {
-            let share = |phrase: &Phrase| phrase.iter().map(|word| word.weight * strengths[word.slot]).sum();
+            let share = |phrase: &Phrase| {
+                phrase
+                    .iter()
+                    .map(|word| word.weight * strengths[word.slot])
+                    .sum()
+            };
             phrases.iter().map(share).fold(0.0, f32::max)
         };
-        let mut coverage = Coverage { whole_text: best_share(&self.anywhere), ..Coverage::default() };
-        let rows = self.by_sentence.chunks(self.anywhere.len().max(1)).enumerate();
-        for (index, strengths) in rows.filter(|&(index, _)| self.sentences_with_any.contains(index)) {
+        let mut coverage = Coverage {
+            whole_text: best_share(&self.anywhere),
+            ..Coverage::default()
+        };
+        let rows = self
+            .by_sentence
+            .chunks(self.anywhere.len().max(1))
+            .enumerate();
+        for (index, strengths) in rows.filter(|&(index, _)| self.sentences_with_any.contains(index))
+        {
             let share = best_share(strengths);
             coverage.total += share * share;
             if index == 0 {
@@ -211,21 +249,44 @@ mod tests {
     use crate::matcher::Sentence;
 
     fn coverage(title: &str) -> Coverages {
-        let host = LabelHost { terms: vec!["Thyroidectomy".into()], ..LabelHost::default() };
-        let label = Label { terms: vec!["Partial Thyroidectomy".into()], hosts: vec![host], ..Label::default() };
+        let host = LabelHost {
+            terms: vec!["Thyroidectomy".into()],
+            ..LabelHost::default()
+        };
+        let label = Label {
+            terms: vec!["Partial Thyroidectomy".into()],
+            hosts: vec![host],
+            ..Label::default()
+        };
         let mut index = WordIndex::new();
         let wording = Wording::new(&label, &Lexicon::default(), &mut index);
-        let document = Document { title: Some(title.into()), ..Document::default() };
-        wording.coverage(0, &index.find(&Sentence::all(&document)), Sentences { count: 1, ..Sentences::default() })
+        let document = Document {
+            title: Some(title.into()),
+            ..Document::default()
+        };
+        wording.coverage(
+            0,
+            &index.find(&Sentence::all(&document)),
+            Sentences {
+                count: 1,
+                ..Sentences::default()
+            },
+        )
     }
 
     #[test]
     fn a_term_is_covered_in_any_order_and_partly_by_a_related_word() {
-        assert_eq!(coverage("Thyroidectomies, total or partial").terms.title, 1.0);
+        assert_eq!(
+            coverage("Thyroidectomies, total or partial").terms.title,
+            1.0
+        );
         assert_eq!(coverage("Ferns").terms.whole_text, 0.0);
         // Ten of the word's twelve runs, squared, at half the weight.
         let related = coverage("Thyroidectomized rats");
         assert!((related.terms.best_sentence - (10.0_f32 / 12.0).powi(2) / 2.0).abs() < 1e-6);
-        assert_eq!((related.distinctive.whole_text, related.rarest_missing), (0.0, 1.0));
+        assert_eq!(
+            (related.distinctive.whole_text, related.rarest_missing),
+            (0.0, 1.0)
+        );
     }
 }

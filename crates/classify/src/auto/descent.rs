@@ -46,7 +46,10 @@ impl Column {
         let values = || rows.iter().map(|row| row.values[index]);
         let count = rows.len() as f64;
         let mean = (values().map(f64::from).sum::<f64>() / count) as f32;
-        let variance = values().map(|value| f64::from(value - mean).powi(2)).sum::<f64>() / count;
+        let variance = values()
+            .map(|value| f64::from(value - mean).powi(2))
+            .sum::<f64>()
+            / count;
         Self {
             low: values().fold(f32::MAX, f32::min),
             high: values().fold(f32::MIN, f32::max),
@@ -67,21 +70,28 @@ struct Parameter<D: Dimension> {
 impl<D: Dimension> Parameter<D> {
     fn new(value: Array<f32, D>, decay: f32) -> Self {
         let zeros = Array::zeros(value.raw_dim());
-        Self { value, mean: zeros.clone(), square: zeros, decay }
+        Self {
+            value,
+            mean: zeros.clone(),
+            square: zeros,
+            decay,
+        }
     }
 
     /// `step` counts from 1.
     fn update(&mut self, gradient: &Array<f32, D>, step: usize, rate: f32) {
         let unbias = 1.0 - SQUARE_DECAY.powi(step as i32);
         let decay = self.decay;
-        Zip::from(&mut self.value).and(&mut self.mean).and(&mut self.square).and(gradient).for_each(
-            |value, mean, square, gradient| {
+        Zip::from(&mut self.value)
+            .and(&mut self.mean)
+            .and(&mut self.square)
+            .and(gradient)
+            .for_each(|value, mean, square, gradient| {
                 let gradient = gradient + decay * *value;
                 *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * gradient;
                 *square = SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * gradient * gradient;
                 *value -= rate * *mean / ((*square / unbias).sqrt() + 1e-7);
-            },
-        );
+            });
     }
 }
 
@@ -101,28 +111,49 @@ fn noise(rng: &mut fastrand::Rng) -> f32 {
 
 impl Learner {
     fn new(inputs: usize, units: usize, rng: &mut fastrand::Rng) -> Self {
-        let hidden = Array2::from_shape_simple_fn((inputs, units), || 0.5 * noise(rng) / (inputs as f32).sqrt());
+        let hidden = Array2::from_shape_simple_fn((inputs, units), || {
+            0.5 * noise(rng) / (inputs as f32).sqrt()
+        });
         Self {
             hidden: Parameter::new(hidden, WEIGHT_DECAY),
             hidden_bias: Parameter::new(Array1::zeros(units), 0.0),
-            output: Parameter::new(Array1::from_shape_simple_fn(units, || 0.1 * noise(rng)), WEIGHT_DECAY),
+            output: Parameter::new(
+                Array1::from_shape_simple_fn(units, || 0.1 * noise(rng)),
+                WEIGHT_DECAY,
+            ),
             linear: Parameter::new(Array1::zeros(inputs), WEIGHT_DECAY),
             bias: Parameter::new(Array1::from_elem(1, STARTING_BIAS), 0.0),
         }
     }
 
-    fn learn(&mut self, values: &Array2<f32>, gold: &Array1<f32>, weights: &Array1<f32>, step: usize, rate: f32) {
-        let units = (values.dot(&self.hidden.value) + &self.hidden_bias.value).mapv(|sum| sum.max(0.0));
-        let logits = units.dot(&self.output.value) + values.dot(&self.linear.value) + self.bias.value[0];
+    fn learn(
+        &mut self,
+        values: &Array2<f32>,
+        gold: &Array1<f32>,
+        weights: &Array1<f32>,
+        step: usize,
+        rate: f32,
+    ) {
+        let units =
+            (values.dot(&self.hidden.value) + &self.hidden_bias.value).mapv(|sum| sum.max(0.0));
+        let logits =
+            units.dot(&self.output.value) + values.dot(&self.linear.value) + self.bias.value[0];
         let errors = (logits.mapv(sigmoid) - gold) * weights / values.nrows() as f32;
         let unit_errors = Array2::from_shape_fn(units.raw_dim(), |(row, unit)| {
-            if units[[row, unit]] > 0.0 { errors[row] * self.output.value[unit] } else { 0.0 }
+            if units[[row, unit]] > 0.0 {
+                errors[row] * self.output.value[unit]
+            } else {
+                0.0
+            }
         });
-        self.hidden.update(&values.t().dot(&unit_errors), step, rate);
-        self.hidden_bias.update(&unit_errors.sum_axis(Axis(0)), step, rate);
+        self.hidden
+            .update(&values.t().dot(&unit_errors), step, rate);
+        self.hidden_bias
+            .update(&unit_errors.sum_axis(Axis(0)), step, rate);
         self.output.update(&errors.dot(&units), step, rate);
         self.linear.update(&errors.dot(values), step, rate);
-        self.bias.update(&Array1::from_elem(1, errors.sum()), step, rate);
+        self.bias
+            .update(&Array1::from_elem(1, errors.sum()), step, rate);
     }
 
     /// The same network over the features as they come.
@@ -135,32 +166,65 @@ impl Learner {
         };
         for (index, (name, column)) in names.iter().zip(columns).enumerate() {
             // A unit that has died leaves weights so small that multiplying by them is slow.
-            let scaled = |weight: f32| if weight.abs() < 1e-6 { 0.0 } else { weight / column.deviation };
+            let scaled = |weight: f32| {
+                if weight.abs() < 1e-6 {
+                    0.0
+                } else {
+                    weight / column.deviation
+                }
+            };
             let linear = scaled(self.linear.value[index]);
-            let hidden: Vec<_> = self.hidden.value.row(index).iter().copied().map(scaled).collect();
+            let hidden: Vec<_> = self
+                .hidden
+                .value
+                .row(index)
+                .iter()
+                .copied()
+                .map(scaled)
+                .collect();
             stored.bias -= linear * column.mean;
             for (bias, weight) in stored.hidden_bias.iter_mut().zip(&hidden) {
                 *bias -= weight * column.mean;
             }
-            stored.inputs.insert(name.to_string(), Input { low: column.low, high: column.high, linear, hidden });
+            stored.inputs.insert(
+                name.to_string(),
+                Input {
+                    low: column.low,
+                    high: column.high,
+                    linear,
+                    hidden,
+                },
+            );
         }
         stored
     }
 }
 
 /// There must be a row.
-pub(super) fn fit_network(rows: &[&TrainingRow], names: &InputNames, shape: Shape) -> StoredNetwork {
+pub(super) fn fit_network(
+    rows: &[&TrainingRow],
+    names: &InputNames,
+    shape: Shape,
+) -> StoredNetwork {
     let all_names = names.all();
-    let columns: Vec<_> = (0..all_names.len()).map(|index| Column::of(rows, index)).collect();
-    let mean_weight = (rows.iter().map(|row| f64::from(row.weight)).sum::<f64>() / rows.len() as f64) as f32;
+    let columns: Vec<_> = (0..all_names.len())
+        .map(|index| Column::of(rows, index))
+        .collect();
+    let mean_weight =
+        (rows.iter().map(|row| f64::from(row.weight)).sum::<f64>() / rows.len() as f64) as f32;
     let mut rng = fastrand::Rng::with_seed(0);
     let mut learner = Learner::new(columns.len(), shape.hidden_units, &mut rng);
     for step in 1..=shape.steps {
         let batch: Vec<_> = (0..BATCH).map(|_| rows[rng.usize(..rows.len())]).collect();
         let values = Array2::from_shape_fn((BATCH, columns.len()), |(row, index)| {
-            let standardised = (batch[row].values[index] - columns[index].mean) / columns[index].deviation;
+            let standardised =
+                (batch[row].values[index] - columns[index].mean) / columns[index].deviation;
             let is_of_label = index >= names.of_pair.len();
-            if is_of_label { standardised + LABEL_NOISE * noise(&mut rng) } else { standardised }
+            if is_of_label {
+                standardised + LABEL_NOISE * noise(&mut rng)
+            } else {
+                standardised
+            }
         });
         let gold = batch.iter().map(|row| f32::from(row.gold)).collect();
         let weights = batch.iter().map(|row| row.weight / mean_weight).collect();
@@ -177,7 +241,12 @@ mod tests {
 
     #[test]
     fn it_learns_odds_that_no_line_can_give() {
-        let odds = [([10.0, 0.0], 0.1), ([10.0, 1.0], 0.8), ([20.0, 0.0], 0.7), ([20.0, 1.0], 0.2)];
+        let odds = [
+            ([10.0, 0.0], 0.1),
+            ([10.0, 1.0], 0.8),
+            ([20.0, 0.0], 0.7),
+            ([20.0, 1.0], 0.2),
+        ];
         let weighted = |(values, rate): ([f32; 2], f32)| {
             [(true, rate), (false, 1.0 - rate)].map(|(gold, weight)| TrainingRow {
                 values: values.into(),
@@ -186,11 +255,24 @@ mod tests {
             })
         };
         let rows: Vec<_> = odds.into_iter().flat_map(weighted).collect();
-        let names = InputNames { of_pair: vec!["b", "a"], of_label: Vec::new() };
-        let stored = fit_network(&Vec::from_iter(&rows), &names, Shape { hidden_units: 8, steps: 3000 });
+        let names = InputNames {
+            of_pair: vec!["b", "a"],
+            of_label: Vec::new(),
+        };
+        let stored = fit_network(
+            &Vec::from_iter(&rows),
+            &names,
+            Shape {
+                hidden_units: 8,
+                steps: 3000,
+            },
+        );
         let network = Network::new(stored, &names.all()).unwrap();
         for (values, rate) in odds {
-            assert!((sigmoid(network.logit(&values)) - rate).abs() < 0.02, "{values:?}");
+            assert!(
+                (sigmoid(network.logit(&values)) - rate).abs() < 0.02,
+                "{values:?}"
+            );
         }
     }
 }

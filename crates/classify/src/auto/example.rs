@@ -42,10 +42,15 @@ impl Example {
         let meaning = label_vectors.features(label, features.compared_host, vectors);
         Self {
             revision: xxh3_64_with_seed(document.source.as_bytes(), document.record.into()),
-            features: PairFeatures { meaning, ..features },
+            features: PairFeatures {
+                meaning,
+                ..features
+            },
             representation: Representation {
                 words: analysis.words.clone(),
-                headings: profiles.lexicon.bag_of_headings(analysis.other_headings(label)),
+                headings: profiles
+                    .lexicon
+                    .bag_of_headings(analysis.other_headings(label)),
                 vector: vectors.mean.clone(),
             },
         }

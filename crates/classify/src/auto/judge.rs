@@ -54,7 +54,13 @@ impl<'a> Judge<'a> {
         reader: &mut Reader<'_, '_>,
     ) -> Result<Self, ClassifyError> {
         let label_vectors = LabelVectors::new(job.labels, reader.embeddings()?)?;
-        Ok(Self { job, profiles, label_vectors, fits, cutoffs })
+        Ok(Self {
+            job,
+            profiles,
+            label_vectors,
+            fits,
+            cutoffs,
+        })
     }
 
     fn score(&self, article: &Prepared<'_>, sentences: &EmbeddedSentences) -> Vec<Score> {
@@ -62,20 +68,43 @@ impl<'a> Judge<'a> {
         let vectors = ArticleVectors::new(sentences);
         let rows = Rows::new(self.job, analysis.document);
         let mut scores = Vec::new();
-        for &Screened { label, is_candidate, .. } in &article.pairs {
-            let example = Example::new(&self.profiles, &self.label_vectors, label, analysis, &vectors);
+        for &Screened {
+            label,
+            is_candidate,
+            ..
+        } in &article.pairs
+        {
+            let example = Example::new(
+                &self.profiles,
+                &self.label_vectors,
+                label,
+                analysis,
+                &vectors,
+            );
             let model = self.fits[label].model_for(analysis.document, analysis.is_later(label));
             let is_moved = analysis.tie(label) == Some(Tie::Moved);
-            let score = if is_moved { 1.0 } else { model.score(Weights::built_in(), &example) };
+            let score = if is_moved {
+                1.0
+            } else {
+                model.score(Weights::built_in(), &example)
+            };
             let occurrence = analysis.occurrence(label);
             if !is_candidate && occurrence.is_none() && score < LEAST_SCORE_OUTSIDE {
                 continue;
             }
 
-            let quote = |kind, ordinal| Some(Evidence { kind, text: rows.sentence(ordinal)? });
+            let quote = |kind, ordinal| {
+                Some(Evidence {
+                    kind,
+                    text: rows.sentence(ordinal)?,
+                })
+            };
             let by_sentence = || {
                 let nearest = self.label_vectors.nearest_sentence(label, &vectors);
-                quote(EvidenceKind::Sentence, nearest.or_else(|| analysis.best_worded_sentence(label))?)
+                quote(
+                    EvidenceKind::Sentence,
+                    nearest.or_else(|| analysis.best_worded_sentence(label))?,
+                )
             };
             let evidence = match occurrence {
                 _ if is_moved => Some(by_mapping()),
@@ -98,14 +127,26 @@ impl<'a> Judge<'a> {
 
 fn by_mapping() -> Evidence {
     let text = "It has a supplementary record, or a heading with a qualifier, that NLM replaces with this descriptor.";
-    Evidence { kind: EvidenceKind::NlmMapping, text: text.into() }
+    Evidence {
+        kind: EvidenceKind::NlmMapping,
+        text: text.into(),
+    }
 }
 
 fn by_later_article(model: &LabelModel, example: &Example) -> Option<Evidence> {
     let exemplar = model.decisive_exemplar(Weights::built_in(), example)?;
-    let title = exemplar.title.as_ref().map_or(".".into(), |title| format!(": {title}"));
-    let text = format!("Resembles article {}, which NLM has indexed with it{title}", exemplar.doc_id);
-    Some(Evidence { kind: EvidenceKind::LaterArticle, text })
+    let title = exemplar
+        .title
+        .as_ref()
+        .map_or(".".into(), |title| format!(": {title}"));
+    let text = format!(
+        "Resembles article {}, which NLM has indexed with it{title}",
+        exemplar.doc_id
+    );
+    Some(Evidence {
+        kind: EvidenceKind::LaterArticle,
+        text,
+    })
 }
 
 impl PartScorer for Judge<'_> {
@@ -117,20 +158,41 @@ impl PartScorer for Judge<'_> {
         take: Take<'_>,
     ) -> Result<(), ClassifyError> {
         let of_job = Screen::of_job(self.job, &self.profiles);
-        let screen = if background.is_some() { Screen { outsiders: Outsiders::None, ..of_job } } else { of_job };
+        let screen = if background.is_some() {
+            Screen {
+                outsiders: Outsiders::None,
+                ..of_job
+            }
+        } else {
+            of_job
+        };
         let pairs = background.unwrap_or(self.job.candidates);
         let (documents, candidate_for) = screen.articles(pairs, part)?;
 
-        let prepared = documents.par_iter().zip(&candidate_for).filter_map(|(document, candidate_for)| {
-            let analysis = self.profiles.analyse(document);
-            let pairs = screen.pairs(&analysis, candidate_for);
-            let is_embedded = background.is_some() || self.cutoffs.affords(&document.doc_id, &pairs);
-            (!pairs.is_empty()).then_some(Prepared { analysis, pairs, is_embedded })
-        });
+        let prepared =
+            documents
+                .par_iter()
+                .zip(&candidate_for)
+                .filter_map(|(document, candidate_for)| {
+                    let analysis = self.profiles.analyse(document);
+                    let pairs = screen.pairs(&analysis, candidate_for);
+                    let is_embedded =
+                        background.is_some() || self.cutoffs.affords(&document.doc_id, &pairs);
+                    (!pairs.is_empty()).then_some(Prepared {
+                        analysis,
+                        pairs,
+                        is_embedded,
+                    })
+                });
         let articles: Vec<_> = prepared.collect();
-        reader.progress.advance((documents.len() - articles.len()) as u64);
+        reader
+            .progress
+            .advance((documents.len() - articles.len()) as u64);
 
-        let wanted: Vec<_> = articles.iter().map(|article| (article.analysis.document, article.is_embedded)).collect();
+        let wanted: Vec<_> = articles
+            .iter()
+            .map(|article| (article.analysis.document, article.is_embedded))
+            .collect();
         let score = |index: usize, sentences: &_| Ok(self.score(&articles[index], sentences));
         reader.with_vectors(&pairs.corpus().parts()[part], &wanted, score, |scores| {
             Ok(scores.iter().try_for_each(&mut *take)?)

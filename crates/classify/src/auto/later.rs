@@ -32,9 +32,14 @@ pub(super) struct Exemplar {
 
 impl LaterModel {
     pub fn fit(samples: &[&LaterSample]) -> Self {
-        let counts = samples.iter().fold(LaterCounts::default(), |sum, sample| sum + sample.counts);
+        let counts = samples
+            .iter()
+            .fold(LaterCounts::default(), |sum, sample| sum + sample.counts);
         if counts.positives() == 0 {
-            return Self { counts, ..Self::default() };
+            return Self {
+                counts,
+                ..Self::default()
+            };
         }
         let examples = || samples.iter().flat_map(|sample| &sample.examples);
         let targets = examples().map(|example| Target {
@@ -46,23 +51,35 @@ impl LaterModel {
 
         let mut positives: Vec<_> = examples().filter(|example| example.has_label).collect();
         positives.sort_by_key(|example| example.doc_id.rank(0));
-        let exemplars = positives.into_iter().take(MOST_EXEMPLARS).map(|example| Exemplar {
-            doc_id: example.doc_id.clone(),
-            title: example.title.clone(),
-            direction: centred(&example.representation.vector, ridge.centre()),
-        });
-        Self { counts, exemplars: exemplars.collect(), ridge }
+        let exemplars = positives
+            .into_iter()
+            .take(MOST_EXEMPLARS)
+            .map(|example| Exemplar {
+                doc_id: example.doc_id.clone(),
+                title: example.title.clone(),
+                direction: centred(&example.representation.vector, ridge.centre()),
+            });
+        Self {
+            counts,
+            exemplars: exemplars.collect(),
+            ridge,
+        }
     }
 
     /// The positive that an article is nearest to, with their cosine.
     pub fn nearest(&self, article: &Representation) -> Option<(&Exemplar, f32)> {
         let direction = centred(&article.vector, self.ridge.centre());
-        let cosines = self.exemplars.iter().map(|exemplar| (exemplar, dot(&exemplar.direction, &direction)));
+        let cosines = self
+            .exemplars
+            .iter()
+            .map(|exemplar| (exemplar, dot(&exemplar.direction, &direction)));
         cosines.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     pub fn likeness(&self, article: &Representation) -> LikenessFeatures {
-        let Some((_, cosine)) = self.nearest(article) else { return LikenessFeatures::default() };
+        let Some((_, cosine)) = self.nearest(article) else {
+            return LikenessFeatures::default();
+        };
         let estimate = self.ridge.estimate(article);
         LikenessFeatures {
             likeness_to_later: estimate,

@@ -36,12 +36,17 @@ impl LabelFit {
         let folds = if include_later { 0..FOLDS } else { 0..0 };
         Self {
             for_earlier: LabelModel::fit(weights, sample, None),
-            for_later: folds.map(|fold| LabelModel::fit(weights, sample, Some(fold))).collect(),
+            for_later: folds
+                .map(|fold| LabelModel::fit(weights, sample, Some(fold)))
+                .collect(),
         }
     }
 
     pub(super) fn model_for(&self, document: &Document, is_later: bool) -> &LabelModel {
-        self.for_later.get(fold_of(document)).filter(|_| is_later).unwrap_or(&self.for_earlier)
+        self.for_later
+            .get(fold_of(document))
+            .filter(|_| is_later)
+            .unwrap_or(&self.for_earlier)
     }
 }
 
@@ -51,7 +56,11 @@ impl<'a> Screen<'a> {
         Self {
             profiles,
             network: &Weights::built_in().screen,
-            outsiders: if job.looks_outside_hosts() { Outsiders::for_corpus(articles) } else { Outsiders::None },
+            outsiders: if job.looks_outside_hosts() {
+                Outsiders::for_corpus(articles)
+            } else {
+                Outsiders::None
+            },
             include_later: job.settings.include_later,
         }
     }
@@ -67,8 +76,10 @@ impl<'a> Screen<'a> {
         }
         let mut labels: HashMap<_, _> = pairs.records(part)?.into_iter().collect();
         let documents = pairs.corpus().documents(&pairs.corpus().parts()[part])?;
-        let candidate_for =
-            documents.iter().map(|document| labels.remove(&document.record).unwrap_or_default()).collect();
+        let candidate_for = documents
+            .iter()
+            .map(|document| labels.remove(&document.record).unwrap_or_default())
+            .collect();
         Ok((documents, candidate_for))
     }
 }
@@ -85,18 +96,37 @@ pub(crate) fn learn(
     let label_vectors = LabelVectors::new(job.labels, reader.embeddings()?)?;
 
     let mut survey = Survey::new(screen, verdicts, job.looks_outside_hosts());
-    reader.progress.start("Finding terms", job.articles_to_read(), Unit::Items("articles"));
+    reader.progress.start(
+        "Finding terms",
+        job.articles_to_read(),
+        Unit::Items("articles"),
+    );
     for part in 0..job.candidates.corpus().parts().len() {
         let (documents, candidate_for) = screen.articles(job.candidates, part)?;
-        survey.add(part, &documents, &candidate_for, |document, pairs| search.offer(&document.doc_id, pairs));
+        survey.add(part, &documents, &candidate_for, |document, pairs| {
+            search.offer(&document.doc_id, pairs)
+        });
         reader.progress.advance(documents.len() as u64);
     }
     let cutoffs = search.finish();
 
-    let sampler = Sampler { profiles, label_vectors: &label_vectors, verdicts };
+    let sampler = Sampler {
+        profiles,
+        label_vectors: &label_vectors,
+        verdicts,
+    };
     let drawn = read_drawn(job, &sampler, &survey.drawn(), &cutoffs, reader)?;
-    let fit = |sample: LabelSample| LabelFit::new(Weights::built_in(), &sample, job.settings.include_later);
-    Ok((sampler.samples(&survey, drawn).into_par_iter().map(fit).collect(), cutoffs))
+    let fit = |sample: LabelSample| {
+        LabelFit::new(Weights::built_in(), &sample, job.settings.include_later)
+    };
+    Ok((
+        sampler
+            .samples(&survey, drawn)
+            .into_par_iter()
+            .map(fit)
+            .collect(),
+        cutoffs,
+    ))
 }
 
 fn read_drawn(
@@ -108,12 +138,30 @@ fn read_drawn(
 ) -> Result<Vec<Drawn>, ClassifyError> {
     let screen = Screen::of_job(job, sampler.profiles);
     let mut drawn = Vec::new();
-    reader.progress.start("Reading the articles to learn from", roles.len() as u64, Unit::Items("articles"));
+    reader.progress.start(
+        "Reading the articles to learn from",
+        roles.len() as u64,
+        Unit::Items("articles"),
+    );
     for (part, stored) in job.candidates.corpus().parts().iter().enumerate() {
-        if roles.range(Place { part, record: 0 }..Place { part: part + 1, record: 0 }).next().is_none() {
+        if roles
+            .range(
+                Place { part, record: 0 }..Place {
+                    part: part + 1,
+                    record: 0,
+                },
+            )
+            .next()
+            .is_none()
+        {
             continue;
         }
-        let roles_of = |document: &Document| roles.get(&Place { part, record: document.record });
+        let roles_of = |document: &Document| {
+            roles.get(&Place {
+                part,
+                record: document.record,
+            })
+        };
         let (documents, candidate_for) = screen.articles(job.candidates, part)?;
         let chosen: Vec<_> = documents
             .par_iter()
@@ -128,8 +176,10 @@ fn read_drawn(
                 Some((analysis, roles, is_embedded))
             })
             .collect();
-        let wanted: Vec<_> =
-            chosen.iter().map(|(analysis, _, is_embedded)| (analysis.document, *is_embedded)).collect();
+        let wanted: Vec<_> = chosen
+            .iter()
+            .map(|(analysis, _, is_embedded)| (analysis.document, *is_embedded))
+            .collect();
         let read = |index: usize, sentences: &_| {
             let (analysis, roles, _) = &chosen[index];
             Ok(sampler.read(analysis, &ArticleVectors::new(sentences), roles))
@@ -159,11 +209,17 @@ mod tests {
     const ARTICLES: u64 = 12;
 
     fn document(number: u64) -> Document {
-        Document { doc_id: DocId::from(&number.to_string()), ..Document::default() }
+        Document {
+            doc_id: DocId::from(&number.to_string()),
+            ..Document::default()
+        }
     }
 
     fn representation(number: u64) -> Representation {
-        Representation { words: Arc::new(vec![(number % 3, 0.8), (10 + number, 0.6)]), ..Representation::default() }
+        Representation {
+            words: Arc::new(vec![(number % 3, 0.8), (10 + number, 0.6)]),
+            ..Representation::default()
+        }
     }
 
     /// Later articles, of which every third has the label, except that `flipped` has the opposite.
@@ -193,11 +249,15 @@ mod tests {
     fn a_later_articles_own_label_never_reaches_its_score() {
         let weights = Weights::built_in();
         for number in 0..ARTICLES {
-            let example =
-                Example { revision: number, features: PairFeatures::default(), representation: representation(number) };
+            let example = Example {
+                revision: number,
+                features: PairFeatures::default(),
+                representation: representation(number),
+            };
             let score = |flipped: Option<u64>, is_later: bool| {
                 let fit = LabelFit::new(weights, &sample(flipped), true);
-                fit.model_for(&document(number), is_later).score(weights, &example)
+                fit.model_for(&document(number), is_later)
+                    .score(weights, &example)
             };
             assert_eq!(score(None, true), score(Some(number), true));
             // An earlier article with the same text does learn from it.

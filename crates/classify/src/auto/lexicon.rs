@@ -36,7 +36,8 @@ impl Lexicon {
     }
 
     pub fn add(&mut self, documents: &[Document], links: Option<&HeadingLinks>) {
-        let stems_of = |document: &Document| count(Words::of(&document.text()).content_forms().map(stem));
+        let stems_of =
+            |document: &Document| count(Words::of(&document.text()).content_forms().map(stem));
         for stems in documents.par_iter().map(stems_of).collect::<Vec<_>>() {
             self.stems.add(&stems);
         }
@@ -59,11 +60,20 @@ impl Lexicon {
     /// Tf-idf with logarithmic counts, at unit length.
     pub fn bag_of_words<'a>(&self, words: impl Iterator<Item = &'a str>) -> Bag {
         let counts = count(words.map(stem)).into_iter();
-        unit(counts.map(|(stem, count)| (stem, (1.0 + count.ln()) * self.stems.idf(stem))).collect())
+        unit(
+            counts
+                .map(|(stem, count)| (stem, (1.0 + count.ln()) * self.stems.idf(stem)))
+                .collect(),
+        )
     }
 
     /// Each heading's idf, at unit length.
     pub fn bag_of_headings<'a>(&self, headings: impl Iterator<Item = &'a str>) -> Bag {
-        unit(count(headings).into_iter().map(|(heading, _)| (heading, self.headings.idf(heading))).collect())
+        unit(
+            count(headings)
+                .into_iter()
+                .map(|(heading, _)| (heading, self.headings.idf(heading)))
+                .collect(),
+        )
     }
 }

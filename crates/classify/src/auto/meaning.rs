@@ -23,14 +23,38 @@ const LEAST_SPAN: f32 = 0.01;
 
 /// Model-written topics, each with a sentence about it.
 const REFERENCE: [(&str, &str); 8] = [
-    ("Asthma", "Wheezing and airway obstruction improved after inhaled steroids."),
-    ("Bone Fractures", "The broken femur was fixed with a plate and healed in ten weeks."),
-    ("Photosynthesis", "Leaves fixed more carbon dioxide under bright light."),
-    ("Malaria", "Plasmodium parasites were seen in the blood smears of febrile children."),
-    ("Nursing Education", "Student nurses rated the new curriculum and their clinical teachers."),
-    ("DNA Repair", "The enzyme excises damaged bases and reseals the strand."),
-    ("Depression", "Low mood and hopelessness lessened during treatment with antidepressants."),
-    ("Water Pollution", "Industrial effluent raised the mercury level of the river."),
+    (
+        "Asthma",
+        "Wheezing and airway obstruction improved after inhaled steroids.",
+    ),
+    (
+        "Bone Fractures",
+        "The broken femur was fixed with a plate and healed in ten weeks.",
+    ),
+    (
+        "Photosynthesis",
+        "Leaves fixed more carbon dioxide under bright light.",
+    ),
+    (
+        "Malaria",
+        "Plasmodium parasites were seen in the blood smears of febrile children.",
+    ),
+    (
+        "Nursing Education",
+        "Student nurses rated the new curriculum and their clinical teachers.",
+    ),
+    (
+        "DNA Repair",
+        "The enzyme excises damaged bases and reseals the strand.",
+    ),
+    (
+        "Depression",
+        "Low mood and hopelessness lessened during treatment with antidepressants.",
+    ),
+    (
+        "Water Pollution",
+        "Industrial effluent raised the mercury level of the river.",
+    ),
 ];
 
 /// Maps a model's cosines so that a reference topic has 1 with its own sentence and 0 with the others. That lets one
@@ -44,10 +68,20 @@ struct Scale {
 impl Scale {
     fn new(topics: &[Vec<f32>], sentences: &[Vec<f32>]) -> Self {
         let count = topics.len() as f32;
-        let related: f32 = topics.iter().zip(sentences).map(|(topic, sentence)| dot(topic, sentence)).sum();
-        let all: f32 = topics.iter().flat_map(|topic| sentences.iter().map(|sentence| dot(topic, sentence))).sum();
+        let related: f32 = topics
+            .iter()
+            .zip(sentences)
+            .map(|(topic, sentence)| dot(topic, sentence))
+            .sum();
+        let all: f32 = topics
+            .iter()
+            .flat_map(|topic| sentences.iter().map(|sentence| dot(topic, sentence)))
+            .sum();
         let unrelated = (all - related) / (count * (count - 1.0));
-        Self { unrelated, span: (related / count - unrelated).max(LEAST_SPAN) }
+        Self {
+            unrelated,
+            span: (related / count - unrelated).max(LEAST_SPAN),
+        }
     }
 
     fn apply(self, cosine: f32) -> f32 {
@@ -81,7 +115,10 @@ pub(super) struct ArticleVectors<'a> {
 
 impl<'a> ArticleVectors<'a> {
     pub fn new(sentences: &'a EmbeddedSentences) -> Self {
-        Self { sentences, mean: sentences.mean().into() }
+        Self {
+            sentences,
+            mean: sentences.mean().into(),
+        }
     }
 }
 
@@ -96,19 +133,38 @@ struct Texts {
 impl Texts {
     fn of(label: &Label) -> Self {
         let name = uninverted(&label.name);
-        let defined = label.definition.as_ref().map_or(name.clone(), |definition| format!("{name}: {definition}"));
+        let defined = label
+            .definition
+            .as_ref()
+            .map_or(name.clone(), |definition| format!("{name}: {definition}"));
         let mut terms = vec![name];
-        for term in label.terms.iter().filter(|term| !Term::new(term, &label.abbreviations).is_abbreviation) {
+        for term in label
+            .terms
+            .iter()
+            .filter(|term| !Term::new(term, &label.abbreviations).is_abbreviation)
+        {
             let term = uninverted(term);
             if terms.len() < MOST_TERMS && !terms.contains(&term) {
                 terms.push(term);
             }
         }
-        Self { defined, terms, hosts: label.hosts.iter().map(|host| uninverted(&host.name)).collect() }
+        Self {
+            defined,
+            terms,
+            hosts: label
+                .hosts
+                .iter()
+                .map(|host| uninverted(&host.name))
+                .collect(),
+        }
     }
 
     fn all(&self) -> impl Iterator<Item = &str> {
-        [&self.defined].into_iter().chain(&self.terms).chain(&self.hosts).map(String::as_str)
+        [&self.defined]
+            .into_iter()
+            .chain(&self.terms)
+            .chain(&self.hosts)
+            .map(String::as_str)
     }
 }
 
@@ -127,7 +183,10 @@ fn mean_direction(vectors: &[Vec<f32>]) -> Vec<f32> {
 impl Directions {
     fn new(defined: Vec<f32>, terms: &[Vec<f32>], hosts: &[Vec<f32>]) -> Self {
         let label = mean_direction(&[defined, mean_direction(terms)]);
-        let mut hosts: Vec<_> = hosts.iter().map(|host| HostDirections::new(&label, host)).collect();
+        let mut hosts: Vec<_> = hosts
+            .iter()
+            .map(|host| HostDirections::new(&label, host))
+            .collect();
         if hosts.is_empty() {
             hosts.push(HostDirections::default());
         }
@@ -138,9 +197,16 @@ impl Directions {
 impl HostDirections {
     fn new(label: &[f32], host: &[f32]) -> Self {
         let shared = dot(label, host);
-        let rest: Vec<_> = label.iter().zip(host).map(|(own, host)| own - shared * host).collect();
+        let rest: Vec<_> = label
+            .iter()
+            .zip(host)
+            .map(|(own, host)| own - shared * host)
+            .collect();
         let length = dot(&rest, &rest).sqrt().max(SHORTEST_CONTRAST);
-        Self { host: host.to_vec(), contrast: rest.iter().map(|value| value / length).collect() }
+        Self {
+            host: host.to_vec(),
+            contrast: rest.iter().map(|value| value / length).collect(),
+        }
     }
 }
 
@@ -154,7 +220,12 @@ struct Similarities {
 
 impl Similarities {
     fn of(article: &ArticleVectors<'_>, direction: &[f32], scale: Scale) -> Self {
-        let Some((_, first)) = article.sentences.iter().next().filter(|_| !direction.is_empty()) else {
+        let Some((_, first)) = article
+            .sentences
+            .iter()
+            .next()
+            .filter(|_| !direction.is_empty())
+        else {
             return Self::default();
         };
         Self {
@@ -175,17 +246,37 @@ impl LabelVectors {
         let mut next = |count: usize| vectors.by_ref().take(count).collect::<Vec<_>>();
 
         let scale = Scale::new(&next(REFERENCE.len()), &next(REFERENCE.len()));
-        let directions =
-            |texts: &Texts| Directions::new(next(1).concat(), &next(texts.terms.len()), &next(texts.hosts.len()));
-        Ok(Self { scale, by_label: texts.iter().map(directions).collect() })
+        let directions = |texts: &Texts| {
+            Directions::new(
+                next(1).concat(),
+                &next(texts.terms.len()),
+                &next(texts.hosts.len()),
+            )
+        };
+        Ok(Self {
+            scale,
+            by_label: texts.iter().map(directions).collect(),
+        })
     }
 
-    pub fn features(&self, label: usize, host: HostIndex, article: &ArticleVectors<'_>) -> MeaningFeatures {
+    pub fn features(
+        &self,
+        label: usize,
+        host: HostIndex,
+        article: &ArticleVectors<'_>,
+    ) -> MeaningFeatures {
         let own = Similarities::of(article, &self.by_label[label].label, self.scale);
         let directions = &self.by_label[label].hosts[host];
         let host = Similarities::of(article, &directions.host, self.scale);
         // A contrast has lost what all texts share, along with the host.
-        let contrast = Similarities::of(article, &directions.contrast, Scale { unrelated: 0.0, ..self.scale });
+        let contrast = Similarities::of(
+            article,
+            &directions.contrast,
+            Scale {
+                unrelated: 0.0,
+                ..self.scale
+            },
+        );
         MeaningFeatures {
             embedded: flag(!article.mean.is_empty()),
             label_best_sentence: own.best_sentence,
@@ -208,13 +299,26 @@ impl LabelVectors {
     /// Once for each host, or once if it has none.
     pub fn describe(&self, index: usize, label: &Label) -> Vec<DescriptionFeatures> {
         let directions = &self.by_label[index];
-        let in_branch = |branch: char| flag(label.tree_numbers.iter().any(|place| place.starts_with(branch)));
+        let in_branch = |branch: char| {
+            flag(
+                label
+                    .tree_numbers
+                    .iter()
+                    .any(|place| place.starts_with(branch)),
+            )
+        };
         let alone = DescriptionFeatures {
             name_words: log_count(Words::of(&label.name).content_forms().count() as u32),
             name_distinctive: distinctive_share(label, None),
             has_definition: flag(label.definition.is_some()),
             has_narrower: flag(!label.narrower.is_empty()),
-            new_siblings: log_count(label.siblings.iter().filter(|sibling| sibling.is_new).count() as u32),
+            new_siblings: log_count(
+                label
+                    .siblings
+                    .iter()
+                    .filter(|sibling| sibling.is_new)
+                    .count() as u32,
+            ),
             is_organism: in_branch('B'),
             is_disease: in_branch('C'),
             is_substance: in_branch('D'),
@@ -229,6 +333,11 @@ impl LabelVectors {
             similarity_to_host: self.scale.apply(dot(&directions.label, &own.host)),
             ..alone
         };
-        label.hosts.iter().zip(&directions.hosts).map(beside).collect()
+        label
+            .hosts
+            .iter()
+            .zip(&directions.hosts)
+            .map(beside)
+            .collect()
     }
 }

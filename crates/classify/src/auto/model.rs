@@ -34,7 +34,11 @@ pub(super) struct LabelContext {
 impl LabelContext {
     /// The later articles of the fold `held_out` are not learnt from.
     pub fn fit(sample: &LabelSample, held_out: Option<usize>) -> Self {
-        let folds = sample.later.iter().enumerate().filter(|&(fold, _)| Some(fold) != held_out);
+        let folds = sample
+            .later
+            .iter()
+            .enumerate()
+            .filter(|&(fold, _)| Some(fold) != held_out);
         let later: Vec<&LaterSample> = folds.map(|(_, later)| later).collect();
         Self {
             descriptions: sample.descriptions.clone(),
@@ -58,7 +62,11 @@ impl LabelContext {
     }
 
     pub fn pool(&self, first: &Network, sample: &LabelSample) -> PoolStatistics {
-        let logits: Vec<_> = sample.earlier.iter().map(|earlier| self.logit(first, &earlier.example)).collect();
+        let logits: Vec<_> = sample
+            .earlier
+            .iter()
+            .map(|earlier| self.logit(first, &earlier.example))
+            .collect();
         PoolStatistics::fit(&sample.earlier, &logits)
     }
 }
@@ -75,30 +83,52 @@ impl LabelModel {
     pub fn fit(weights: &Weights, sample: &LabelSample, held_out: Option<usize>) -> Self {
         let context = LabelContext::fit(sample, held_out);
         let pool = context.pool(&weights.first, sample);
-        let model = Self { context, pool, correction: Correction::default() };
-        let verdicts = sample.earlier.iter().filter_map(|earlier| match earlier.answer? {
-            Answer::Verdict(verdict) => Some((model.uncorrected(weights, &earlier.example), verdict)),
-            // These are all positive, and no sample of anything.
-            Answer::Moved => None,
-        });
-        Self { correction: Correction::fit(&verdicts.collect::<Vec<_>>()), ..model }
+        let model = Self {
+            context,
+            pool,
+            correction: Correction::default(),
+        };
+        let verdicts = sample
+            .earlier
+            .iter()
+            .filter_map(|earlier| match earlier.answer? {
+                Answer::Verdict(verdict) => {
+                    Some((model.uncorrected(weights, &earlier.example), verdict))
+                }
+                // These are all positive, and no sample of anything.
+                Answer::Moved => None,
+            });
+        Self {
+            correction: Correction::fit(&verdicts.collect::<Vec<_>>()),
+            ..model
+        }
     }
 
     fn uncorrected(&self, weights: &Weights, example: &Example) -> Uncorrected {
         let first_logit = self.context.logit(&weights.first, example);
-        let inputs = self.pool.inputs(example, first_logit, self.context.counts.scale());
+        let inputs = self
+            .pool
+            .inputs(example, first_logit, self.context.counts.scale());
         let mut logit = weights.second.logit(&inputs.values());
         if self.context.counts.indexed == 0 && !example.features.is_indexed() {
             logit += LOGIT_FOR_THOROUGH_INDEXING;
         }
-        Uncorrected { logit, neighbours: inputs.neighbours.neighbours }
+        Uncorrected {
+            logit,
+            neighbours: inputs.neighbours.neighbours,
+        }
     }
 
     /// The probability that indexers would give the article this label.
     pub fn score(&self, weights: &Weights, example: &Example) -> f32 {
         let probability = sigmoid(self.correction.apply(self.uncorrected(weights, example)));
-        let is_only_denied = example.features.wording.term_is_denied > 0.0 && !example.features.has_term();
-        if is_only_denied { probability * FACTOR_IF_ONLY_DENIED } else { probability }
+        let is_only_denied =
+            example.features.wording.term_is_denied > 0.0 && !example.features.has_term();
+        if is_only_denied {
+            probability * FACTOR_IF_ONLY_DENIED
+        } else {
+            probability
+        }
     }
 
     /// The later article that it is nearest to, if its likeness to those is what raised its score.
@@ -106,7 +136,13 @@ impl LabelModel {
         let (exemplar, cosine) = self.context.later.nearest(&example.representation)?;
         let inputs = self.context.inputs(example);
         let with_likeness = weights.first.logit(&inputs.values());
-        let without = weights.first.logit(&FirstInputs { likeness: LikenessFeatures::default(), ..inputs }.values());
+        let without = weights.first.logit(
+            &FirstInputs {
+                likeness: LikenessFeatures::default(),
+                ..inputs
+            }
+            .values(),
+        );
         (cosine > 0.0 && with_likeness - without >= DECISIVE_LIKENESS).then_some(exemplar)
     }
 }

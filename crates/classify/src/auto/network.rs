@@ -51,12 +51,26 @@ pub(super) struct Network {
 impl Network {
     /// A network that takes values in the order of `names`.
     pub fn new(stored: StoredNetwork, names: &[&str]) -> Result<Self, Mismatch> {
-        let StoredNetwork { bias, hidden_bias, output, inputs: mut by_name } = stored;
-        let take = |&name: &&str| by_name.remove(name).ok_or_else(|| Mismatch::Missing(name.into()));
+        let StoredNetwork {
+            bias,
+            hidden_bias,
+            output,
+            inputs: mut by_name,
+        } = stored;
+        let take = |&name: &&str| {
+            by_name
+                .remove(name)
+                .ok_or_else(|| Mismatch::Missing(name.into()))
+        };
         let inputs = names.iter().map(take).collect::<Result<_, _>>()?;
         match by_name.into_keys().next() {
             Some(name) => Err(Mismatch::Unknown(name)),
-            None => Ok(Self { bias, hidden_bias, output, inputs }),
+            None => Ok(Self {
+                bias,
+                hidden_bias,
+                output,
+                inputs,
+            }),
         }
     }
 
@@ -70,7 +84,12 @@ impl Network {
                 *unit += weight * value;
             }
         }
-        logit + hidden.iter().zip(&self.output).map(|(unit, weight)| unit.max(0.0) * weight).sum::<f32>()
+        logit
+            + hidden
+                .iter()
+                .zip(&self.output)
+                .map(|(unit, weight)| unit.max(0.0) * weight)
+                .sum::<f32>()
     }
 }
 
@@ -79,9 +98,23 @@ mod tests {
     use super::*;
 
     fn stored() -> StoredNetwork {
-        let input = |linear, hidden| Input { low: 0.0, high: 2.0, linear, hidden: vec![hidden] };
-        let inputs = [("a".into(), input(1.0, -1.0)), ("b".into(), input(10.0, 1.0))].into();
-        StoredNetwork { bias: 0.5, hidden_bias: vec![0.0], output: vec![100.0], inputs }
+        let input = |linear, hidden| Input {
+            low: 0.0,
+            high: 2.0,
+            linear,
+            hidden: vec![hidden],
+        };
+        let inputs = [
+            ("a".into(), input(1.0, -1.0)),
+            ("b".into(), input(10.0, 1.0)),
+        ]
+        .into();
+        StoredNetwork {
+            bias: 0.5,
+            hidden_bias: vec![0.0],
+            output: vec![100.0],
+            inputs,
+        }
     }
 
     #[test]
@@ -93,7 +126,13 @@ mod tests {
 
     #[test]
     fn weights_of_other_features_are_refused() {
-        assert_eq!(Network::new(stored(), &["a", "c"]).unwrap_err(), Mismatch::Missing("c".into()));
-        assert_eq!(Network::new(stored(), &["a"]).unwrap_err(), Mismatch::Unknown("b".into()));
+        assert_eq!(
+            Network::new(stored(), &["a", "c"]).unwrap_err(),
+            Mismatch::Missing("c".into())
+        );
+        assert_eq!(
+            Network::new(stored(), &["a"]).unwrap_err(),
+            Mismatch::Unknown("b".into())
+        );
     }
 }

@@ -79,21 +79,42 @@ pub(super) struct PoolStatistics {
 impl PoolStatistics {
     /// `logits` are the examples' first scores.
     pub fn fit(examples: &[EarlierExample], logits: &[f32]) -> Self {
-        let mut pool = Self { best_logit: -LARGEST_LOGIT, ..Self::default() };
+        let mut pool = Self {
+            best_logit: -LARGEST_LOGIT,
+            ..Self::default()
+        };
         let mut targets = Vec::new();
         let mut revisions = Vec::new();
-        for (EarlierExample { example, weight, answer, .. }, logit) in examples.iter().zip(logits) {
+        for (
+            EarlierExample {
+                example,
+                weight,
+                answer,
+                ..
+            },
+            logit,
+        ) in examples.iter().zip(logits)
+        {
             let logit = logit.clamp(-LARGEST_LOGIT, LARGEST_LOGIT);
             pool.count(example, logit, *weight);
 
             let features = &example.features;
             let probability = sigmoid(logit);
-            if answer.is_some() || features.has_host() || features.has_term() || probability >= LEAST_PROBABILITY {
+            if answer.is_some()
+                || features.has_host()
+                || features.has_term()
+                || probability >= LEAST_PROBABILITY
+            {
                 revisions.push(example.revision);
                 targets.push(Target {
                     article: &example.representation,
-                    value: answer.map_or(probability, |answer| flag(answer != Answer::Verdict(false))),
-                    penalty: if answer.is_some() { PENALTY_IF_KNOWN } else { PENALTY },
+                    value: answer
+                        .map_or(probability, |answer| flag(answer != Answer::Verdict(false))),
+                    penalty: if answer.is_some() {
+                        PENALTY_IF_KNOWN
+                    } else {
+                        PENALTY
+                    },
                 });
             }
         }
@@ -102,7 +123,12 @@ impl PoolStatistics {
             pool.estimates.add(estimate, 1.0);
         }
         let left_out = revisions.into_iter().zip(fit.left_out).collect();
-        Self { ridge: fit.model, mean_of_likely: fit.mean, left_out, ..pool }
+        Self {
+            ridge: fit.model,
+            mean_of_likely: fit.mean,
+            left_out,
+            ..pool
+        }
     }
 
     fn count(&mut self, example: &Example, logit: f32, weight: f32) {
@@ -123,7 +149,12 @@ impl PoolStatistics {
     }
 
     /// What the second network reads. Expected counts are multiplied by `scale`.
-    pub fn inputs<'a>(&self, example: &'a Example, first_logit: f32, scale: f32) -> SecondInputs<'a> {
+    pub fn inputs<'a>(
+        &self,
+        example: &'a Example,
+        first_logit: f32,
+        scale: f32,
+    ) -> SecondInputs<'a> {
         let pair = &example.features;
         let first_logit = first_logit.clamp(-LARGEST_LOGIT, LARGEST_LOGIT);
         let known = self.left_out.get(&example.revision).copied();
@@ -142,17 +173,39 @@ impl PoolStatistics {
         let hosted = self.hosted.at_least(pair.has_host(), probability);
         let elsewhere = self.elsewhere.at_least(!pair.has_host(), probability);
         let with_term = self.with_term.at_least(pair.has_term(), probability);
-        let expected = |moments: Moments| ((moments.sum * scale).max(moments.sum.min(1.0)) + 0.1).ln();
-        let mean_of_likely = if self.left_out.is_empty() { probability } else { self.mean_of_likely };
+        let expected =
+            |moments: Moments| ((moments.sum * scale).max(moments.sum.min(1.0)) + 0.1).ln();
+        let mean_of_likely = if self.left_out.is_empty() {
+            probability
+        } else {
+            self.mean_of_likely
+        };
         let pool = PoolFeatures {
             best_logit: self.best_logit.max(first_logit),
-            mean_logit_of_likely: Prior { rate: 0.5, weight: 0.002 }.logit(mean_of_likely, 1.0),
+            mean_logit_of_likely: Prior {
+                rate: 0.5,
+                weight: 0.002,
+            }
+            .logit(mean_of_likely, 1.0),
             expected_hosted: expected(hosted),
             expected_elsewhere: expected(elsewhere),
-            expected_rate_given_host: hosted.logit(Prior { rate: 0.1, weight: 1.0 }),
-            expected_rate_given_host_and_no_term: self.hosted_without_term.logit(Prior { rate: 0.02, weight: 1.0 }),
-            expected_rate_given_term: with_term.logit(Prior { rate: 0.3, weight: 1.0 }),
+            expected_rate_given_host: hosted.logit(Prior {
+                rate: 0.1,
+                weight: 1.0,
+            }),
+            expected_rate_given_host_and_no_term: self.hosted_without_term.logit(Prior {
+                rate: 0.02,
+                weight: 1.0,
+            }),
+            expected_rate_given_term: with_term.logit(Prior {
+                rate: 0.3,
+                weight: 1.0,
+            }),
         };
-        SecondInputs { pair, neighbours, pool }
+        SecondInputs {
+            pair,
+            neighbours,
+            pool,
+        }
     }
 }

@@ -73,7 +73,8 @@ impl<'a> Numbering<'a> {
         let next = self.ids.len();
         let id = *self.ids.entry((ui, terms)).or_insert(next);
         if id == next {
-            self.terms.extend(terms.iter().map(|term| Term::new(term, &[])));
+            self.terms
+                .extend(terms.iter().map(|term| Term::new(term, &[])));
             self.owners.extend(terms.iter().map(|_| id));
             self.by_ui.entry(ui.clone()).or_default().push(id);
         }
@@ -81,20 +82,33 @@ impl<'a> Numbering<'a> {
     }
 
     fn siblings(&mut self, label: &'a Label, is_new: bool) -> Vec<RelativeId> {
-        let siblings = label.siblings.iter().filter(|sibling| sibling.is_new == is_new);
-        siblings.map(|sibling| self.id(&sibling.ui, &sibling.terms)).collect()
+        let siblings = label
+            .siblings
+            .iter()
+            .filter(|sibling| sibling.is_new == is_new);
+        siblings
+            .map(|sibling| self.id(&sibling.ui, &sibling.terms))
+            .collect()
     }
 }
 
 fn hosts_by_nearness(label: &Label) -> Vec<HostIndex> {
-    let distances: Vec<_> = label.hosts.iter().map(|host| distinctive_share(label, Some(host))).collect();
+    let distances: Vec<_> = label
+        .hosts
+        .iter()
+        .map(|host| distinctive_share(label, Some(host)))
+        .collect();
     let mut order: Vec<_> = (0..distances.len()).collect();
     order.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
     order
 }
 
 impl<'a> Profiles<'a> {
-    pub fn new(labels: &'a [Label], lexicon: Lexicon, links: Option<&'a HeadingLinks>) -> Result<Self, ClassifyError> {
+    pub fn new(
+        labels: &'a [Label],
+        lexicon: Lexicon,
+        links: Option<&'a HeadingLinks>,
+    ) -> Result<Self, ClassifyError> {
         let mut word_index = WordIndex::new();
         let mut numbering = Numbering::default();
         let mut by_label = Vec::new();
@@ -105,7 +119,11 @@ impl<'a> Profiles<'a> {
                 wording: Wording::new(label, &lexicon, &mut word_index),
                 terms_bag: lexicon.bag_of_words(terms.iter().flatten().map(String::as_str)),
                 definition_bag: lexicon.bag_of_words(definition.content_forms()),
-                hosts: label.hosts.iter().map(|host| numbering.id(&host.ui, &host.terms)).collect(),
+                hosts: label
+                    .hosts
+                    .iter()
+                    .map(|host| numbering.id(&host.ui, &host.terms))
+                    .collect(),
                 hosts_by_nearness: hosts_by_nearness(label),
                 old_siblings: numbering.siblings(label, false),
                 new_siblings: numbering.siblings(label, true),
@@ -116,13 +134,17 @@ impl<'a> Profiles<'a> {
         let mut hosted_labels = HashMap::<_, Vec<_>>::new();
         for (label, profile) in by_label.iter().enumerate() {
             for (word, weight) in profile.wording.word_weights() {
-                labels_by_word.entry(word).or_default().push((label, weight));
+                labels_by_word
+                    .entry(word)
+                    .or_default()
+                    .push((label, weight));
             }
             for &host in &profile.hosts {
                 hosted_labels.entry(host).or_default().push(label);
             }
         }
-        let (finder, matcher) = rayon::join(|| TermFinder::new(numbering.terms), || Matcher::new(labels));
+        let (finder, matcher) =
+            rayon::join(|| TermFinder::new(numbering.terms), || Matcher::new(labels));
         let relatives = Relatives {
             count: numbering.ids.len(),
             finder: finder?,
@@ -130,8 +152,20 @@ impl<'a> Profiles<'a> {
             by_ui: numbering.by_ui,
             hosted_labels,
         };
-        let ties = links.map(|links| Ties::new(labels, links)).unwrap_or_default();
-        Ok(Self { labels, lexicon, links, ties, matcher: matcher?, word_index, labels_by_word, relatives, by_label })
+        let ties = links
+            .map(|links| Ties::new(labels, links))
+            .unwrap_or_default();
+        Ok(Self {
+            labels,
+            lexicon,
+            links,
+            ties,
+            matcher: matcher?,
+            word_index,
+            labels_by_word,
+            relatives,
+            by_label,
+        })
     }
 
     /// Whether an article with headings but no host is less likely to deserve the label. That does not hold for a

@@ -49,7 +49,11 @@ pub(super) struct RidgeFit {
 pub(super) fn centred(vector: &[f32], centre: &[f32]) -> Vec<f32> {
     /// A smaller difference is a rounding error.
     const LEAST_SQUARED_DISTANCE: f32 = 1e-6;
-    let mut difference: Vec<_> = vector.iter().zip(centre).map(|(value, centre)| value - centre).collect();
+    let mut difference: Vec<_> = vector
+        .iter()
+        .zip(centre)
+        .map(|(value, centre)| value - centre)
+        .collect();
     if dot(&difference, &difference) < LEAST_SQUARED_DISTANCE {
         return vec![0.0; centre.len()];
     }
@@ -58,10 +62,17 @@ pub(super) fn centred(vector: &[f32], centre: &[f32]) -> Vec<f32> {
 }
 
 fn centre_of(targets: &[Target<'_>]) -> Vec<f32> {
-    let vectors: Vec<_> =
-        targets.iter().map(|target| &target.article.vector).filter(|found| !found.is_empty()).collect();
+    let vectors: Vec<_> = targets
+        .iter()
+        .map(|target| &target.article.vector)
+        .filter(|found| !found.is_empty())
+        .collect();
     let width = vectors.first().map_or(0, |vector| vector.len());
-    (0..width).map(|column| vectors.iter().map(|vector| vector[column]).sum::<f32>() / vectors.len() as f32).collect()
+    (0..width)
+        .map(|column| {
+            vectors.iter().map(|vector| vector[column]).sum::<f32>() / vectors.len() as f32
+        })
+        .collect()
 }
 
 /// For each key of some bags, the bags that have it, by their index and with their value.
@@ -89,7 +100,11 @@ impl Postings {
     }
 
     fn weighted_sum(&self, weights: &Array1<f64>) -> Bag {
-        let sum = |rows: &[(usize, f32)]| rows.iter().map(|&(row, value)| weights[row] as f32 * value).sum();
+        let sum = |rows: &[(usize, f32)]| {
+            rows.iter()
+                .map(|&(row, value)| weights[row] as f32 * value)
+                .sum()
+        };
         self.0.iter().map(|(&key, rows)| (key, sum(rows))).collect()
     }
 }
@@ -97,11 +112,19 @@ impl Postings {
 impl RidgeModel {
     pub fn fit(targets: &[Target<'_>]) -> RidgeFit {
         if targets.is_empty() {
-            return RidgeFit { model: Self::default(), mean: 0.0, left_out: Vec::new() };
+            return RidgeFit {
+                model: Self::default(),
+                mean: 0.0,
+                left_out: Vec::new(),
+            };
         }
         let centre = centre_of(targets);
-        let rows = targets.iter().flat_map(|target| centred(&target.article.vector, &centre)).map(f64::from);
-        let vectors = Array2::from_shape_vec((targets.len(), centre.len()), rows.collect()).expect("rows of one width");
+        let rows = targets
+            .iter()
+            .flat_map(|target| centred(&target.article.vector, &centre))
+            .map(f64::from);
+        let vectors = Array2::from_shape_vec((targets.len(), centre.len()), rows.collect())
+            .expect("rows of one width");
         let words = Postings::of(targets.iter().map(|target| &*target.article.words));
         let headings = Postings::of(targets.iter().map(|target| &target.article.headings));
 
@@ -111,19 +134,32 @@ impl RidgeModel {
         for (index, target) in targets.iter().enumerate() {
             kernel[[index, index]] += target.penalty;
         }
-        let inverse = kernel.invc().expect("a kernel with a ridge is positive definite");
+        let inverse = kernel
+            .invc()
+            .expect("a kernel with a ridge is positive definite");
 
         let mean = targets.iter().map(|target| target.value).sum::<f32>() / targets.len() as f32;
-        let deviations: Array1<f64> = targets.iter().map(|target| f64::from(target.value - mean)).collect();
+        let deviations: Array1<f64> = targets
+            .iter()
+            .map(|target| f64::from(target.value - mean))
+            .collect();
         let duals = inverse.dot(&deviations);
         let left_out = &deviations - &duals / &inverse.diag();
         let model = Self {
             words: words.weighted_sum(&duals),
             headings: headings.weighted_sum(&duals),
-            vector: duals.dot(&vectors).iter().map(|&weight| weight as f32 * VECTOR_WEIGHT).collect(),
+            vector: duals
+                .dot(&vectors)
+                .iter()
+                .map(|&weight| weight as f32 * VECTOR_WEIGHT)
+                .collect(),
             centre,
         };
-        RidgeFit { model, mean, left_out: left_out.iter().map(|&value| value as f32).collect() }
+        RidgeFit {
+            model,
+            mean,
+            left_out: left_out.iter().map(|&value| value as f32).collect(),
+        }
     }
 
     pub fn centre(&self) -> &[f32] {
@@ -153,11 +189,23 @@ mod tests {
         let articles: Vec<_> = (0..21).map(&mut article).collect();
         // The last has the mean value, so that leaving it out does not move the mean.
         let values = [0.0, 1.0].repeat(10).into_iter().chain([0.5]);
-        let targets: Vec<_> =
-            articles.iter().zip(values).map(|(article, value)| Target { article, value, penalty: 2.0 }).collect();
+        let targets: Vec<_> = articles
+            .iter()
+            .zip(values)
+            .map(|(article, value)| Target {
+                article,
+                value,
+                penalty: 2.0,
+            })
+            .collect();
 
-        let fresh = RidgeModel::fit(&targets[..20]).model.estimate(&articles[20]);
+        let fresh = RidgeModel::fit(&targets[..20])
+            .model
+            .estimate(&articles[20]);
         let left_out = RidgeModel::fit(&targets).left_out[20];
-        assert!(fresh.abs() > 0.01 && (left_out - fresh).abs() < 1e-5, "{left_out} {fresh}");
+        assert!(
+            fresh.abs() > 0.01 && (left_out - fresh).abs() < 1e-5,
+            "{left_out} {fresh}"
+        );
     }
 }

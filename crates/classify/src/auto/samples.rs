@@ -12,8 +12,15 @@ use super::{
 
 /// One drawn article, for one label.
 pub(super) enum Drawn {
-    Earlier { label: usize, example: Box<EarlierExample> },
-    Later { label: usize, fold: usize, example: LaterExample },
+    Earlier {
+        label: usize,
+        example: Box<EarlierExample>,
+    },
+    Later {
+        label: usize,
+        fold: usize,
+        example: LaterExample,
+    },
 }
 
 pub(super) struct Sampler<'a> {
@@ -23,15 +30,33 @@ pub(super) struct Sampler<'a> {
 }
 
 impl Sampler<'_> {
-    pub fn read(&self, analysis: &Analysis<'_>, vectors: &ArticleVectors<'_>, roles: &[(usize, Role)]) -> Vec<Drawn> {
+    pub fn read(
+        &self,
+        analysis: &Analysis<'_>,
+        vectors: &ArticleVectors<'_>,
+        roles: &[(usize, Role)],
+    ) -> Vec<Drawn> {
         let document = analysis.document;
         let read_for = |&(label, role): &(usize, Role)| {
             let example = Example::new(self.profiles, self.label_vectors, label, analysis, vectors);
             let doc_id = document.doc_id.clone();
             match role {
                 Role::Earlier { weight } => {
-                    let answer = answer(self.verdicts, &self.profiles.labels[label].id, label, analysis);
-                    Drawn::Earlier { label, example: Box::new(EarlierExample { doc_id, example, weight, answer }) }
+                    let answer = answer(
+                        self.verdicts,
+                        &self.profiles.labels[label].id,
+                        label,
+                        analysis,
+                    );
+                    Drawn::Earlier {
+                        label,
+                        example: Box::new(EarlierExample {
+                            doc_id,
+                            example,
+                            weight,
+                            answer,
+                        }),
+                    }
                 }
                 Role::Later => {
                     let example = LaterExample {
@@ -40,7 +65,11 @@ impl Sampler<'_> {
                         representation: example.representation,
                         has_label: analysis.tie(label) == Some(Tie::Label),
                     };
-                    Drawn::Later { label, fold: fold_of(document), example }
+                    Drawn::Later {
+                        label,
+                        fold: fold_of(document),
+                        example,
+                    }
                 }
             }
         };
@@ -62,7 +91,11 @@ impl Sampler<'_> {
         for one in drawn {
             match one {
                 Drawn::Earlier { label, example } => samples[label].earlier.push(*example),
-                Drawn::Later { label, fold, example } => samples[label].later[fold].examples.push(example),
+                Drawn::Later {
+                    label,
+                    fold,
+                    example,
+                } => samples[label].later[fold].examples.push(example),
             }
         }
         for sample in &mut samples {

@@ -26,7 +26,11 @@ pub(super) enum Outsiders {
 
 impl Outsiders {
     pub fn for_corpus(articles: u64) -> Self {
-        if articles <= LARGEST_SMALL_CORPUS { Self::All } else { Self::Worded }
+        if articles <= LARGEST_SMALL_CORPUS {
+            Self::All
+        } else {
+            Self::Worded
+        }
     }
 }
 
@@ -52,7 +56,12 @@ impl Profiles<'_> {
     /// An article's lexical logits for the labels that it is a candidate for.
     pub fn screen_candidate(&self, document: &Document, labels: &[usize]) -> Vec<Screened> {
         let network = &Weights::built_in().screen;
-        let screen = Screen { profiles: self, network, outsiders: Outsiders::None, include_later: true };
+        let screen = Screen {
+            profiles: self,
+            network,
+            outsiders: Outsiders::None,
+            include_later: true,
+        };
         screen.pairs(&self.analyse(document), labels)
     }
 }
@@ -61,10 +70,19 @@ impl Screen<'_> {
     /// `candidate_for` is in order.
     pub fn pairs(&self, analysis: &Analysis<'_>, candidate_for: &[usize]) -> Vec<Screened> {
         let screened = |label: usize, is_candidate: bool| {
-            let lexical_logit = self.network.logit(&ScreenInputs(&analysis.features(label)).values());
-            Screened { label, is_candidate, lexical_logit }
+            let lexical_logit = self
+                .network
+                .logit(&ScreenInputs(&analysis.features(label)).values());
+            Screened {
+                label,
+                is_candidate,
+                lexical_logit,
+            }
         };
-        let mut pairs: Vec<_> = candidate_for.iter().map(|&label| screened(label, true)).collect();
+        let mut pairs: Vec<_> = candidate_for
+            .iter()
+            .map(|&label| screened(label, true))
+            .collect();
         let others: Vec<usize> = match self.outsiders {
             Outsiders::None => Vec::new(),
             Outsiders::Worded => analysis.worded_labels().into_iter().collect(),
@@ -77,7 +95,9 @@ impl Screen<'_> {
                 continue;
             }
             let pair = screened(label, false);
-            if self.outsiders == Outsiders::All || sigmoid(pair.lexical_logit) >= LEAST_PROBABILITY_OUTSIDE {
+            if self.outsiders == Outsiders::All
+                || sigmoid(pair.lexical_logit) >= LEAST_PROBABILITY_OUTSIDE
+            {
                 pairs.push(pair);
             }
         }

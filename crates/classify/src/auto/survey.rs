@@ -23,7 +23,8 @@ const RANDOM_OTHERS: usize = 40;
 const ANSWERED: usize = 300;
 const LATER_POSITIVES_PER_FOLD: usize = 60;
 const LATER_NEGATIVES_PER_FOLD: usize = 100;
-pub(crate) const MOST_LATER_EXAMPLES: usize = FOLDS * (LATER_POSITIVES_PER_FOLD + LATER_NEGATIVES_PER_FOLD);
+pub(crate) const MOST_LATER_EXAMPLES: usize =
+    FOLDS * (LATER_POSITIVES_PER_FOLD + LATER_NEGATIVES_PER_FOLD);
 
 const DRAW_SEED: u64 = 0x6175_746f;
 /// So many articles are analysed before their results are added up.
@@ -84,8 +85,15 @@ pub(super) struct Survey<'a> {
 }
 
 /// What is known of an article and a label beforehand.
-pub(super) fn answer(verdicts: &Verdicts, label_id: &str, label: usize, analysis: &Analysis<'_>) -> Option<Answer> {
-    let verdict = verdicts.get(label_id, &analysis.document.doc_id).map(|found| Answer::Verdict(found.verdict));
+pub(super) fn answer(
+    verdicts: &Verdicts,
+    label_id: &str,
+    label: usize,
+    analysis: &Analysis<'_>,
+) -> Option<Answer> {
+    let verdict = verdicts
+        .get(label_id, &analysis.document.doc_id)
+        .map(|found| Answer::Verdict(found.verdict));
     verdict.or((analysis.tie(label) == Some(Tie::Moved)).then_some(Answer::Moved))
 }
 
@@ -95,7 +103,12 @@ impl<'a> Survey<'a> {
             screen,
             verdicts,
             whole_corpus,
-            by_label: screen.profiles.labels.iter().map(LabelSurvey::new).collect(),
+            by_label: screen
+                .profiles
+                .labels
+                .iter()
+                .map(LabelSurvey::new)
+                .collect(),
             habits: vec![Habit::default(); screen.profiles.relatives.count],
         }
     }
@@ -110,13 +123,19 @@ impl<'a> Survey<'a> {
         mut observe: impl FnMut(&Document, &[Screened]),
     ) {
         let screen = self.screen;
-        for (documents, candidate_for) in documents.chunks(ARTICLES_AT_ONCE).zip(candidate_for.chunks(ARTICLES_AT_ONCE))
+        for (documents, candidate_for) in documents
+            .chunks(ARTICLES_AT_ONCE)
+            .zip(candidate_for.chunks(ARTICLES_AT_ONCE))
         {
-            let analysed = documents.par_iter().zip(candidate_for).map(|(document, candidate_for)| {
-                let analysis = screen.profiles.analyse(document);
-                let pairs = screen.pairs(&analysis, candidate_for);
-                (analysis, pairs)
-            });
+            let analysed =
+                documents
+                    .par_iter()
+                    .zip(candidate_for)
+                    .map(|(document, candidate_for)| {
+                        let analysis = screen.profiles.analyse(document);
+                        let pairs = screen.pairs(&analysis, candidate_for);
+                        (analysis, pairs)
+                    });
             for (analysis, pairs) in analysed.collect::<Vec<_>>() {
                 observe(analysis.document, &pairs);
                 self.add_article(part, &analysis, &pairs);
@@ -127,9 +146,17 @@ impl<'a> Survey<'a> {
     fn add_article(&mut self, part: usize, analysis: &Analysis<'_>, pairs: &[Screened]) {
         let document = analysis.document;
         let fold = fold_of(document);
-        let place = Place { part, record: document.record };
+        let place = Place {
+            part,
+            record: document.record,
+        };
         let rank = document.doc_id.rank(DRAW_SEED);
-        let ticket = |label: usize| Ticket { score: 0, rank, place, has_host: analysis.has_host(label) };
+        let ticket = |label: usize| Ticket {
+            score: 0,
+            rank,
+            place,
+            has_host: analysis.has_host(label),
+        };
 
         let counted: Vec<usize> = match self.whole_corpus {
             true => (0..self.by_label.len()).collect(),
@@ -146,7 +173,12 @@ impl<'a> Survey<'a> {
             }
         }
         for pair in pairs.iter().filter(|pair| !analysis.is_later(pair.label)) {
-            let answer = answer(self.verdicts, &self.screen.profiles.labels[pair.label].id, pair.label, analysis);
+            let answer = answer(
+                self.verdicts,
+                &self.screen.profiles.labels[pair.label].id,
+                pair.label,
+                analysis,
+            );
             self.by_label[pair.label].offer(ticket(pair.label), pair.lexical_logit, answer);
         }
         if document.headings.is_some() {
@@ -168,8 +200,14 @@ impl<'a> Survey<'a> {
 
     pub fn earlier_counts(&self, label: usize) -> EarlierCounts {
         let siblings = &self.screen.profiles.by_label[label].old_siblings;
-        let habits: Vec<_> = siblings.iter().map(|&sibling| self.habits[sibling]).collect();
-        EarlierCounts { siblings: SiblingHabits::of(&habits), ..self.by_label[label].counts.clone() }
+        let habits: Vec<_> = siblings
+            .iter()
+            .map(|&sibling| self.habits[sibling])
+            .collect();
+        EarlierCounts {
+            siblings: SiblingHabits::of(&habits),
+            ..self.by_label[label].counts.clone()
+        }
     }
 
     pub fn later_counts(&self, label: usize, fold: usize) -> LaterCounts {
@@ -181,13 +219,26 @@ impl<'a> Survey<'a> {
         let mut drawn = BTreeMap::<_, Vec<_>>::new();
         for (label, survey) in self.by_label.iter().enumerate() {
             for (place, weight) in survey.earlier_weights() {
-                drawn.entry(place).or_default().push((label, Role::Earlier { weight }));
+                drawn
+                    .entry(place)
+                    .or_default()
+                    .push((label, Role::Earlier { weight }));
             }
             // Negatives alone teach no more than their count.
-            if survey.later.iter().any(|later| later.counts.positives() > 0) {
-                for ticket in survey.later.iter().flat_map(|later| later.positives.iter().chain(later.negatives.iter()))
+            if survey
+                .later
+                .iter()
+                .any(|later| later.counts.positives() > 0)
+            {
+                for ticket in survey
+                    .later
+                    .iter()
+                    .flat_map(|later| later.positives.iter().chain(later.negatives.iter()))
                 {
-                    drawn.entry(ticket.place).or_default().push((label, Role::Later));
+                    drawn
+                        .entry(ticket.place)
+                        .or_default()
+                        .push((label, Role::Later));
                 }
             }
         }
@@ -204,7 +255,10 @@ impl LabelSurvey {
             negatives: Greatest::new(LATER_NEGATIVES_PER_FOLD),
         };
         Self {
-            counts: EarlierCounts { by_host, ..EarlierCounts::default() },
+            counts: EarlierCounts {
+                by_host,
+                ..EarlierCounts::default()
+            },
             likeliest: Greatest::new(LIKELIEST),
             random_hosted: Greatest::new(RANDOM_HOSTED),
             random_others: Greatest::new(RANDOM_OTHERS),
@@ -245,7 +299,10 @@ impl LabelSurvey {
     }
 
     fn offer(&mut self, ticket: Ticket, lexical_logit: f32, answer: Option<Answer>) {
-        self.likeliest.offer(Ticket { score: (lexical_logit * 1000.0) as i32, ..ticket });
+        self.likeliest.offer(Ticket {
+            score: (lexical_logit * 1000.0) as i32,
+            ..ticket
+        });
         if ticket.has_host {
             self.random_hosted.offer(ticket);
         } else {
@@ -260,13 +317,27 @@ impl LabelSurvey {
 
     /// The likeliest and the answered stand for themselves, and the random ones for all the rest.
     fn earlier_weights(&self) -> BTreeMap<Place, f32> {
-        let chosen = self.likeliest.iter().chain(self.with_verdict.iter()).chain(self.moved.iter());
-        let chosen: BTreeSet<_> = chosen.map(|ticket| (ticket.place, ticket.has_host)).collect();
+        let chosen = self
+            .likeliest
+            .iter()
+            .chain(self.with_verdict.iter())
+            .chain(self.moved.iter());
+        let chosen: BTreeSet<_> = chosen
+            .map(|ticket| (ticket.place, ticket.has_host))
+            .collect();
         let mut weights: BTreeMap<_, _> = chosen.iter().map(|&(place, _)| (place, 1.0)).collect();
         for (random, has_host) in [(&self.random_hosted, true), (&self.random_others, false)] {
-            let rest = random.offered() - chosen.iter().filter(|chosen| chosen.1 == has_host).count();
-            let drawn: Vec<_> = random.iter().filter(|ticket| !weights.contains_key(&ticket.place)).collect();
-            weights.extend(drawn.iter().map(|ticket| (ticket.place, rest as f32 / drawn.len() as f32)));
+            let rest =
+                random.offered() - chosen.iter().filter(|chosen| chosen.1 == has_host).count();
+            let drawn: Vec<_> = random
+                .iter()
+                .filter(|ticket| !weights.contains_key(&ticket.place))
+                .collect();
+            weights.extend(
+                drawn
+                    .iter()
+                    .map(|ticket| (ticket.place, rest as f32 / drawn.len() as f32)),
+            );
         }
         weights
     }
@@ -281,7 +352,9 @@ impl LaterSurvey {
         }
         let term = analysis.term_sentences(label);
         let has_label = analysis.tie(label) == Some(Tie::Label);
-        self.counts.hosted.count(has_label || ticket.has_host, has_label);
+        self.counts
+            .hosted
+            .count(has_label || ticket.has_host, has_label);
         self.counts.term.count(!term.is_empty(), has_label);
         self.counts.title_term.count(term.has_title(), has_label);
         if has_label {

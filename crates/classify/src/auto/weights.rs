@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     features::{
-        CorpusFeatures, DescriptionFeatures, IndexingFeatures, LaterFeatures, LikenessFeatures, MeaningFeatures,
-        NeighbourFeatures, PairFeatures, PoolFeatures, WordingFeatures,
+        CorpusFeatures, DescriptionFeatures, IndexingFeatures, LaterFeatures, LikenessFeatures,
+        MeaningFeatures, NeighbourFeatures, PairFeatures, PoolFeatures, WordingFeatures,
     },
     network::{Mismatch, Network, StoredNetwork},
 };
@@ -67,7 +67,10 @@ pub(super) struct ScreenInputs<'a>(pub &'a PairFeatures);
 
 impl ScreenInputs<'_> {
     pub fn names() -> InputNames {
-        InputNames { of_pair: [WordingFeatures::NAMES, IndexingFeatures::NAMES].concat(), of_label: Vec::new() }
+        InputNames {
+            of_pair: [WordingFeatures::NAMES, IndexingFeatures::NAMES].concat(),
+            of_label: Vec::new(),
+        }
     }
 
     pub fn values(&self) -> Vec<f32> {
@@ -86,9 +89,19 @@ pub(super) struct FirstInputs<'a> {
 impl FirstInputs<'_> {
     pub fn names() -> InputNames {
         InputNames {
-            of_pair: [WordingFeatures::NAMES, IndexingFeatures::NAMES, MeaningFeatures::NAMES, LikenessFeatures::NAMES]
-                .concat(),
-            of_label: [DescriptionFeatures::NAMES, CorpusFeatures::NAMES, LaterFeatures::NAMES].concat(),
+            of_pair: [
+                WordingFeatures::NAMES,
+                IndexingFeatures::NAMES,
+                MeaningFeatures::NAMES,
+                LikenessFeatures::NAMES,
+            ]
+            .concat(),
+            of_label: [
+                DescriptionFeatures::NAMES,
+                CorpusFeatures::NAMES,
+                LaterFeatures::NAMES,
+            ]
+            .concat(),
         }
     }
 
@@ -115,13 +128,19 @@ pub(super) struct SecondInputs<'a> {
 impl SecondInputs<'_> {
     pub fn names() -> InputNames {
         InputNames {
-            of_pair: [&["term", "has_host", "lacks_host"], NeighbourFeatures::NAMES].concat(),
+            of_pair: [
+                &["term", "has_host", "lacks_host"],
+                NeighbourFeatures::NAMES,
+            ]
+            .concat(),
             of_label: PoolFeatures::NAMES.to_vec(),
         }
     }
 
     pub fn values(&self) -> Vec<f32> {
-        let PairFeatures { wording, indexing, .. } = self.pair;
+        let PairFeatures {
+            wording, indexing, ..
+        } = self.pair;
         let of_pair = [wording.term, indexing.has_host, indexing.lacks_host];
         [&of_pair[..], &self.neighbours.values(), &self.pool.values()].concat()
     }
@@ -133,6 +152,9 @@ mod tests {
 
     #[test]
     fn the_built_in_weights_are_those_of_the_features() {
-        assert_eq!(Weights::new(serde_json::from_str(BUILT_IN_TEXT).unwrap()).err(), None);
+        assert_eq!(
+            Weights::new(serde_json::from_str(BUILT_IN_TEXT).unwrap()).err(),
+            None
+        );
     }
 }

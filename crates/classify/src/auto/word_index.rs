@@ -46,8 +46,15 @@ fn runs(word: &str) -> Vec<[u8; 4]> {
 
 impl WordIndex {
     pub fn new() -> Self {
-        let remembered = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
-        Self { ids: HashMap::new(), by_run: HashMap::new(), run_counts: Vec::new(), remembered }
+        let remembered = (0..rayon::current_num_threads())
+            .map(|_| Mutex::default())
+            .collect();
+        Self {
+            ids: HashMap::new(),
+            by_run: HashMap::new(),
+            run_counts: Vec::new(),
+            remembered,
+        }
     }
 
     pub fn insert(&mut self, word: &str) -> WordId {
@@ -78,7 +85,11 @@ impl WordIndex {
                 if !remembered.contains_key(form) {
                     remembered.insert(form.into(), self.resembling(form));
                 }
-                hits.extend(remembered[form].iter().map(|&(word, strength)| WordHit { word, sentence, strength }));
+                hits.extend(remembered[form].iter().map(|&(word, strength)| WordHit {
+                    word,
+                    sentence,
+                    strength,
+                }));
             }
         }
         hits.sort_unstable_by_key(|hit| hit.word);
@@ -86,10 +97,23 @@ impl WordIndex {
     }
 
     fn resembling(&self, form: &str) -> Vec<(WordId, f32)> {
-        let mut shared: Vec<_> = runs(form).iter().filter_map(|run| self.by_run.get(run)).flatten().copied().collect();
+        let mut shared: Vec<_> = runs(form)
+            .iter()
+            .filter_map(|run| self.by_run.get(run))
+            .flatten()
+            .copied()
+            .collect();
         shared.sort_unstable();
         let by_word = shared.chunk_by(|a, b| a == b);
-        let shares = by_word.map(|same| (same[0], same.len() as f32 / self.run_counts[same[0] as usize] as f32));
-        shares.filter(|&(_, share)| share >= LEAST_SHARE).map(|(word, share)| (word, share * share)).collect()
+        let shares = by_word.map(|same| {
+            (
+                same[0],
+                same.len() as f32 / self.run_counts[same[0] as usize] as f32,
+            )
+        });
+        shares
+            .filter(|&(_, share)| share >= LEAST_SHARE)
+            .map(|(word, share)| (word, share * share))
+            .collect()
     }
 }

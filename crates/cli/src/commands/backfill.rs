@@ -62,18 +62,29 @@ impl Backfill {
         let links = sought.links(context, &workspace, &corpus)?;
 
         let is_auto = self.scoring.method() == Method::Auto;
-        let period = if is_auto && !self.include_later { Period::Earlier } else { Period::Any };
+        let period = if is_auto && !self.include_later {
+            Period::Earlier
+        } else {
+            Period::Any
+        };
         let candidates = sought.candidates(context, &workspace, &corpus, links.as_ref(), period)?;
         if links.is_some() && corpus.indexed() < corpus.live() {
             context.warn(format_args!(
                 "{} without headings cannot be chosen by host{}\n  \
                  help: in a corpus where no article has headings, every article is a candidate",
                 counted(corpus.live() - corpus.indexed(), "article"),
-                if is_auto { ", and are judged where they have some of a descriptor's words" } else { "" },
+                if is_auto {
+                    ", and are judged where they have some of a descriptor's words"
+                } else {
+                    ""
+                },
             ));
         }
 
-        let training = (&corpus, links.as_ref().map_or(Training::Any, Training::Candidates));
+        let training = (
+            &corpus,
+            links.as_ref().map_or(Training::Any, Training::Candidates),
+        );
         let task = Task {
             run: &self.result.run,
             labels,
@@ -81,7 +92,11 @@ impl Backfill {
             links: links.as_ref(),
             whole_corpus: true,
             include_later: self.include_later,
-            samples: &Draws { labels, training, progress: &context.progress },
+            samples: &Draws {
+                labels,
+                training,
+                progress: &context.progress,
+            },
             gold: &|| self.result.gold(&workspace, &corpus, &sought),
             parameters: sought.parameters(),
             source: sought.source.clone(),

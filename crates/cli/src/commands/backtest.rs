@@ -85,7 +85,10 @@ impl Backtest {
         let links = heading_links(context, &workspace, &corpus)?;
         let usage = hidden::usage(&corpus, &links)?;
         let labels = &hidden::choose(&thesaurus, &usage, self.descriptors)?;
-        let present = labels.iter().filter(|label| usage.uses.contains_key(&label.id)).count();
+        let present = labels
+            .iter()
+            .filter(|label| usage.uses.contains_key(&label.id))
+            .count();
         ensure!(
             present > 0,
             "corpus `{}` has no descriptor to hide\n  \
@@ -102,7 +105,12 @@ impl Backtest {
         let hiding = Hiding::new(labels, &links);
         let gold = hidden::gold(&corpus, labels, &hiding)?;
         let corpus = corpus.with_hiding(hiding);
-        let criteria = Criteria { name: "hidden", labels, links: Some(&links), earlier_only: false };
+        let criteria = Criteria {
+            name: "hidden",
+            labels,
+            links: Some(&links),
+            earlier_only: false,
+        };
         let training = (&corpus, Training::Candidates(&links));
         let task = Task {
             run: &self.run,
@@ -111,12 +119,18 @@ impl Backtest {
             links: Some(&links),
             whole_corpus: true,
             include_later: false,
-            samples: &Draws { labels, training, progress: &context.progress },
+            samples: &Draws {
+                labels,
+                training,
+                progress: &context.progress,
+            },
             gold: &|| Ok(gold.clone()),
             parameters: vec![(HIDDEN_FROM, release.to_string())],
             source: workspace.get(&Key::Mesh(release))?.as_source(),
         };
-        let Some(run) = self.scoring.run(context, &workspace, task)? else { return Ok(()) };
+        let Some(run) = self.scoring.run(context, &workspace, task)? else {
+            return Ok(());
+        };
         let evaluation = evaluate(&workspace, &run, &self.corpus, &gold, Resampling::Labels)?;
         context.show(beside_match(self.scoring.method(), &evaluation.metrics));
         context.say(
@@ -126,10 +140,16 @@ impl Backtest {
     }
 
     /// The text of the weights' file.
-    fn weights(&self, context: &Context, workspace: &Workspace, thesaurus: &Thesaurus) -> anyhow::Result<String> {
+    fn weights(
+        &self,
+        context: &Context,
+        workspace: &Workspace,
+        thesaurus: &Thesaurus,
+    ) -> anyhow::Result<String> {
         let mut left_out = BTreeSet::new();
         for path in &self.leave_out {
-            left_out.extend(uis_in(path).with_context(|| format!("cannot read {}", path.display()))?);
+            left_out
+                .extend(uis_in(path).with_context(|| format!("cannot read {}", path.display()))?);
         }
         let model = self.scoring.model.open(context)?;
         let mut embeddings = Embeddings::new(workspace, &model);
@@ -142,8 +162,18 @@ impl Backtest {
             links.supplementary.extend(own.supplementary);
             corpora.push(embed_corpus(&corpus, &mut embeddings, &context.progress)?);
         }
-        let trials = Material { thesaurus, corpora: &corpora, links: &links, left_out: &left_out }.trials()?;
-        let hidden: BTreeSet<_> = trials.iter().flat_map(|trial| &trial.labels).map(|label| &label.id).collect();
+        let trials = Material {
+            thesaurus,
+            corpora: &corpora,
+            links: &links,
+            left_out: &left_out,
+        }
+        .trials()?;
+        let hidden: BTreeSet<_> = trials
+            .iter()
+            .flat_map(|trial| &trial.labels)
+            .map(|label| &label.id)
+            .collect();
         context.say(format_args!(
             "Hid {} in {}, and left out {}",
             counted(hidden.len() as u64, "descriptor"),
@@ -158,8 +188,14 @@ impl Backtest {
 fn uis_in(path: &Path) -> anyhow::Result<BTreeSet<String>> {
     let text = fs::read_to_string(path)?.to_uppercase();
     let words = text.split(|letter: char| !letter.is_alphanumeric());
-    let uis: BTreeSet<_> = words.filter(|word| Ui::is_well_formed(word)).map(str::to_owned).collect();
-    ensure!(!uis.is_empty(), "it has no descriptor's UI, such as D000163");
+    let uis: BTreeSet<_> = words
+        .filter(|word| Ui::is_well_formed(word))
+        .map(str::to_owned)
+        .collect();
+    ensure!(
+        !uis.is_empty(),
+        "it has no descriptor's UI, such as D000163"
+    );
     Ok(uis)
 }
 
@@ -167,7 +203,13 @@ fn older_release(workspace: &Workspace) -> anyhow::Result<Release> {
     let imported = workspace.list(Kind::Mesh)?;
     let mut releases: Vec<_> = imported
         .iter()
-        .filter_map(|mesh| if let Key::Mesh(release) = mesh.key() { Some(*release) } else { None })
+        .filter_map(|mesh| {
+            if let Key::Mesh(release) = mesh.key() {
+                Some(*release)
+            } else {
+                None
+            }
+        })
         .collect();
     releases.sort_unstable();
     let older = releases.get(releases.len().saturating_sub(2)).copied();

@@ -88,7 +88,9 @@ impl Classify {
             .transpose()?
             .flatten()
             .unwrap_or_default();
-        let training = other.as_ref().map_or((&corpus, Training::Any), |other| (other, Training::Corpus(&links)));
+        let training = other.as_ref().map_or((&corpus, Training::Any), |other| {
+            (other, Training::Corpus(&links))
+        });
         let task = Task {
             run: &self.result.run,
             labels,
@@ -96,7 +98,11 @@ impl Classify {
             links: None,
             whole_corpus: false,
             include_later: false,
-            samples: &Draws { labels, training, progress: &context.progress },
+            samples: &Draws {
+                labels,
+                training,
+                progress: &context.progress,
+            },
             gold: &|| self.result.gold(workspace, &corpus, &sought),
             parameters: sought.parameters(),
             source: sought.source.clone(),
@@ -104,23 +110,42 @@ impl Classify {
         self.scoring.run(context, workspace, task).map(drop)
     }
 
-    fn on_dataset(&self, context: &Context, workspace: &Workspace, name: &str) -> anyhow::Result<()> {
-        let Dataset { artifact, card, corpus } = Dataset::open(workspace, name)?;
-        let (labels, examples) = (&new_labels(workspace, card.release)?, artifact.rows::<Example>()?);
+    fn on_dataset(
+        &self,
+        context: &Context,
+        workspace: &Workspace,
+        name: &str,
+    ) -> anyhow::Result<()> {
+        let Dataset {
+            artifact,
+            card,
+            corpus,
+        } = Dataset::open(workspace, name)?;
+        let (labels, examples) = (
+            &new_labels(workspace, card.release)?,
+            artifact.rows::<Example>()?,
+        );
         let ratios: BTreeSet<_> = examples
             .iter()
             .filter(|example| example.split == SetKind::Train)
             .map(|example| example.ratio.as_str())
             .collect();
         let ratio = self.ratio.map(|ratio| ratio.to_string());
-        let wanted = ratio.as_deref().or(ratios.first().copied()).unwrap_or_default();
+        let wanted = ratio
+            .as_deref()
+            .or(ratios.first().copied())
+            .unwrap_or_default();
         ensure!(
             ratio.is_none() || ratios.contains(wanted),
             "dataset `{name}` has no training set at {wanted}\n  it has: {}",
             Vec::from_iter(ratios).join(", ")
         );
 
-        let index: HashMap<_, _> = labels.iter().map(|label| label.id.as_str()).zip(0..).collect();
+        let index: HashMap<_, _> = labels
+            .iter()
+            .map(|label| label.id.as_str())
+            .zip(0..)
+            .collect();
         let (mut judged, mut sample) = (Vec::new(), Sample::default());
         for example in &examples {
             let pair = index
@@ -132,11 +157,18 @@ impl Classify {
                 card.release
             );
             let in_training = example.split == SetKind::Train && example.ratio == wanted;
-            if example.split.to_string() == self.split && (in_training || example.split != SetKind::Train) {
+            if example.split.to_string() == self.split
+                && (in_training || example.split != SetKind::Train)
+            {
                 judged.extend(pair);
             }
             if in_training {
-                if example.role == Role::Background { &mut sample.background } else { &mut sample.hosted }.extend(pair);
+                if example.role == Role::Background {
+                    &mut sample.background
+                } else {
+                    &mut sample.hosted
+                }
+                .extend(pair);
             }
         }
         let training = (&corpus, Training::Given(sample, true));
@@ -147,7 +179,11 @@ impl Classify {
             links: None,
             whole_corpus: false,
             include_later: false,
-            samples: &Draws { labels, training, progress: &context.progress },
+            samples: &Draws {
+                labels,
+                training,
+                progress: &context.progress,
+            },
             gold: &|| gold::from_dataset(workspace, name, &self.split),
             parameters: vec![("dataset", name.into()), ("split", self.split.clone())],
             source: artifact.as_source(),

@@ -25,12 +25,19 @@ pub struct Clean {
 impl Clean {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let (verb, files) = match self.dry_run {
-            true => ("Would free", Workspace::open(context.root())?.dispensable(self.cache)?),
+            true => (
+                "Would free",
+                Workspace::open(context.root())?.dispensable(self.cache)?,
+            ),
             false => ("Freed", context.edit()?.clean(self.cache)?),
         };
         let bytes = files.iter().map(|(_, bytes)| bytes).sum();
         context.result(json!({"files": files.len(), "bytes": bytes}));
-        context.say(format_args!("{verb} {} in {}", DecimalBytes(bytes), counted(files.len() as u64, "file")));
+        context.say(format_args!(
+            "{verb} {} in {}",
+            DecimalBytes(bytes),
+            counted(files.len() as u64, "file")
+        ));
         Ok(())
     }
 }

@@ -18,7 +18,12 @@ pub struct Completions {
 impl Completions {
     pub fn run(self) -> anyhow::Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "litlabel", &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut Arguments::command(),
+            "litlabel",
+            &mut script,
+        );
         write_to(None, |out| Ok(out.write_all(&script)?))
     }
 }

@@ -62,14 +62,25 @@ impl Dataset {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let candidates = self.candidates as usize;
         for ratio in &self.ratio {
-            ensure!(ratio.own <= candidates, "the ratio {ratio} needs at least {} candidates", ratio.own);
+            ensure!(
+                ratio.own <= candidates,
+                "the ratio {ratio} needs at least {} candidates",
+                ratio.own
+            );
         }
         let workspace = context.edit()?;
         let corpus = Corpus::open(&workspace, &self.corpus)?;
         let (since, labels) = new_descriptors(context, &workspace, self.release, self.since)?;
         let links = heading_links(context, &workspace, &corpus)?;
-        let releases = [workspace.get(&Key::Mesh(since))?, workspace.get(&Key::Mesh(self.release))?];
-        let suffix = if self.corpus == DEFAULT_NAME { String::new() } else { format!("-{}", self.corpus) };
+        let releases = [
+            workspace.get(&Key::Mesh(since))?,
+            workspace.get(&Key::Mesh(self.release))?,
+        ];
+        let suffix = if self.corpus == DEFAULT_NAME {
+            String::new()
+        } else {
+            format!("-{}", self.corpus)
+        };
         let recipe = Recipe {
             name: self.name.unwrap_or(format!("{}{suffix}", self.release)),
             release: self.release,
@@ -79,10 +90,26 @@ impl Dataset {
             seed: self.seed,
             skip_automated: self.human_only,
             parameters: vec![(COMMAND, serde_json::to_string(&context.words)?)],
-            mesh_files: releases.iter().flat_map(|release| release.files()).map(str::to_owned).collect(),
+            mesh_files: releases
+                .iter()
+                .flat_map(|release| release.files())
+                .map(str::to_owned)
+                .collect(),
         };
-        let outcome = build_dataset(&workspace, &corpus, &links, &labels, &recipe, &context.progress)?;
-        for row in outcome.artifact.rows::<DatasetCard>()?.iter().filter(|_| !outcome.unchanged) {
+        let outcome = build_dataset(
+            &workspace,
+            &corpus,
+            &links,
+            &labels,
+            &recipe,
+            &context.progress,
+        )?;
+        for row in outcome
+            .artifact
+            .rows::<DatasetCard>()?
+            .iter()
+            .filter(|_| !outcome.unchanged)
+        {
             context.say(format_args!("\n{}", row.card));
         }
         context.say(format_args!(

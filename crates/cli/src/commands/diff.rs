@@ -29,15 +29,29 @@ impl Diff {
         let diff = compare(context, &workspace, self.old, self.new)?;
         let new = diff.rows::<NewDescriptor>()?;
         let rows = Origin::ALL.map(|origin| {
-            vec![origin.to_string(), new.iter().filter(|descriptor| descriptor.origin == origin).count().to_string()]
+            vec![
+                origin.to_string(),
+                new.iter()
+                    .filter(|descriptor| descriptor.origin == origin)
+                    .count()
+                    .to_string(),
+            ]
         });
         context.say(table(&["origin", "new descriptors"], rows));
         Ok(())
     }
 }
 
-pub fn compare(context: &Context, workspace: &Workspace, old: Release, new: Release) -> anyhow::Result<Artifact> {
-    ensure!(old < new, "cannot compare {old} with {new}\n  help: the first must be the older release");
+pub fn compare(
+    context: &Context,
+    workspace: &Workspace,
+    old: Release,
+    new: Release,
+) -> anyhow::Result<Artifact> {
+    ensure!(
+        old < new,
+        "cannot compare {old} with {new}\n  help: the first must be the older release"
+    );
     let outcome = diff_releases(workspace, old, new)?;
     let counts = outcome.artifact.counts();
     let [added, deleted, renamed, moved] =

@@ -50,10 +50,17 @@ impl Embed {
         let mut embeddings = Embeddings::new(&workspace, &model);
         context.progress.start(
             "Embedding",
-            candidates.as_ref().map_or(corpus.live(), Pairs::article_count),
+            candidates
+                .as_ref()
+                .map_or(corpus.live(), Pairs::article_count),
             Unit::Items("articles"),
         );
-        for (index, part) in corpus.parts().iter().enumerate().filter(|(index, _)| workspace.makes(*index)) {
+        for (index, part) in corpus
+            .parts()
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| workspace.makes(*index))
+        {
             let documents = match &candidates {
                 Some(candidates) => candidates.articles(index)?.0,
                 None => corpus.documents(part)?,

@@ -77,7 +77,9 @@ impl Eval {
             ));
         }
         if context.json || self.format.eq_ignore_ascii_case("json") {
-            return write_to(None, |out| groups(&judged).try_for_each(|group| Ok(writeln!(out, "{}", group.json())?)));
+            return write_to(None, |out| {
+                groups(&judged).try_for_each(|group| Ok(writeln!(out, "{}", group.json())?))
+            });
         }
         for group in groups(&judged).filter(|_| self.per_label) {
             context.show(format_args!("{}\n{}", group.title(), group.labels()));
@@ -86,11 +88,19 @@ impl Eval {
         Ok(())
     }
 
-    fn stored(&self, context: &Context, workspace: &Workspace, name: &str) -> anyhow::Result<Judged> {
+    fn stored(
+        &self,
+        context: &Context,
+        workspace: &Workspace,
+        name: &str,
+    ) -> anyhow::Result<Judged> {
         let corpora = Vec::from_iter(
-            corpora(&Run::open(workspace, name)?, name, self.corpus.as_deref())?.into_iter().map(str::to_owned),
+            corpora(&Run::open(workspace, name)?, name, self.corpus.as_deref())?
+                .into_iter()
+                .map(str::to_owned),
         );
-        let has_several_corpora = super::corpora(&Run::open(workspace, name)?, name, None)?.len() > 1;
+        let has_several_corpora =
+            super::corpora(&Run::open(workspace, name)?, name, None)?.len() > 1;
         let (mut metrics, mut method) = (Vec::new(), String::new());
         for corpus in corpora {
             let run = Run::open(workspace, name)?;
@@ -102,22 +112,41 @@ impl Eval {
                 .map(|row| (&*row.label, &*row.name))
                 .collect();
             let hidden = artifact.parameter(HIDDEN_FROM).is_some();
-            let mut gold = match (&self.gold, artifact.parameter("dataset").zip(artifact.parameter("split"))) {
+            let mut gold = match (
+                &self.gold,
+                artifact
+                    .parameter("dataset")
+                    .zip(artifact.parameter("split")),
+            ) {
                 (Some(path), _) => gold::from_file(path, &names)?,
                 (None, Some((dataset, split))) => gold::from_dataset(workspace, dataset, split)?,
                 _ if hidden => Gold::listed(
-                    artifact.rows::<GoldLabel>()?.into_iter().map(|row| (row.label, row.doc_id, row.gold)),
+                    artifact
+                        .rows::<GoldLabel>()?
+                        .into_iter()
+                        .map(|row| (row.label, row.doc_id, row.gold)),
                     None,
                 ),
                 _ => {
-                    let release = artifact.parameter("release").and_then(|release| release.parse().ok());
-                    gold::from_corpus(workspace, &Corpus::open(workspace, &corpus)?, names, release)?
+                    let release = artifact
+                        .parameter("release")
+                        .and_then(|release| release.parse().ok());
+                    gold::from_corpus(
+                        workspace,
+                        &Corpus::open(workspace, &corpus)?,
+                        names,
+                        release,
+                    )?
                 }
             };
             if has_several_corpora {
                 gold.keep_only(&Corpus::open(workspace, &corpus)?)?;
             }
-            let resampling = if hidden { Resampling::Labels } else { Resampling::Articles };
+            let resampling = if hidden {
+                Resampling::Labels
+            } else {
+                Resampling::Articles
+            };
             let evaluation = evaluate(workspace, &run, &corpus, &gold, resampling)?;
             report_unscored(context, name, &run, &evaluation);
             metrics.extend(evaluation.metrics);
@@ -129,7 +158,9 @@ impl Eval {
 
 fn report_unscored(context: &Context, name: &str, run: &Run, evaluation: &Evaluation) {
     let labels = evaluation.unscored.keys().map(String::as_str);
-    let lacking: Vec<_> = labels.filter(|label| run.thresholds().iter().all(|row| row.label != *label)).collect();
+    let lacking: Vec<_> = labels
+        .filter(|label| run.thresholds().iter().all(|row| row.label != *label))
+        .collect();
     if !lacking.is_empty() {
         context.warn(format_args!(
             "run `{name}` lacks {} of the gold: {}",
@@ -139,21 +170,34 @@ fn report_unscored(context: &Context, name: &str, run: &Run, evaluation: &Evalua
     }
     let unscored: u64 = evaluation.unscored.values().sum();
     if unscored > 0 {
-        context
-            .warn(format_args!("run `{name}` has no score for {}, counted as missed", counted(unscored, "positive")));
+        context.warn(format_args!(
+            "run `{name}` has no score for {}, counted as missed",
+            counted(unscored, "positive")
+        ));
     }
 }
 
 /// The method, and the rule of its thresholds.
 pub fn describe(run: &Run) -> String {
-    run.thresholds().first().map_or(String::new(), |row| format!("{}, {}", row.method, row.rule))
+    run.thresholds()
+        .first()
+        .map_or(String::new(), |row| format!("{}, {}", row.method, row.rule))
 }
 
 fn files(context: &Context, gold: &Path, predictions: &Path) -> anyhow::Result<Judged> {
-    let (truth, marks) = (read_marks(gold, "gold")?, read_marks(predictions, "predicted")?);
+    let (truth, marks) = (
+        read_marks(gold, "gold")?,
+        read_marks(predictions, "predicted")?,
+    );
     let key = |mark: &Mark| (mark.label.to_lowercase(), mark.doc_id.clone());
-    let marks: HashMap<_, _> = marks.iter().map(|mark| (key(mark), (mark.score, mark.value))).collect();
-    let missing = truth.iter().filter(|mark| !marks.contains_key(&key(mark))).count();
+    let marks: HashMap<_, _> = marks
+        .iter()
+        .map(|mark| (key(mark), (mark.score, mark.value)))
+        .collect();
+    let missing = truth
+        .iter()
+        .filter(|mark| !marks.contains_key(&key(mark)))
+        .count();
     ensure!(
         missing < truth.len(),
         "{} and {} have no article and label in common",
@@ -166,6 +210,17 @@ fn files(context: &Context, gold: &Path, predictions: &Path) -> anyhow::Result<J
             counted(missing as u64, "pair")
         ));
     }
-    let rows = truth.iter().map(|mark| (mark.label.as_str(), &mark.doc_id, marks.get(&key(mark)).copied(), mark.value));
-    Ok((predictions.display().to_string(), String::new(), evaluate_marks(rows)))
+    let rows = truth.iter().map(|mark| {
+        (
+            mark.label.as_str(),
+            &mark.doc_id,
+            marks.get(&key(mark)).copied(),
+            mark.value,
+        )
+    });
+    Ok((
+        predictions.display().to_string(),
+        String::new(),
+        evaluate_marks(rows),
+    ))
 }

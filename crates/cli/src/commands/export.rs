@@ -69,7 +69,8 @@ enum Layout {
 
 impl Export {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let by_extension = || Layout::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
+        let by_extension =
+            || Layout::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
         let layout = self.format.or_else(by_extension).unwrap_or(Layout::Csv);
         if layout == Layout::Parquet {
             check_takes_parquet(self.out.as_deref())?;
@@ -82,23 +83,41 @@ impl Export {
         };
         let workspace = Workspace::open(context.root())?;
         let written = match (&self.dataset, format) {
-            (Some(name), Some(format)) => dataset(&Dataset::open(&workspace, name)?, format, self.out.as_deref())?,
+            (Some(name), Some(format)) => dataset(
+                &Dataset::open(&workspace, name)?,
+                format,
+                self.out.as_deref(),
+            )?,
             (Some(_), None) => bail!("a dataset is exported as csv, jsonl or parquet"),
             (None, Some(format)) => self.predictions(&Run::open(&workspace, &self.run)?, format)?,
             (None, None) => {
                 let run = Run::open(&workspace, &self.run)?;
-                let corpus = Corpus::open(&workspace, only_corpus(&run, &self.run, self.corpus.as_deref())?)?;
-                let (labels, out) = (chosen_labels(&run, &self.run, &self.label)?, self.out.as_deref());
+                let corpus = Corpus::open(
+                    &workspace,
+                    only_corpus(&run, &self.run, self.corpus.as_deref())?,
+                )?;
+                let (labels, out) = (
+                    chosen_labels(&run, &self.run, &self.label)?,
+                    self.out.as_deref(),
+                );
                 match layout {
-                    Layout::Bioasq => write_to(out, |out| wide::bioasq((&run, &labels), &corpus, out))?,
-                    Layout::Biocreative => write_to(out, |out| wide::biocreative((&run, &labels), &corpus, out))?,
+                    Layout::Bioasq => {
+                        write_to(out, |out| wide::bioasq((&run, &labels), &corpus, out))?
+                    }
+                    Layout::Biocreative => {
+                        write_to(out, |out| wide::biocreative((&run, &labels), &corpus, out))?
+                    }
                     Layout::Ris => Found::read(&run, &labels, &corpus)?.ris(&corpus, out)?,
                     _ => Found::read(&run, &labels, &corpus)?.pmids(context, out)?,
                 }
             }
         };
         if let Some(path) = &self.out {
-            context.note(format_args!("Wrote {} to {}", counted(written, "row"), path.display()));
+            context.note(format_args!(
+                "Wrote {} to {}",
+                counted(written, "row"),
+                path.display()
+            ));
         }
         Ok(())
     }
@@ -117,7 +136,9 @@ impl Export {
             let mut writer = RowWriter::new(format, out)?;
             for rows in run.predictions(self.corpus.as_deref()) {
                 let mut rows = rows?;
-                rows.retain(|row| (row.predicted || !self.predicted_only) && labels.contains(&*row.label));
+                rows.retain(|row| {
+                    (row.predicted || !self.predicted_only) && labels.contains(&*row.label)
+                });
                 writer.write(&rows)?;
             }
             writer.finish()
@@ -132,7 +153,9 @@ fn dataset(dataset: &Dataset, format: Format, path: Option<&Path>) -> anyhow::Re
         writer.finish()
     })?;
     if let Some(path) = path.filter(|path| path.is_file() && !path.starts_with("/dev")) {
-        write_to(Some(&path.with_extension("card.md")), |out| Ok(out.write_all(dataset.card.card.as_bytes())?))?;
+        write_to(Some(&path.with_extension("card.md")), |out| {
+            Ok(out.write_all(dataset.card.card.as_bytes())?)
+        })?;
     }
     Ok(written)
 }

@@ -6,7 +6,8 @@ use anyhow::anyhow;
 use clap::value_parser;
 use litlabel_core::Release;
 use litlabel_fetch::{
-    self as fetch, Address, Credentials, Eutils, Fetcher, PubmedFiles, Search, Settings, release_searches,
+    self as fetch, Address, Credentials, Eutils, Fetcher, PubmedFiles, Search, Settings,
+    release_searches,
 };
 use litlabel_mesh::{diff_releases, new_labels, previous_release};
 
@@ -60,7 +61,9 @@ pub struct Fetch {
 #[derive(clap::Subcommand)]
 enum Source {
     /// A MeSH release
-    #[command(after_help = "Examples:\n  litlabel fetch mesh 2026\n  litlabel fetch mesh 2009 --only desc")]
+    #[command(
+        after_help = "Examples:\n  litlabel fetch mesh 2026\n  litlabel fetch mesh 2009 --only desc"
+    )]
     Mesh {
         #[arg(value_name = "YEAR")]
         release: Release,
@@ -70,7 +73,9 @@ enum Source {
         only: Vec<String>,
     },
     /// PubMed's baseline and update files: some 50 GB in all
-    #[command(after_help = "Examples:\n  litlabel fetch pubmed --files 1-10\n  litlabel fetch pubmed --updates --new")]
+    #[command(
+        after_help = "Examples:\n  litlabel fetch pubmed --files 1-10\n  litlabel fetch pubmed --updates --new"
+    )]
     Pubmed {
         /// Only the baseline
         #[arg(long)]
@@ -111,7 +116,9 @@ enum Source {
         email: Option<String>,
     },
     /// A BioASQ file, with BIOASQ_USER and BIOASQ_PASSWORD, or with a browser's session in BIOASQ_COOKIE
-    #[command(after_help = "Examples:\n  litlabel fetch bioasq \"$URL\" | litlabel import articles --files-from -")]
+    #[command(
+        after_help = "Examples:\n  litlabel fetch bioasq \"$URL\" | litlabel import articles --files-from -"
+    )]
     Bioasq {
         /// The file's address, from the participants' area
         url: String,
@@ -129,9 +136,20 @@ enum Source {
 
 fn numbers(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let last = if last.is_empty() { Some(u32::MAX) } else { last.trim().parse().ok() };
-    let range = first.trim().parse().ok().zip(last).filter(|(first, last)| first <= last);
-    range.map(|(first, last)| first..=last).ok_or("give a number or a range, such as 412, 1-10 or 1300-")
+    let last = if last.is_empty() {
+        Some(u32::MAX)
+    } else {
+        last.trim().parse().ok()
+    };
+    let range = first
+        .trim()
+        .parse()
+        .ok()
+        .zip(last)
+        .filter(|(first, last)| first <= last);
+    range
+        .map(|(first, last)| first..=last)
+        .ok_or("give a number or a range, such as 412, 1-10 or 1300-")
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -140,7 +158,8 @@ fn variable(name: &str) -> Option<String> {
 
 /// Parsed here, because the argument parser's message would repeat a password in it.
 fn address(text: &str, what: &str) -> anyhow::Result<Address> {
-    text.parse().map_err(|problem| anyhow!("cannot use {what}\n  {problem}"))
+    text.parse()
+        .map_err(|problem| anyhow!("cannot use {what}\n  {problem}"))
 }
 
 impl Fetch {
@@ -150,20 +169,36 @@ impl Fetch {
             refresh: self.refresh,
             retries: self.retries,
             timeout: Duration::from_secs(self.timeout),
-            proxy: self.proxy.map(|proxy| address(&proxy, "the proxy")).transpose()?,
+            proxy: self
+                .proxy
+                .map(|proxy| address(&proxy, "the proxy"))
+                .transpose()?,
         };
-        let fetcher =
-            Fetcher::new(&self.cache.unwrap_or(context.root().join("downloads")), settings, &context.progress)?;
+        let fetcher = Fetcher::new(
+            &self.cache.unwrap_or(context.root().join("downloads")),
+            settings,
+            &context.progress,
+        )?;
         let base = |source: &str, usual: &str| {
-            let chosen = self.base_url.clone().or(variable(&format!("LITLABEL_{source}_URL")));
+            let chosen = self
+                .base_url
+                .clone()
+                .or(variable(&format!("LITLABEL_{source}_URL")));
             address(chosen.as_deref().unwrap_or(usual), "the base URL")
         };
         let paths = match self.source {
             Source::Mesh { release, only } => {
                 let base = base("MESH", fetch::MESH_URL)?;
-                only.iter().map(|kind| fetcher.mesh(&base, release, kind)).collect::<Result<_, _>>()?
+                only.iter()
+                    .map(|kind| fetcher.mesh(&base, release, kind))
+                    .collect::<Result<_, _>>()?
             }
-            Source::Pubmed { baseline, updates, files, new } => {
+            Source::Pubmed {
+                baseline,
+                updates,
+                files,
+                new,
+            } => {
                 let numbers = files.unwrap_or(0..=u32::MAX);
                 let wanted = PubmedFiles {
                     baseline: baseline || !updates,
@@ -173,13 +208,29 @@ impl Fetch {
                 };
                 fetcher.pubmed(&base("PUBMED", fetch::PUBMED_URL)?, &wanted)?
             }
-            Source::Search { query, release, limit, email } => {
-                let service =
-                    Eutils { base: base("EUTILS", fetch::EUTILS_URL)?, api_key: variable("NCBI_API_KEY"), email };
-                let limit = limit.or(release.map(|_| 1000)).filter(|&limit| limit > 0).map(|limit| limit as usize);
+            Source::Search {
+                query,
+                release,
+                limit,
+                email,
+            } => {
+                let service = Eutils {
+                    base: base("EUTILS", fetch::EUTILS_URL)?,
+                    api_key: variable("NCBI_API_KEY"),
+                    email,
+                };
+                let limit = limit
+                    .or(release.map(|_| 1000))
+                    .filter(|&limit| limit > 0)
+                    .map(|limit| limit as usize);
                 let searches = match release {
                     Some(release) => plan(context, release, limit)?,
-                    None => vec![Search { term: query.unwrap_or_default(), years: None, limit, may_be_unknown: false }],
+                    None => vec![Search {
+                        term: query.unwrap_or_default(),
+                        years: None,
+                        limit,
+                        may_be_unknown: false,
+                    }],
                 };
                 let found = fetcher.search(&service, &searches)?;
                 context.progress.clear();
@@ -191,15 +242,27 @@ impl Fetch {
                 found.files
             }
             Source::Bioasq { url } => {
-                let [user, password, cookie] = ["BIOASQ_USER", "BIOASQ_PASSWORD", "BIOASQ_COOKIE"].map(variable);
-                vec![fetcher.bioasq(&address(&url, "the file's address")?, &Credentials { user, password, cookie })?]
+                let [user, password, cookie] =
+                    ["BIOASQ_USER", "BIOASQ_PASSWORD", "BIOASQ_COOKIE"].map(variable);
+                vec![fetcher.bioasq(
+                    &address(&url, "the file's address")?,
+                    &Credentials {
+                        user,
+                        password,
+                        cookie,
+                    },
+                )?]
             }
             Source::Litcovid => fetcher.litcovid(&base("LITCOVID", fetch::LITCOVID_URL)?)?,
             Source::Hoc => fetcher.hoc(&base("HOC", fetch::HOC_URL)?)?,
             Source::Setn => fetcher.setn(&base("SETN", fetch::SETN_URL)?)?,
         };
         context.progress.clear();
-        write_to(None, |out| paths.iter().try_for_each(|path| Ok(writeln!(out, "{}", path.display())?)))
+        write_to(None, |out| {
+            paths
+                .iter()
+                .try_for_each(|path| Ok(writeln!(out, "{}", path.display())?))
+        })
     }
 }
 
@@ -207,5 +270,9 @@ impl Fetch {
 fn plan(context: &Context, release: Release, limit: Option<usize>) -> anyhow::Result<Vec<Search>> {
     let workspace = context.edit()?;
     diff_releases(&workspace, previous_release(&workspace, release)?, release)?;
-    Ok(release_searches(release, &new_labels(&workspace, release)?, limit))
+    Ok(release_searches(
+        release,
+        &new_labels(&workspace, release)?,
+        limit,
+    ))
 }

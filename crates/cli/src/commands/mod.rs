@@ -104,17 +104,30 @@ impl Command {
 /// A corpus's or a run's name.
 fn name(text: &str) -> Result<String, &'static str> {
     let usable = !text.trim().is_empty() && text.len() <= 200 && !text.contains(char::is_control);
-    if usable { Ok(text.into()) } else { Err("a name is one line of up to 200 bytes") }
+    if usable {
+        Ok(text.into())
+    } else {
+        Err("a name is one line of up to 200 bytes")
+    }
 }
 
 /// The corpora that a run has judged, or the wanted one of them.
 fn corpora<'a>(run: &'a Run, name: &str, wanted: Option<&str>) -> anyhow::Result<Vec<&'a str>> {
-    let all = Vec::from_iter(run.thresholds().iter().map(|row| row.corpus.as_str()).collect::<BTreeSet<_>>());
+    let all = Vec::from_iter(
+        run.thresholds()
+            .iter()
+            .map(|row| row.corpus.as_str())
+            .collect::<BTreeSet<_>>(),
+    );
     ensure!(
         !all.is_empty(),
         "run `{name}` has no predictions\n  help: a trained model makes them with `litlabel predict`"
     );
-    let chosen: Vec<_> = all.iter().copied().filter(|corpus| wanted.is_none_or(|wanted| wanted == *corpus)).collect();
+    let chosen: Vec<_> = all
+        .iter()
+        .copied()
+        .filter(|corpus| wanted.is_none_or(|wanted| wanted == *corpus))
+        .collect();
     ensure!(
         !chosen.is_empty(),
         "run `{name}` has no corpus `{}`\n  it scored `{}`",
@@ -135,13 +148,30 @@ fn only_corpus<'a>(run: &'a Run, name: &str, wanted: Option<&str>) -> anyhow::Re
 }
 
 /// The ids of the run's labels that these ids or names mean, in any letter case; all if none is given.
-fn chosen_labels<'a>(run: &'a Run, name: &str, wanted: &[String]) -> anyhow::Result<BTreeSet<&'a str>> {
+fn chosen_labels<'a>(
+    run: &'a Run,
+    name: &str,
+    wanted: &[String],
+) -> anyhow::Result<BTreeSet<&'a str>> {
     let mut chosen = BTreeSet::new();
     for text in wanted {
         let means = |own: &String| own.to_lowercase() == text.to_lowercase();
-        let found = run.thresholds().iter().find(|row| means(&row.label) || means(&row.name));
-        chosen.insert(found.with_context(|| format!("run `{name}` has no label `{text}`"))?.label.as_str());
+        let found = run
+            .thresholds()
+            .iter()
+            .find(|row| means(&row.label) || means(&row.name));
+        chosen.insert(
+            found
+                .with_context(|| format!("run `{name}` has no label `{text}`"))?
+                .label
+                .as_str(),
+        );
     }
-    chosen.extend(run.thresholds().iter().filter(|_| wanted.is_empty()).map(|row| row.label.as_str()));
+    chosen.extend(
+        run.thresholds()
+            .iter()
+            .filter(|_| wanted.is_empty())
+            .map(|row| row.label.as_str()),
+    );
     Ok(chosen)
 }

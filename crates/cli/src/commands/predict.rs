@@ -43,10 +43,21 @@ impl Predict {
         let corpus = Corpus::open(&workspace, &self.corpus)?;
         if let Some(folder) = self.from.as_ref().filter(|_| !workspace.is_shared()) {
             ensure!(self.run.len() == 1, "`--from` takes one `--run`");
-            start_run(&workspace, &self.run[0], &Model::open(folder)?.copy_into(&workspace.models_folder())?)?;
+            start_run(
+                &workspace,
+                &self.run[0],
+                &Model::open(folder)?.copy_into(&workspace.models_folder())?,
+            )?;
         }
         for run in seeds::expand(&workspace, &self.run)? {
-            let Some((outcome, counts)) = predict(&workspace, &run, &corpus, self.split, &device, &context.progress)?
+            let Some((outcome, counts)) = predict(
+                &workspace,
+                &run,
+                &corpus,
+                self.split,
+                &device,
+                &context.progress,
+            )?
             else {
                 continue;
             };
@@ -59,10 +70,15 @@ impl Predict {
             let cases = [
                 ("truncated", "had to be cut at the model's length limit"),
                 ("empty", "had no text, and got no label"),
-                ("trained_on", "of a dev or test split had been trained on, which flatters any measure"),
+                (
+                    "trained_on",
+                    "of a dev or test split had been trained on, which flatters any measure",
+                ),
             ];
-            for (count, what) in
-                cases.into_iter().map(|(name, what)| (counts.get(name), what)).filter(|(count, _)| *count > 0)
+            for (count, what) in cases
+                .into_iter()
+                .map(|(name, what)| (counts.get(name), what))
+                .filter(|(count, _)| *count > 0)
             {
                 context.warn(format_args!("{} {what}", counted(count, "article")));
             }

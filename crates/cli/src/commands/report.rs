@@ -41,7 +41,16 @@ impl Report {
                 "run `{name}` is older than {source}\n  help: `litlabel status` says how to bring it up to date"
             ));
         }
-        let page = render(&workspace, &Subject { name, run, corpus, articles: self.articles }, &context.progress)?;
+        let page = render(
+            &workspace,
+            &Subject {
+                name,
+                run,
+                corpus,
+                articles: self.articles,
+            },
+            &context.progress,
+        )?;
         write_to(Some(&self.out), |out| Ok(out.write_all(page.as_bytes())?))?;
         context.note(format_args!("Wrote {}", self.out.display()));
         Ok(())

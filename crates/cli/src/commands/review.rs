@@ -111,22 +111,36 @@ impl Subject {
 }
 
 fn names(run: &Run) -> Names<'_> {
-    run.thresholds().iter().map(|row| (&*row.label, &*row.name)).collect()
+    run.thresholds()
+        .iter()
+        .map(|row| (&*row.label, &*row.name))
+        .collect()
 }
 
 impl Review {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         match self {
-            Self::Export { subject, per_label, label, out } => {
-                if let Some(path) =
-                    out.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0))
-                {
+            Self::Export {
+                subject,
+                per_label,
+                label,
+                out,
+            } => {
+                if let Some(path) = out.as_ref().filter(|path| {
+                    path.metadata()
+                        .is_ok_and(|file| file.is_file() && file.len() > 0)
+                }) {
                     anyhow::bail!(
                         "{} exists, and may hold verdicts\n  help: name another file, or remove it",
                         path.display()
                     );
                 }
-                let rows = sheet(&Workspace::open(context.root())?, &subject, per_label as usize, &label)?;
+                let rows = sheet(
+                    &Workspace::open(context.root())?,
+                    &subject,
+                    per_label as usize,
+                    &label,
+                )?;
                 let written = write_to(out.as_deref(), |out| {
                     let mut writer = RowWriter::new(Format::Csv, out)?;
                     writer.write(&rows)?;
@@ -138,13 +152,23 @@ impl Review {
                 ));
                 Ok(())
             }
-            Self::Import { file, subject, encoding, no_refit } => {
+            Self::Import {
+                file,
+                subject,
+                encoding,
+                no_refit,
+            } => {
                 let run = import(context, &subject, read_verdicts(&file, encoding)?)?;
                 let command = run
                     .artifact()
                     .parameter(COMMAND)
                     .filter(|_| !no_refit && run.artifact().parameter("method") == Some("auto"));
-                let Some(words) = command.map(serde_json::from_str::<Vec<String>>).transpose()? else { return Ok(()) };
+                let Some(words) = command
+                    .map(serde_json::from_str::<Vec<String>>)
+                    .transpose()?
+                else {
+                    return Ok(());
+                };
                 let refit = invocation::parse(&words)?.run(&context.running(words));
                 refit.context("the verdicts are kept, but the run could not be fitted again")
             }
@@ -161,26 +185,45 @@ impl Review {
     }
 }
 
-fn sheet(workspace: &Workspace, subject: &Subject, count: usize, only: &[String]) -> anyhow::Result<Vec<SheetRow>> {
+fn sheet(
+    workspace: &Workspace,
+    subject: &Subject,
+    count: usize,
+    only: &[String],
+) -> anyhow::Result<Vec<SheetRow>> {
     let (run, corpus) = subject.open(workspace)?;
     let chosen = chosen_labels(&run, &subject.run, only)?;
     let mut sheet = Vec::new();
     for predictions in run.predictions(Some(&corpus)) {
         let predictions = predictions?;
-        let wanted = predictions.chunk_by(|a, b| a.label == b.label).filter(|rows| chosen.contains(&*rows[0].label));
-        sheet.extend(wanted.flat_map(|rows| choose_for_review(rows, count)).map(|(row, chosen)| SheetRow {
-            label: row.label.clone(),
-            name: row.name.clone(),
-            doc_id: row.doc_id.clone(),
-            verdict: None,
-            title: None,
-            evidence: row.evidence.clone(),
-            abstract_text: None,
-            chosen: if chosen == Chosen::Random { "random" } else { "uncertain" }.into(),
-        }));
+        let wanted = predictions
+            .chunk_by(|a, b| a.label == b.label)
+            .filter(|rows| chosen.contains(&*rows[0].label));
+        sheet.extend(wanted.flat_map(|rows| choose_for_review(rows, count)).map(
+            |(row, chosen)| {
+                SheetRow {
+                    label: row.label.clone(),
+                    name: row.name.clone(),
+                    doc_id: row.doc_id.clone(),
+                    verdict: None,
+                    title: None,
+                    evidence: row.evidence.clone(),
+                    abstract_text: None,
+                    chosen: if chosen == Chosen::Random {
+                        "random"
+                    } else {
+                        "uncertain"
+                    }
+                    .into(),
+                }
+            },
+        ));
     }
     let mut places = HashMap::<_, Vec<_>>::new();
-    sheet.iter().enumerate().for_each(|(place, row)| places.entry(row.doc_id.clone()).or_default().push(place));
+    sheet
+        .iter()
+        .enumerate()
+        .for_each(|(place, row)| places.entry(row.doc_id.clone()).or_default().push(place));
     let corpus = Corpus::open(workspace, &corpus)?;
     for part in corpus.parts() {
         for document in corpus.documents(part)? {
@@ -193,22 +236,37 @@ fn sheet(workspace: &Workspace, subject: &Subject, count: usize, only: &[String]
     Ok(sheet)
 }
 
-fn import(context: &Context, subject: &Subject, marks: Vec<litlabel_ingest::Mark>) -> anyhow::Result<Run> {
+fn import(
+    context: &Context,
+    subject: &Subject,
+    marks: Vec<litlabel_ingest::Mark>,
+) -> anyhow::Result<Run> {
     let workspace = context.edit()?;
     let (run, corpus) = subject.open(&workspace)?;
     let names = names(&run);
     let marks = with_ids(marks, &names);
-    ensure!(!marks.is_empty(), "the sheet has no verdict yet\n  help: write yes or no in the column `verdict`");
-    if let Some(mark) = marks.iter().find(|mark| names.iter().all(|(id, _)| *id != mark.label)) {
+    ensure!(
+        !marks.is_empty(),
+        "the sheet has no verdict yet\n  help: write yes or no in the column `verdict`"
+    );
+    if let Some(mark) = marks
+        .iter()
+        .find(|mark| names.iter().all(|(id, _)| *id != mark.label))
+    {
         anyhow::bail!(
             "run `{}` has no label `{}`, so nothing was imported\n  help: name the sheet's run with `--run`",
             subject.run,
             mark.label
         );
     }
-    let mut strays: HashSet<_> = marks.iter().map(|mark| (mark.label.clone(), mark.doc_id.clone())).collect();
+    let mut strays: HashSet<_> = marks
+        .iter()
+        .map(|mark| (mark.label.clone(), mark.doc_id.clone()))
+        .collect();
     for predictions in run.predictions(Some(&corpus)) {
-        predictions?.into_iter().for_each(|row| _ = strays.remove(&(row.label, row.doc_id)));
+        predictions?
+            .into_iter()
+            .for_each(|row| _ = strays.remove(&(row.label, row.doc_id)));
     }
     if let Some((label, doc_id)) = strays.iter().min() {
         let count = counted(strays.len() as u64, "verdict");
@@ -219,8 +277,19 @@ fn import(context: &Context, subject: &Subject, marks: Vec<litlabel_ingest::Mark
     let (count, right) = (marks.len(), marks.iter().filter(|mark| mark.value).count());
     let earlier = Verdicts::read(&workspace, &corpus)?;
     let random_rows = RandomRows::new(&run, &corpus, &earlier)?;
-    Verdicts::add(&workspace, &corpus, marks.into_iter().map(|mark| random_rows.verdict(mark)).collect())?;
-    context.say(format_args!("Kept {}: {right} yes, {} no", counted(count as u64, "verdict"), count - right));
+    Verdicts::add(
+        &workspace,
+        &corpus,
+        marks
+            .into_iter()
+            .map(|mark| random_rows.verdict(mark))
+            .collect(),
+    )?;
+    context.say(format_args!(
+        "Kept {}: {right} yes, {} no",
+        counted(count as u64, "verdict"),
+        count - right
+    ));
     context.say(RandomRows::new(&run, &corpus, &Verdicts::read(&workspace, &corpus)?)?.total());
     Ok(run)
 }

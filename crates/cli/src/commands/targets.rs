@@ -30,7 +30,11 @@ pub struct Targets {
 
 impl Targets {
     pub fn release(release: Release) -> Self {
-        Self { release: Some(release), since: None, labels: None }
+        Self {
+            release: Some(release),
+            since: None,
+            labels: None,
+        }
     }
 
     /// The labels, after comparing the releases if that is still to do.
@@ -46,10 +50,25 @@ impl Targets {
         }
         let name = self.labels.as_deref().unwrap_or(DEFAULT_NAME);
         let vocabulary = workspace.get(&Key::Vocabulary(name.into()))?;
-        let mut labels: Vec<_> = vocabulary.rows::<OwnLabel>()?.into_iter().map(Label::from).collect();
-        let terms: Vec<_> = labels.iter().flat_map(|label| label.terms.clone()).collect();
-        add_longer_terms(&mut labels, &terms.iter().map(String::as_str).collect::<Vec<_>>())?;
-        Ok(Sought { name: format!("labels {name}"), source: vocabulary.as_source(), labels, releases: None })
+        let mut labels: Vec<_> = vocabulary
+            .rows::<OwnLabel>()?
+            .into_iter()
+            .map(Label::from)
+            .collect();
+        let terms: Vec<_> = labels
+            .iter()
+            .flat_map(|label| label.terms.clone())
+            .collect();
+        add_longer_terms(
+            &mut labels,
+            &terms.iter().map(String::as_str).collect::<Vec<_>>(),
+        )?;
+        Ok(Sought {
+            name: format!("labels {name}"),
+            source: vocabulary.as_source(),
+            labels,
+            releases: None,
+        })
     }
 }
 
@@ -73,11 +92,25 @@ pub struct RunArguments {
 }
 
 impl RunArguments {
-    pub fn gold(&self, workspace: &Workspace, corpus: &Corpus, sought: &Sought) -> anyhow::Result<Gold> {
-        let names = sought.labels.iter().map(|label| (label.id.as_str(), label.name.as_str())).collect();
+    pub fn gold(
+        &self,
+        workspace: &Workspace,
+        corpus: &Corpus,
+        sought: &Sought,
+    ) -> anyhow::Result<Gold> {
+        let names = sought
+            .labels
+            .iter()
+            .map(|label| (label.id.as_str(), label.name.as_str()))
+            .collect();
         match &self.gold {
             Some(path) => gold::from_file(path, &names),
-            None => gold::from_corpus(workspace, corpus, names, sought.releases.map(|(_, release)| release)),
+            None => gold::from_corpus(
+                workspace,
+                corpus,
+                names,
+                sought.releases.map(|(_, release)| release),
+            ),
         }
     }
 }
@@ -97,13 +130,20 @@ impl Sought {
             return Ok(());
         }
         let means = |text: &str, own: &str| own.to_lowercase() == text.trim().to_lowercase();
-        let is_named = |text: &str, label: &Label| means(text, &label.id) || means(text, &label.name);
+        let is_named =
+            |text: &str, label: &Label| means(text, &label.id) || means(text, &label.name);
         for text in wanted {
-            let by_term = self.labels.iter().find(|label| label.terms.iter().any(|term| means(text, term)));
+            let by_term = self
+                .labels
+                .iter()
+                .find(|label| label.terms.iter().any(|term| means(text, term)));
             ensure!(
                 self.labels.iter().any(|label| is_named(text, label)),
                 "`{text}` is not {}\n  help: {}",
-                self.releases.map_or("one of your labels".into(), |(_, release)| format!("new in MeSH {release}")),
+                self.releases
+                    .map_or("one of your labels".into(), |(_, release)| format!(
+                        "new in MeSH {release}"
+                    )),
                 match (by_term, self.releases) {
                     (Some(label), _) => format!("it is a term of `{}`; give that name", label.name),
                     (None, Some(_)) => "`litlabel sql new-descriptors` lists those that are".into(),
@@ -111,14 +151,18 @@ impl Sought {
                 }
             );
         }
-        self.labels.retain(|label| wanted.iter().any(|text| is_named(text, label)));
+        self.labels
+            .retain(|label| wanted.iter().any(|text| is_named(text, label)));
         self.name.push_str(" chosen");
         Ok(())
     }
 
     /// What `eval` will need to know of the labels.
     pub fn parameters(&self) -> Vec<(&'static str, String)> {
-        self.releases.map(|(_, release)| ("release", release.to_string())).into_iter().collect()
+        self.releases
+            .map(|(_, release)| ("release", release.to_string()))
+            .into_iter()
+            .collect()
     }
 
     /// What candidates are chosen by, if they can be.
@@ -128,7 +172,9 @@ impl Sought {
         workspace: &Workspace,
         corpus: &Corpus,
     ) -> anyhow::Result<Option<HeadingLinks>> {
-        (self.releases.is_some() && corpus.indexed() > 0).then(|| heading_links(context, workspace, corpus)).transpose()
+        (self.releases.is_some() && corpus.indexed() > 0)
+            .then(|| heading_links(context, workspace, corpus))
+            .transpose()
     }
 
     /// Without `links`, every article.
@@ -146,7 +192,12 @@ impl Sought {
             _ => "",
         };
         let name = format!("{}{kind}", self.name);
-        let criteria = Criteria { name: &name, labels: &self.labels, links, earlier_only: period == Period::Earlier };
+        let criteria = Criteria {
+            name: &name,
+            labels: &self.labels,
+            links,
+            earlier_only: period == Period::Earlier,
+        };
         candidates(context, workspace, corpus, &criteria)
     }
 }
@@ -188,7 +239,11 @@ pub fn new_descriptors(
     Ok((since, new_labels(workspace, release)?))
 }
 
-pub fn heading_links(context: &Context, workspace: &Workspace, corpus: &Corpus) -> anyhow::Result<HeadingLinks> {
+pub fn heading_links(
+    context: &Context,
+    workspace: &Workspace,
+    corpus: &Corpus,
+) -> anyhow::Result<HeadingLinks> {
     let links = link_headings(workspace, corpus.name())?;
     report_unresolved(context, &links);
     Ok(HeadingLinks::read(&links.artifact)?)

@@ -6,7 +6,8 @@ use anyhow::{anyhow, ensure};
 use clap::value_parser;
 use litlabel_encoder::{BertEncoder, ModelOptions};
 use litlabel_litmc::{
-    Data, Method, Model, Preset, Recipe, Selection, Settings, Thresholds, combine, start_run, train, trained_model,
+    Data, Method, Model, Preset, Recipe, Selection, Settings, Thresholds, combine, start_run,
+    train, trained_model,
 };
 use litlabel_store::{Corpus, Key, Workspace, seeds};
 
@@ -102,19 +103,25 @@ pub struct Train {
 impl Train {
     fn settings(&self) -> anyhow::Result<Settings> {
         let mut settings = Settings::new(self.method, self.preset);
-        (settings.label_module, settings.pair_module) = (!self.no_label_module, !self.no_pair_module);
+        (settings.label_module, settings.pair_module) =
+            (!self.no_label_module, !self.no_pair_module);
         let short = [("epochs", self.epochs), ("seed", self.seed)]
             .into_iter()
             .filter_map(|(name, value)| Some(format!("{name}={}", value?)));
         for assignment in short.chain(self.set.iter().cloned()) {
-            settings.set(&assignment).map_err(|problem| anyhow!(problem))?;
+            settings
+                .set(&assignment)
+                .map_err(|problem| anyhow!(problem))?;
         }
         Ok(settings)
     }
 
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let (settings, method, device) = (self.settings()?, self.method, self.device.open()?);
-        ensure!((method == Method::Ensemble) != self.of.is_empty(), "`--method ensemble` and `--of RUN` go together");
+        ensure!(
+            (method == Method::Ensemble) != self.of.is_empty(),
+            "`--method ensemble` and `--of RUN` go together"
+        );
         ensure!(
             method == Method::Litmc || !(self.no_label_module || self.no_pair_module),
             "only `--method litmc` has modules to leave out"
@@ -125,9 +132,14 @@ impl Train {
             "a single run is named `{}`, so the name cannot stand for repeats\n  help: choose another with `--run`",
             self.run
         );
-        let selection = Selection { labels: self.label.clone(), limit: self.limit.map(|limit| limit as usize) };
+        let selection = Selection {
+            labels: self.label.clone(),
+            limit: self.limit.map(|limit| limit as usize),
+        };
         let data = Data::read(&Corpus::open(&workspace, &self.corpus)?, &selection)?;
-        data.warnings.iter().for_each(|warning| context.warn(warning));
+        data.warnings
+            .iter()
+            .for_each(|warning| context.warn(warning));
         let (trained, dev) = data.sizes();
         context.say(format_args!(
             "{}, with {} for training and {dev} for dev",
@@ -136,11 +148,13 @@ impl Train {
         ));
 
         let paper = self.preset == Preset::Paper;
-        let thresholds = self.threshold.unwrap_or(if paper || method == Method::Mlnet {
-            Thresholds::Fixed(0.5)
-        } else {
-            Thresholds::Dev
-        });
+        let thresholds = self
+            .threshold
+            .unwrap_or(if paper || method == Method::Mlnet {
+                Thresholds::Fixed(0.5)
+            } else {
+                Thresholds::Dev
+            });
         if method == Method::Ensemble {
             let models = seeds::expand(&workspace, &self.of)?
                 .iter()
@@ -150,32 +164,60 @@ impl Train {
                 context,
                 &workspace,
                 &self.run,
-                &combine(&workspace, &data, &models, (thresholds, &device), &context.progress)?,
+                &combine(
+                    &workspace,
+                    &data,
+                    &models,
+                    (thresholds, &device),
+                    &context.progress,
+                )?,
             );
         }
         let open = || {
-            let (name, folder, _) =
-                model::find(context, self.model.as_deref().unwrap_or(if paper { "biobert" } else { "minilm" }))?;
+            let (name, folder, _) = model::find(
+                context,
+                self.model
+                    .as_deref()
+                    .unwrap_or(if paper { "biobert" } else { "minilm" }),
+            )?;
             anyhow::Ok(BertEncoder::open(
                 name,
                 &folder,
-                &ModelOptions { lowercase: self.lowercase, device, ..ModelOptions::default() },
+                &ModelOptions {
+                    lowercase: self.lowercase,
+                    device,
+                    ..ModelOptions::default()
+                },
             )?)
         };
         let encoder = (method != Method::Tfidf).then(open).transpose()?;
-        let (backbone, checkpoint_interval) =
-            (encoder.as_ref().map(|encoder| (encoder, self.lowercase)), Duration::from_secs(self.checkpoint_every));
+        let (backbone, checkpoint_interval) = (
+            encoder.as_ref().map(|encoder| (encoder, self.lowercase)),
+            Duration::from_secs(self.checkpoint_every),
+        );
         let mut earlier = seeds::expand(&workspace, std::slice::from_ref(&self.run))?;
         for seed in (settings.seed..).take(self.seeds.unwrap_or(1).into()) {
             let recipe = Recipe {
                 method,
-                settings: Settings { seed, ..settings.clone() },
+                settings: Settings {
+                    seed,
+                    ..settings.clone()
+                },
                 backbone,
                 thresholds,
                 checkpoint_interval,
             };
-            let run = if self.seeds.is_some() { seeds::name(&self.run, seed) } else { self.run.clone() };
-            publish(context, &workspace, &run, &train(&workspace, &data, &recipe, &context.progress)?)?;
+            let run = if self.seeds.is_some() {
+                seeds::name(&self.run, seed)
+            } else {
+                self.run.clone()
+            };
+            publish(
+                context,
+                &workspace,
+                &run,
+                &train(&workspace, &data, &recipe, &context.progress)?,
+            )?;
             earlier.retain(|name| *name != run && *name != self.run);
         }
         if self.seeds.is_some() && !earlier.is_empty() {
@@ -189,7 +231,12 @@ impl Train {
     }
 }
 
-fn publish(context: &Context, workspace: &Workspace, run: &str, model: &Model) -> anyhow::Result<()> {
+fn publish(
+    context: &Context,
+    workspace: &Workspace,
+    run: &str,
+    model: &Model,
+) -> anyhow::Result<()> {
     let (outcome, card) = (start_run(workspace, run, model)?, model.card());
     if card.truncated > 0 {
         context.warn(format_args!(

@@ -6,9 +6,15 @@ use super::{Denial, pattern::Pattern};
 use crate::words::{Gap, Words, is_stop_word};
 
 /// These may stand between a negation and the term: `without any evidence of`.
-const FILLERS: [&str; 8] = ["of", "any", "sign", "evidence", "history", "known", "prior", "previous"];
+const FILLERS: [&str; 8] = [
+    "of", "any", "sign", "evidence", "history", "known", "prior", "previous",
+];
 
-pub(super) fn denial(sentence: &Words<'_>, run: &Range<usize>, pattern: &Pattern) -> Option<Denial> {
+pub(super) fn denial(
+    sentence: &Words<'_>,
+    run: &Range<usize>,
+    pattern: &Pattern,
+) -> Option<Denial> {
     if pattern.is_cut_by_list(sentence, run) {
         Some(Denial::ListItems)
     } else if is_negated(sentence, run.start) {
@@ -23,7 +29,9 @@ pub(super) fn denial(sentence: &Words<'_>, run: &Range<usize>, pattern: &Pattern
 fn is_negated(sentence: &Words<'_>, start: usize) -> bool {
     let in_same_clause = |index: &usize| sentence.all()[index + 1].gap < Gap::Comma;
     let mut earlier = (0..start).rev().take_while(in_same_clause);
-    let Some(cue) = earlier.find(|&index| !FILLERS.contains(&sentence.form(index))) else { return false };
+    let Some(cue) = earlier.find(|&index| !FILLERS.contains(&sentence.form(index))) else {
+        return false;
+    };
     match sentence.form(cue) {
         "non" => cue + 1 == start,
         // `NO` is nitric oxide.
@@ -36,8 +44,11 @@ fn is_negated(sentence: &Words<'_>, start: usize) -> bool {
 
 /// The `a` of `each vitamin a code`, and not that of `chlorophyll a levels` or `chlorophyll a in algae`.
 fn is_indefinite_article(sentence: &Words<'_>, index: usize) -> bool {
-    let Some(next) = sentence.all().get(index + 1) else { return false };
-    let is_singular_noun = !is_stop_word(sentence.form(index + 1)) && !sentence.spelling(index + 1).ends_with('s');
+    let Some(next) = sentence.all().get(index + 1) else {
+        return false;
+    };
+    let is_singular_noun =
+        !is_stop_word(sentence.form(index + 1)) && !sentence.spelling(index + 1).ends_with('s');
     let has_case = sentence.text().contains(char::is_uppercase);
     has_case
         && sentence.spelling(index) == "a"

@@ -47,7 +47,10 @@ impl<'a> Term<'a> {
         let is_short = (2..=LONGEST_UNMARKED_ABBREVIATION).contains(&text.len());
         let is_in_capitals = !text.trim_end_matches('s').contains(char::is_lowercase);
         let is_marked = marked.iter().any(|abbreviation| abbreviation == text);
-        Self { text, is_abbreviation: !text.contains(' ') && (is_marked || (is_short && is_in_capitals)) }
+        Self {
+            text,
+            is_abbreviation: !text.contains(' ') && (is_marked || (is_short && is_in_capitals)),
+        }
     }
 }
 
@@ -104,24 +107,37 @@ impl TermFinder {
                 let words = Words::of(spelling);
                 if !words.all().is_empty() {
                     let pattern = Pattern::new(index, &words, term.is_abbreviation);
-                    by_form.entry(words.normal_form().into()).or_default().push(pattern);
+                    by_form
+                        .entry(words.normal_form().into())
+                        .or_default()
+                        .push(pattern);
                 }
             }
         }
         let automaton = AhoCorasick::new(by_form.keys())?;
-        Ok(Self { automaton, patterns: by_form.into_values().collect() })
+        Ok(Self {
+            automaton,
+            patterns: by_form.into_values().collect(),
+        })
     }
 
     /// Every mention in a sentence, also those that overlap.
     pub fn find(&self, sentence: &Words<'_>) -> Vec<Mention> {
         let mut mentions = Vec::new();
         for found in self.automaton.find_overlapping_iter(sentence.normal_form()) {
-            let Some(words) = whole_words(sentence, found.range()) else { continue };
+            let Some(words) = whole_words(sentence, found.range()) else {
+                continue;
+            };
             for pattern in &self.patterns[found.pattern()] {
                 if pattern.fits(sentence, &words) {
                     let denial = context::denial(sentence, &words, pattern);
                     let is_inverted = pattern.is_inverted;
-                    mentions.push(Mention { term: pattern.term, words: words.clone(), is_inverted, denial });
+                    mentions.push(Mention {
+                        term: pattern.term,
+                        words: words.clone(),
+                        is_inverted,
+                        denial,
+                    });
                 }
             }
         }
@@ -132,8 +148,12 @@ impl TermFinder {
 /// The words that have exactly this part of the normal form. `ACE` is no whole word of `ACE2`.
 fn whole_words(sentence: &Words<'_>, form: Range<usize>) -> Option<Range<usize>> {
     let words = sentence.all();
-    let start = words.binary_search_by_key(&form.start, |word| word.form.start).ok()?;
-    let end = 1 + words.binary_search_by_key(&form.end, |word| word.form.end).ok()?;
+    let start = words
+        .binary_search_by_key(&form.start, |word| word.form.start)
+        .ok()?;
+    let end = 1 + words
+        .binary_search_by_key(&form.end, |word| word.form.end)
+        .ok()?;
     let stands_apart = |index: usize| words.get(index).is_none_or(|word| word.gap != Gap::None);
     (stands_apart(start) && stands_apart(end)).then_some(start..end)
 }
@@ -159,7 +179,10 @@ pub fn opposites(term: &str) -> Vec<Opposite> {
         };
         let before = &term[..word.span.start];
         let after = &term[word.span.end..];
-        opposites.push(Opposite { text: format!("{before} {other_sign} {after}"), own_sign });
+        opposites.push(Opposite {
+            text: format!("{before} {other_sign} {after}"),
+            own_sign,
+        });
     }
     opposites
 }
@@ -170,7 +193,12 @@ pub fn add_longer_terms(labels: &mut [Label], vocabulary: &[&str]) -> Result<(),
     let mut terms = Vec::new();
     for (index, label) in labels.iter().enumerate() {
         owners.extend(label.terms.iter().map(|_| index));
-        terms.extend(label.terms.iter().map(|term| Term::new(term, &label.abbreviations)));
+        terms.extend(
+            label
+                .terms
+                .iter()
+                .map(|term| Term::new(term, &label.abbreviations)),
+        );
     }
     let finder = TermFinder::new(terms)?;
     let contained = vocabulary.par_iter().flat_map_iter(|&longer| {
@@ -178,7 +206,9 @@ pub fn add_longer_terms(labels: &mut [Label], vocabulary: &[&str]) -> Result<(),
         let words = Words::of(&natural);
         let mut mentions = finder.find(&words);
         mentions.retain(|mention| mention.is_inverted || mention.words.len() < words.all().len());
-        mentions.into_iter().map(move |mention| (mention.term, longer))
+        mentions
+            .into_iter()
+            .map(move |mention| (mention.term, longer))
     });
     for (term, longer) in contained.collect::<Vec<_>>() {
         let label = &mut labels[owners[term]];

@@ -38,7 +38,9 @@ fn splits<'a>(words: &'a Words<'_>, run: &Range<usize>) -> impl Iterator<Item = 
         Split {
             offset: words.all()[index].form.start - origin,
             gap: words.all()[index].gap,
-            beside_single_letter: neighbours.iter().any(|form| matches!(form.as_bytes(), [b'a'..=b'z'])),
+            beside_single_letter: neighbours
+                .iter()
+                .any(|form| matches!(form.as_bytes(), [b'a'..=b'z'])),
             beside_stop_word: neighbours.iter().any(|form| is_stop_word(form)),
         }
     })
@@ -46,7 +48,10 @@ fn splits<'a>(words: &'a Words<'_>, run: &Range<usize>) -> impl Iterator<Item = 
 
 /// What tells an abbreviation from a word. Greek letters are left out, since they may be spelled out.
 fn capitals(words: &Words<'_>, run: &Range<usize>) -> String {
-    words.text()[words.span(run)].chars().filter(char::is_ascii_uppercase).collect()
+    words.text()[words.span(run)]
+        .chars()
+        .filter(char::is_ascii_uppercase)
+        .collect()
 }
 
 fn is_conjunction(form: &str) -> bool {
@@ -57,7 +62,10 @@ impl Pattern {
     pub fn new(term: usize, words: &Words<'_>, is_abbreviation: bool) -> Self {
         let all = 0..words.all().len();
         let splits: Vec<_> = splits(words, &all).collect();
-        let commas = splits.iter().filter(|split| split.gap == Gap::Comma).count();
+        let commas = splits
+            .iter()
+            .filter(|split| split.gap == Gap::Comma)
+            .count();
         let is_list = commas > 0 && words.forms().any(is_conjunction);
         Self {
             term,
@@ -74,24 +82,36 @@ impl Pattern {
         let is_found = |own: &Split| found.iter().any(|split| split.offset == own.offset);
         self.fits_case(sentence, run)
             && found.iter().all(|split| self.allows(split, sentence, run))
-            && self.splits.iter().all(|own| is_found(own) || may_be_closed(own, sentence, run))
+            && self
+                .splits
+                .iter()
+                .all(|own| is_found(own) || may_be_closed(own, sentence, run))
     }
 
     /// Whether the words are items of a list, as in `lidocaine, prilocaine, bupivacaine`.
     pub fn is_cut_by_list(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
-        !self.is_list && splits(sentence, run).any(|split| split.gap == Gap::Comma) && is_in_list(sentence, run)
+        !self.is_list
+            && splits(sentence, run).any(|split| split.gap == Gap::Comma)
+            && is_in_list(sentence, run)
     }
 
     fn fits_case(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
-        let Some(own) = &self.capitals else { return true };
+        let Some(own) = &self.capitals else {
+            return true;
+        };
         // In a sentence of capitals, case tells nothing.
-        let has_case = sentence.text().contains(char::is_lowercase) || !sentence.text().contains(' ');
+        let has_case =
+            sentence.text().contains(char::is_lowercase) || !sentence.text().contains(' ');
         has_case && *own == capitals(sentence, run)
     }
 
     /// Whether the sentence may part its words at this place.
     fn allows(&self, split: &Split, sentence: &Words<'_>, run: &Range<usize>) -> bool {
-        let own_gap = self.splits.iter().find(|own| own.offset == split.offset).map(|own| own.gap);
+        let own_gap = self
+            .splits
+            .iter()
+            .find(|own| own.offset == split.offset)
+            .map(|own| own.gap);
         match (split.gap, own_gap) {
             (Gap::Stop, own_gap) => own_gap == Some(Gap::Stop),
             (Gap::Comma, Some(_)) if self.is_list => true,
@@ -99,7 +119,9 @@ impl Pattern {
             // It is found only to be denied, so that its words are known not to be the term's.
             (Gap::Comma, own_gap) => own_gap.is_some() && is_in_list(sentence, run),
             // `health care` is `healthcare`, but `in fertility` is not `infertility`.
-            (Gap::Space, None) => !split.beside_stop_word && !split.beside_single_letter && self.capitals.is_none(),
+            (Gap::Space, None) => {
+                !split.beside_stop_word && !split.beside_single_letter && self.capitals.is_none()
+            }
             _ => true,
         }
     }
@@ -111,7 +133,10 @@ fn may_be_closed(own: &Split, sentence: &Words<'_>, run: &Range<usize>) -> bool 
         return own.gap < Gap::Comma;
     }
     let spelling = &sentence.text()[sentence.span(run)];
-    spelling.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+    spelling
+        .as_bytes()
+        .windows(2)
+        .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
 }
 
 /// Whether more items come before or after these words, or the last of them opens a longer item.
@@ -119,7 +144,9 @@ fn is_in_list(sentence: &Words<'_>, run: &Range<usize>) -> bool {
     let follows_comma = sentence.all()[run.start].gap == Gap::Comma;
     let goes_on = sentence.all().get(run.end).is_some_and(|next| {
         let form = sentence.form(run.end);
-        next.gap == Gap::Comma || is_conjunction(form) || (next.gap < Gap::Comma && !is_stop_word(form))
+        next.gap == Gap::Comma
+            || is_conjunction(form)
+            || (next.gap < Gap::Comma && !is_stop_word(form))
     });
     follows_comma || goes_on
 }

@@ -2,19 +2,31 @@ use super::*;
 
 fn occurs(term: &str, text: &str) -> bool {
     let finder = TermFinder::new([Term::new(term, &[])]).unwrap();
-    finder.find(&Words::of(text)).iter().any(|mention| mention.denial.is_none())
+    finder
+        .find(&Words::of(text))
+        .iter()
+        .any(|mention| mention.denial.is_none())
 }
 
 #[track_caller]
 fn assert_all(expected: bool, cases: &[(&str, &str)]) {
-    let wrong: Vec<_> = cases.iter().filter(|(term, text)| occurs(term, text) != expected).collect();
+    let wrong: Vec<_> = cases
+        .iter()
+        .filter(|(term, text)| occurs(term, text) != expected)
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
 fn an_inverted_name_matches_its_natural_form() {
-    assert!(occurs("Brain Injuries, Traumatic", "after traumatic brain injury"));
-    assert!(occurs("Leukemia, Myeloid, Acute", "Acute myeloid leukaemias."));
+    assert!(occurs(
+        "Brain Injuries, Traumatic",
+        "after traumatic brain injury"
+    ));
+    assert!(occurs(
+        "Leukemia, Myeloid, Acute",
+        "Acute myeloid leukaemias."
+    ));
     assert!(!occurs("Brain Injuries, Traumatic", "after brain injury"));
 }
 
@@ -47,7 +59,12 @@ fn greek_letters_signs_and_hyphens_match_in_any_spelling() {
 fn only_whole_words_match_and_abbreviations_only_in_their_case() {
     assert_all(
         true,
-        &[("AIDS", "living with HIV/AIDS"), ("SNP", "three SNPs"), ("MRI", "two MRIs"), ("CT", "two CTs")],
+        &[
+            ("AIDS", "living with HIV/AIDS"),
+            ("SNP", "three SNPs"),
+            ("MRI", "two MRIs"),
+            ("CT", "two CTs"),
+        ],
     );
     assert_all(
         false,
@@ -94,7 +111,11 @@ fn the_words_around_a_term_can_deny_it() {
 
 #[test]
 fn the_commas_of_a_list_join_no_term() {
-    for term in ["Lidocaine, Prilocaine Drug Combination", "Lidocaine Prilocaine", "Lidocaine, Prilocaine"] {
+    for term in [
+        "Lidocaine, Prilocaine Drug Combination",
+        "Lidocaine Prilocaine",
+        "Lidocaine, Prilocaine",
+    ] {
         for text in [
             "lidocaine, prilocaine, bupivacaine",
             "lidocaine, prilocaine and bupivacaine",
@@ -110,7 +131,10 @@ fn the_commas_of_a_list_join_no_term() {
         &[
             ("Lidocaine Prilocaine", "A lidocaine/prilocaine cream"),
             ("Diabetes, Type 2", "Diabetes, type 2 in adults"),
-            ("Hand, Foot and Mouth Disease", "Fever, hand, foot, and mouth disease, and rash"),
+            (
+                "Hand, Foot and Mouth Disease",
+                "Fever, hand, foot, and mouth disease, and rash",
+            ),
         ],
     );
 }
@@ -118,8 +142,16 @@ fn the_commas_of_a_list_join_no_term() {
 #[test]
 fn a_label_learns_which_other_terms_hold_one_of_its_own() {
     let terms = vec!["Insulin Receptor".into(), "Human Insulin Receptor".into()];
-    let mut labels = [Label { terms, ..Label::default() }];
-    let vocabulary = ["Insulin", "Receptors, Insulin", "Human Insulin Receptor", "Substrate, Insulin Receptor"];
+    let mut labels = [Label {
+        terms,
+        ..Label::default()
+    }];
+    let vocabulary = [
+        "Insulin",
+        "Receptors, Insulin",
+        "Human Insulin Receptor",
+        "Substrate, Insulin Receptor",
+    ];
     add_longer_terms(&mut labels, &vocabulary).unwrap();
     assert_eq!(labels[0].longer_terms, ["Insulin Receptor Substrate"]);
 }

@@ -91,7 +91,10 @@ const SPELLINGS: [(&str, &str); 51] = [
 
 static BRITISH: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let parts = SPELLINGS.map(|(british, _)| british);
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(parts).expect("a few short patterns")
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .build(parts)
+        .expect("a few short patterns")
 });
 
 /// The entries of `word-forms.txt`.
@@ -104,13 +107,19 @@ struct Exceptions {
 
 static EXCEPTIONS: LazyLock<Exceptions> = LazyLock::new(|| {
     let mut exceptions = Exceptions::default();
-    let lines = include_str!("../../word-forms.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines = include_str!("../../word-forms.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     for entry in lines.flat_map(str::split_whitespace) {
         let bare = entry.trim_start_matches('-');
         let (word, base) = bare.split_once('>').unwrap_or((bare, bare));
         exceptions.words.insert(word, base);
         if entry.starts_with('-') {
-            exceptions.endings.entry(last_byte(word)).or_default().push((word, base));
+            exceptions
+                .endings
+                .entry(last_byte(word))
+                .or_default()
+                .push((word, base));
         }
     }
     exceptions
@@ -131,11 +140,18 @@ pub(super) fn push_base_form(word: &str, out: &mut String) {
         out.push_str(&word);
         return;
     }
-    let irregular = EXCEPTIONS.endings.get(&last_byte(&word)).into_iter().flatten();
+    let irregular = EXCEPTIONS
+        .endings
+        .get(&last_byte(&word))
+        .into_iter()
+        .flatten();
     let mut endings = irregular.chain(&ENDINGS);
     let found = endings.find_map(|(ending, base)| Some((word.strip_suffix(ending)?, *base)));
     let (stem, ending) = found.unwrap_or((&word, ""));
-    match stem.strip_suffix("ise").filter(|_| ending.is_empty() && stem.len() >= SHORTEST_VERB_IN_ISE) {
+    match stem
+        .strip_suffix("ise")
+        .filter(|_| ending.is_empty() && stem.len() >= SHORTEST_VERB_IN_ISE)
+    {
         Some(root) => out.extend([root, "ize"]),
         None => out.extend([stem, ending]),
     }

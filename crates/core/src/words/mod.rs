@@ -63,7 +63,9 @@ impl<'t> Words<'t> {
 
     /// The base form of the word at an index; empty past the last.
     pub fn form(&self, index: usize) -> &str {
-        self.words.get(index).map_or("", |word| &self.joined[word.form.clone()])
+        self.words
+            .get(index)
+            .map_or("", |word| &self.joined[word.form.clone()])
     }
 
     /// Each word's base form.
@@ -84,7 +86,10 @@ impl<'t> Words<'t> {
     /// The base forms that mean something. A capital on its own, as in `vitamin A`, is no stop word.
     pub fn content_forms(&self) -> impl Iterator<Item = &str> {
         let is_letter_name = |index: usize| index > 0 && matches!(self.spelling(index), "A" | "I");
-        let kept = self.forms().enumerate().filter(move |&(index, form)| !is_stop_word(form) || is_letter_name(index));
+        let kept = self
+            .forms()
+            .enumerate()
+            .filter(move |&(index, form)| !is_stop_word(form) || is_letter_name(index));
         kept.map(|(_, form)| form)
     }
 
@@ -102,7 +107,9 @@ pub fn uninverted(term: &str) -> String {
 /// Whether a word in lower case is too common to mean anything.
 pub fn is_stop_word(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let lines = include_str!("../../stop-words.txt").lines().filter(|line| !line.starts_with('#'));
+        let lines = include_str!("../../stop-words.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#'));
         lines.flat_map(str::split_whitespace).collect()
     });
     WORDS.contains(word)
@@ -119,16 +126,46 @@ mod tests {
     #[test]
     fn number_spelling_and_punctuation_do_not_matter() {
         for (one, other) in [
-            ("Injuries Abscesses Viruses Diseases Reflexes", "injury abscess virus disease reflex"),
-            ("Neuroses Larvae Bacteria Fungi Headaches", "neurosis larva bacterium fungus headache"),
-            ("Lenses Shoes Toes Mosquitoes Calories Doses", "lens shoe toe mosquito calorie dose"),
-            ("Feet Mice Teeth Children Indices Streptococci", "foot mouse tooth child index streptococcus"),
-            ("Leukaemia oestrogen tumours fibres ageing", "leukemia estrogens tumor fiber aging"),
-            ("randomised immunisation sensitises counselling", "randomized immunization sensitize counseling"),
-            ("Sjögren's IL6 TNF-α ß-lactam", "Sjogren il-6 tnf alpha beta lactam"),
-            ("Na(+),K(+)-ATPase; CD4+ & CD8− cells", "Na+/K+ ATPase CD4-positive and CD8-negative cell"),
-            ("the 'vitamin A' group; primigravidae", "the vitamin A group; primigravida"),
-            ("cytochrome c′; 5'-nucleotidase", "Cytochromes c'; 5-nucleotidase"),
+            (
+                "Injuries Abscesses Viruses Diseases Reflexes",
+                "injury abscess virus disease reflex",
+            ),
+            (
+                "Neuroses Larvae Bacteria Fungi Headaches",
+                "neurosis larva bacterium fungus headache",
+            ),
+            (
+                "Lenses Shoes Toes Mosquitoes Calories Doses",
+                "lens shoe toe mosquito calorie dose",
+            ),
+            (
+                "Feet Mice Teeth Children Indices Streptococci",
+                "foot mouse tooth child index streptococcus",
+            ),
+            (
+                "Leukaemia oestrogen tumours fibres ageing",
+                "leukemia estrogens tumor fiber aging",
+            ),
+            (
+                "randomised immunisation sensitises counselling",
+                "randomized immunization sensitize counseling",
+            ),
+            (
+                "Sjögren's IL6 TNF-α ß-lactam",
+                "Sjogren il-6 tnf alpha beta lactam",
+            ),
+            (
+                "Na(+),K(+)-ATPase; CD4+ & CD8− cells",
+                "Na+/K+ ATPase CD4-positive and CD8-negative cell",
+            ),
+            (
+                "the 'vitamin A' group; primigravidae",
+                "the vitamin A group; primigravida",
+            ),
+            (
+                "cytochrome c′; 5'-nucleotidase",
+                "Cytochromes c'; 5-nucleotidase",
+            ),
             ("hyper\u{ad}tension Lokomat™", "hypertension Lokomat"),
         ] {
             assert_eq!(normal(one), normal(other));
@@ -161,15 +198,25 @@ mod tests {
 
     #[test]
     fn the_words_of_any_text_lie_in_order_within_it() {
-        let pieces =
-            ["a", "S", "'", "’s", "β", "ß", "é", "½", "ﬁ", "7", "+", "-", " ", ", ", "(", "\u{ad}", "™", "İ", "語"];
+        let pieces = [
+            "a", "S", "'", "’s", "β", "ß", "é", "½", "ﬁ", "7", "+", "-", " ", ", ", "(", "\u{ad}",
+            "™", "İ", "語",
+        ];
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let text: String = (0..rng.usize(..12)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            let text: String = (0..rng.usize(..12))
+                .map(|_| pieces[rng.usize(..pieces.len())])
+                .collect();
             let words = Words::of(&text);
-            assert!(words.all().is_sorted_by_key(|word| word.span.start), "{text}");
+            assert!(
+                words.all().is_sorted_by_key(|word| word.span.start),
+                "{text}"
+            );
             for index in 0..words.all().len() {
-                assert!(!words.spelling(index).is_empty() && !words.form(index).is_empty(), "{text}");
+                assert!(
+                    !words.spelling(index).is_empty() && !words.form(index).is_empty(),
+                    "{text}"
+                );
             }
         }
     }

@@ -8,8 +8,9 @@ use super::{Gap, Word, Words, forms::push_base_form};
 
 /// From `α` to `ω`, with the final sigma in its place.
 const GREEK: [&str; 25] = [
-    "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi",
-    "omicron", "pi", "rho", "sigma", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega",
+    "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa",
+    "lambda", "mu", "nu", "xi", "omicron", "pi", "rho", "sigma", "sigma", "tau", "upsilon", "phi",
+    "chi", "psi", "omega",
 ];
 
 struct Splitter<'t> {
@@ -22,8 +23,17 @@ struct Splitter<'t> {
 }
 
 pub(super) fn split(text: &str) -> Words<'_> {
-    let found = Words { text, joined: String::with_capacity(text.len()), words: Vec::with_capacity(text.len() / 5) };
-    let mut splitter = Splitter { found, letters: String::new(), span: 0..0, gap: Gap::Stop };
+    let found = Words {
+        text,
+        joined: String::with_capacity(text.len()),
+        words: Vec::with_capacity(text.len() / 5),
+    };
+    let mut splitter = Splitter {
+        found,
+        letters: String::new(),
+        span: 0..0,
+        gap: Gap::Stop,
+    };
     let mut characters = text.char_indices();
     while let Some((start, character)) = characters.next() {
         let span = start..start + character.len_utf8();
@@ -36,13 +46,17 @@ pub(super) fn split(text: &str) -> Words<'_> {
             }
             // `didn't` has no word `t`.
             '\'' | '’' if splitter.letters.ends_with('n') && is_lone(&text[span.end..], 't') => {}
-            '\'' | '’' | '′' if is_prime(&text[..start], &text[span.end..]) => splitter.named("prime", span),
+            '\'' | '’' | '′' if is_prime(&text[..start], &text[span.end..]) => {
+                splitter.named("prime", span)
+            }
             // A soft hyphen and the joiners are invisible.
             '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => {}
             '™' | '℠' => splitter.separate(Gap::Space),
             // Typed for beta, unless it is within a German word.
             'ß' if !text[..start].ends_with(char::is_lowercase) => splitter.named("beta", span),
-            'ß' => "ss".chars().for_each(|letter| splitter.letter(letter, span.clone())),
+            'ß' => "ss"
+                .chars()
+                .for_each(|letter| splitter.letter(letter, span.clone())),
             _ if character.is_ascii() => splitter.symbol(character, span),
             _ => decompose_compatible(character, |part| splitter.decomposed(part, span.clone())),
         }
@@ -60,7 +74,8 @@ fn is_lone(text: &str, letter: char) -> bool {
 /// The mark of `cytochrome c'`, and not that of `the 'vitamin A' group` or `O'Brien`.
 fn is_prime(before: &str, after: &str) -> bool {
     let before_letter = before.strip_suffix(|last: char| last.is_ascii_alphabetic());
-    let follows_lone_letter = before_letter.is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+    let follows_lone_letter =
+        before_letter.is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
     if !follows_lone_letter || after.starts_with(char::is_alphabetic) {
         return false;
     }
@@ -74,7 +89,9 @@ fn is_prime(before: &str, after: &str) -> bool {
 
 fn greek_name(character: char) -> Option<&'static str> {
     let small = character.to_lowercase().next()?;
-    GREEK.get((small as usize).checked_sub('α' as usize)?).copied()
+    GREEK
+        .get((small as usize).checked_sub('α' as usize)?)
+        .copied()
 }
 
 impl Splitter<'_> {
@@ -91,7 +108,10 @@ impl Splitter<'_> {
     }
 
     fn letter(&mut self, character: char, span: Range<usize>) {
-        if self.letters.ends_with(|last: char| last.is_numeric() != character.is_numeric()) {
+        if self
+            .letters
+            .ends_with(|last: char| last.is_numeric() != character.is_numeric())
+        {
             self.end_word();
         }
         if self.letters.is_empty() {
@@ -110,13 +130,19 @@ impl Splitter<'_> {
         let after = &self.found.text[span.end..];
         match character {
             '&' => self.sign("and", span),
-            '+' if before.strip_suffix('(').unwrap_or(before).ends_with(char::is_alphanumeric) => {
+            '+' if before
+                .strip_suffix('(')
+                .unwrap_or(before)
+                .ends_with(char::is_alphanumeric) =>
+            {
                 self.sign("positive", span)
             }
             '-' | '−' | '–' if is_minus_sign(before, after) => self.sign("negative", span),
             '-' | '−' | '‐' | '–' => self.separate(Gap::Hyphen),
             // The comma of `Na+, K+-ATPase` parts no list.
-            ',' if after.starts_with(' ') && !before.trim_end_matches(')').ends_with('+') => self.separate(Gap::Comma),
+            ',' if after.starts_with(' ') && !before.trim_end_matches(')').ends_with('+') => {
+                self.separate(Gap::Comma)
+            }
             ':' | ';' if after.starts_with(' ') => self.separate(Gap::Stop),
             _ => self.separate(Gap::Space),
         }
@@ -146,7 +172,11 @@ impl Splitter<'_> {
         if self.letters.is_empty() {
             return;
         }
-        let Words { text, joined, words } = &mut self.found;
+        let Words {
+            text,
+            joined,
+            words,
+        } = &mut self.found;
         if joined.ends_with(char::is_numeric) && self.letters.starts_with(char::is_numeric) {
             joined.push(' ');
         }
@@ -159,7 +189,11 @@ impl Splitter<'_> {
             self.letters.pop();
         }
         push_base_form(&self.letters, joined);
-        words.push(Word { span: self.span.clone(), gap: self.gap, form: start..joined.len() });
+        words.push(Word {
+            span: self.span.clone(),
+            gap: self.gap,
+            form: start..joined.len(),
+        });
         self.letters.clear();
         self.gap = Gap::None;
     }
@@ -168,8 +202,11 @@ impl Splitter<'_> {
 /// The dash of `HER2- tumours` or `CD8(-)`, and not that of `CD4- and CD8-positive` or `pre- or postnatal`.
 fn is_minus_sign(before: &str, after: &str) -> bool {
     let marker = before.strip_suffix('(').unwrap_or(before);
-    let follows_marker = marker.ends_with(|last: char| last.is_ascii_digit() || last.is_uppercase());
+    let follows_marker =
+        marker.ends_with(|last: char| last.is_ascii_digit() || last.is_uppercase());
     let ends_word = after.is_empty() || after.starts_with([' ', ')', '/', '.']);
-    let is_suspended = [" and ", " or ", " to "].iter().any(|conjunction| after.starts_with(conjunction));
+    let is_suspended = [" and ", " or ", " to "]
+        .iter()
+        .any(|conjunction| after.starts_with(conjunction));
     follows_marker && ends_word && !is_suspended
 }

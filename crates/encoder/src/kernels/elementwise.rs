@@ -23,7 +23,19 @@ fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     let x = simd.max_f32s(x, simd.splat_f32s(-60.0));
     let shifted = simd.mul_add_e_f32s(x, simd.splat_f32s(LOG2_E), shift);
     let r = simd.mul_add_e_f32s(simd.sub_f32s(shifted, shift), simd.splat_f32s(-LN_2), x);
-    let series = polynomial(simd, r, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
+    let series = polynomial(
+        simd,
+        r,
+        [
+            1.0 / 720.0,
+            1.0 / 120.0,
+            1.0 / 24.0,
+            1.0 / 6.0,
+            0.5,
+            1.0,
+            1.0,
+        ],
+    );
     let power = simd.wrapping_dyn_shl_u32s(simd.transmute_u32s_f32s(shifted), simd.splat_u32s(23));
     simd.mul_f32s(series, simd.transmute_f32s_u32s(power))
 }
@@ -32,24 +44,51 @@ fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
 #[inline(always)]
 fn normal_tail<S: Simd>(simd: S, x: S::f32s) -> (S::f32s, S::f32s) {
     let (one, size) = (simd.splat_f32s(1.0), simd.abs_f32s(x));
-    let t = simd.div_f32s(one, simd.mul_add_e_f32s(size, simd.splat_f32s(0.327_591_1 * FRAC_1_SQRT_2), one));
-    let series = polynomial(simd, t, [1.061_405_4, -1.453_152, 1.421_413_8, -0.284_496_72, 0.254_829_6, 0.0]);
-    let bell = exp(simd, simd.mul_f32s(simd.mul_f32s(x, x), simd.splat_f32s(-0.5)));
-    (simd.mul_f32s(simd.mul_f32s(series, bell), simd.splat_f32s(0.5)), bell)
+    let t = simd.div_f32s(
+        one,
+        simd.mul_add_e_f32s(size, simd.splat_f32s(0.327_591_1 * FRAC_1_SQRT_2), one),
+    );
+    let series = polynomial(
+        simd,
+        t,
+        [
+            1.061_405_4,
+            -1.453_152,
+            1.421_413_8,
+            -0.284_496_72,
+            0.254_829_6,
+            0.0,
+        ],
+    );
+    let bell = exp(
+        simd,
+        simd.mul_f32s(simd.mul_f32s(x, x), simd.splat_f32s(-0.5)),
+    );
+    (
+        simd.mul_f32s(simd.mul_f32s(series, bell), simd.splat_f32s(0.5)),
+        bell,
+    )
 }
 
 /// The exact form, `x Φ(x)`.
 #[inline(always)]
 pub(super) fn gelu<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    simd.mul_add_e_f32s(simd.neg_f32s(simd.abs_f32s(x)), normal_tail(simd, x).0, simd.max_f32s(x, simd.splat_f32s(0.0)))
+    simd.mul_add_e_f32s(
+        simd.neg_f32s(simd.abs_f32s(x)),
+        normal_tail(simd, x).0,
+        simd.max_f32s(x, simd.splat_f32s(0.0)),
+    )
 }
 
 /// Its derivative, `Φ(x) + x φ(x)`.
 #[inline(always)]
 fn gelu_slope<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     let (tail, bell) = normal_tail(simd, x);
-    let below =
-        simd.select_f32s(simd.less_than_f32s(x, simd.splat_f32s(0.0)), tail, simd.sub_f32s(simd.splat_f32s(1.0), tail));
+    let below = simd.select_f32s(
+        simd.less_than_f32s(x, simd.splat_f32s(0.0)),
+        tail,
+        simd.sub_f32s(simd.splat_f32s(1.0), tail),
+    );
     simd.mul_add_e_f32s(simd.mul_f32s(x, simd.splat_f32s(0.398_942_3)), bell, below)
 }
 
@@ -60,7 +99,11 @@ pub(crate) fn gelu_all<S: Simd, const SLOPE: bool>(simd: S, values: &mut [f32]) 
     let mut last = [simd.partial_load_f32s(rest)];
     for vectors in [whole, &mut last] {
         for value in vectors {
-            *value = if SLOPE { gelu_slope(simd, *value) } else { gelu(simd, *value) };
+            *value = if SLOPE {
+                gelu_slope(simd, *value)
+            } else {
+                gelu(simd, *value)
+            };
         }
     }
     simd.partial_store_f32s(rest, last[0]);
@@ -76,7 +119,10 @@ pub(crate) fn softmax<S: Simd>(simd: S, row: &mut [f32], length: usize, scale: f
     for &value in row.iter() {
         largest = simd.max_f32s(largest, value);
     }
-    let (largest, scale) = (simd.splat_f32s(simd.reduce_max_f32s(largest)), simd.splat_f32s(scale));
+    let (largest, scale) = (
+        simd.splat_f32s(simd.reduce_max_f32s(largest)),
+        simd.splat_f32s(scale),
+    );
     let mut sum = simd.splat_f32s(0.0);
     for value in row.iter_mut() {
         *value = exp(simd, simd.mul_f32s(simd.sub_f32s(*value, largest), scale));
@@ -90,7 +136,13 @@ pub(crate) fn softmax<S: Simd>(simd: S, row: &mut [f32], length: usize, scale: f
 
 /// Normalises each row of `weight.len()` values in place.
 #[inline(always)]
-pub(crate) fn layer_norm<S: Simd>(simd: S, rows: &mut [f32], weight: &[f32], bias: &[f32], epsilon: f32) {
+pub(crate) fn layer_norm<S: Simd>(
+    simd: S,
+    rows: &mut [f32],
+    weight: &[f32],
+    bias: &[f32],
+    epsilon: f32,
+) {
     let width = weight.len() as f32;
     for row in rows.chunks_exact_mut(weight.len()) {
         let (whole, rest) = S::as_simd_f32s(row);

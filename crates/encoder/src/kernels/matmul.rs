@@ -39,7 +39,10 @@ impl Packed {
         let width = tile_vectors::<S>() * S::F32_LANES;
         (self.depth, self.columns) = (depth, columns);
         let values = self.values.sized(columns.next_multiple_of(width) * depth);
-        for (panel, first) in values.chunks_exact_mut(width * depth).zip((0..).step_by(width)) {
+        for (panel, first) in values
+            .chunks_exact_mut(width * depth)
+            .zip((0..).step_by(width))
+        {
             let used = width.min(columns - first);
             for (k, row) in panel.chunks_exact_mut(width).enumerate() {
                 let source = &source[k * depth_stride + first * column_stride..];
@@ -91,13 +94,23 @@ pub(crate) fn matmul<S: Simd>(
                     panel: &b.values.values()[column * b.depth + k * width..][..depth * width],
                     depth,
                     columns,
-                    bias: if k == 0 && !bias.is_empty() { &bias[column..][..columns] } else { &[] },
+                    bias: if k == 0 && !bias.is_empty() {
+                        &bias[column..][..columns]
+                    } else {
+                        &[]
+                    },
                     add: k > 0 || finish == Finish::Add,
                     gelu: k + depth == b.depth && finish == Finish::Gelu,
                 };
                 for row in (row_block..row_end).step_by(TILE_ROWS) {
-                    let a = Matrix { values: &a.values[row * a.stride + k..], stride: a.stride };
-                    let out = Matrix { values: &mut out.values[row * out.stride + column..], stride: out.stride };
+                    let a = Matrix {
+                        values: &a.values[row * a.stride + k..],
+                        stride: a.stride,
+                    };
+                    let out = Matrix {
+                        values: &mut out.values[row * out.stride + column..],
+                        stride: out.stride,
+                    };
                     let rows = TILE_ROWS.min(row_end - row);
                     if tile_vectors::<S>() == 4 && columns > 2 * S::F32_LANES {
                         tile::<S, 4, 4>(simd, &step, a, rows, out);
@@ -124,7 +137,10 @@ struct Step<'a> {
 
 /// Computes the first `USED` of a panel's `ACROSS` vectors.
 #[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "fixed indexes keep the sums in registers")]
+#[allow(
+    clippy::needless_range_loop,
+    reason = "fixed indexes keep the sums in registers"
+)]
 fn tile<S: Simd, const USED: usize, const ACROSS: usize>(
     simd: S,
     step: &Step<'_>,
@@ -145,14 +161,16 @@ fn tile<S: Simd, const USED: usize, const ACROSS: usize>(
         for row in 0..TILE_ROWS {
             let factor = simd.splat_f32s(a_rows[row][k]);
             for vector in 0..USED {
-                sums[row][vector] = simd.mul_add_e_f32s(factor, panel[k][vector], sums[row][vector]);
+                sums[row][vector] =
+                    simd.mul_add_e_f32s(factor, panel[k][vector], sums[row][vector]);
             }
         }
     }
 
     let (bias, bias_rest) = S::as_simd_f32s(step.bias);
     for (row, sums) in sums.into_iter().enumerate().take(rows) {
-        let (whole, rest) = S::as_mut_simd_f32s(&mut out.values[row * out.stride..][..step.columns]);
+        let (whole, rest) =
+            S::as_mut_simd_f32s(&mut out.values[row * out.stride..][..step.columns]);
         for (vector, (out, mut sum)) in whole.iter_mut().zip(sums).enumerate() {
             if let Some(&bias) = bias.get(vector) {
                 sum = simd.add_f32s(sum, bias);
@@ -160,7 +178,10 @@ fn tile<S: Simd, const USED: usize, const ACROSS: usize>(
             *out = finished(simd, step, sum, *out);
         }
         if !rest.is_empty() {
-            let sum = simd.add_f32s(sums[step.columns / lanes], simd.partial_load_f32s(bias_rest));
+            let sum = simd.add_f32s(
+                sums[step.columns / lanes],
+                simd.partial_load_f32s(bias_rest),
+            );
             let value = finished(simd, step, sum, simd.partial_load_f32s(rest));
             simd.partial_store_f32s(rest, value);
         }
@@ -169,6 +190,10 @@ fn tile<S: Simd, const USED: usize, const ACROSS: usize>(
 
 #[inline(always)]
 fn finished<S: Simd>(simd: S, step: &Step<'_>, sum: S::f32s, old: S::f32s) -> S::f32s {
-    let sum = if step.add { simd.add_f32s(sum, old) } else { sum };
+    let sum = if step.add {
+        simd.add_f32s(sum, old)
+    } else {
+        sum
+    };
     if step.gelu { gelu(simd, sum) } else { sum }
 }

@@ -51,14 +51,23 @@ impl Factor {
         if let Some(panels) = super::x86::Panels::new(arch, levels, depth) {
             return Self::X86(panels);
         }
-        Self::Library(Gemm::default().prepack_b(Matrix::from_data([levels.len() / depth, depth], levels).transposed()))
+        Self::Library(
+            Gemm::default()
+                .prepack_b(Matrix::from_data([levels.len() / depth, depth], levels).transposed()),
+        )
     }
 
     fn multiply(&self, levels: &[u8], depth: usize, sums: &mut [i32]) {
         match self {
             Self::Library(packed) => {
-                let levels = GemmInputA::Unpacked(Matrix::from_data([levels.len() / depth, depth], levels));
-                let done = Gemm::default().gemm(sums, levels, GemmInputB::Packed(packed), GemmOptions::default());
+                let levels =
+                    GemmInputA::Unpacked(Matrix::from_data([levels.len() / depth, depth], levels));
+                let done = Gemm::default().gemm(
+                    sums,
+                    levels,
+                    GemmInputB::Packed(packed),
+                    GemmOptions::default(),
+                );
                 done.expect("the shapes agree");
             }
             #[cfg(target_arch = "x86_64")]
@@ -71,14 +80,25 @@ impl Quantized {
     /// From a row of `inputs` weights for each output.
     pub fn new(arch: Arch, weights: &[f32], inputs: usize) -> Self {
         let (depth, outputs) = (inputs.next_multiple_of(RUN), weights.len() / inputs);
-        let (mut levels, mut steps, mut totals) =
-            (vec![0; depth * outputs.next_multiple_of(PANEL)], Vec::new(), Vec::new());
-        for (row, levels) in weights.chunks_exact(inputs).zip(levels.chunks_exact_mut(depth)) {
+        let (mut levels, mut steps, mut totals) = (
+            vec![0; depth * outputs.next_multiple_of(PANEL)],
+            Vec::new(),
+            Vec::new(),
+        );
+        for (row, levels) in weights
+            .chunks_exact(inputs)
+            .zip(levels.chunks_exact_mut(depth))
+        {
             let step = quantize_weights(row, levels);
             totals.push(step * levels.iter().map(|&level| i32::from(level)).sum::<i32>() as f32);
             steps.push(step);
         }
-        Self { factor: Factor::new(arch, &levels, depth), inputs, steps, totals }
+        Self {
+            factor: Factor::new(arch, &levels, depth),
+            inputs,
+            steps,
+            totals,
+        }
     }
 
     /// `out = finish(input × weights + bias)` for `rows` rows.
@@ -92,20 +112,39 @@ impl Quantized {
         out: &mut [f32],
     ) {
         let (inputs, outputs) = (self.inputs, bias.len());
-        let (depth, width) = (inputs.next_multiple_of(RUN), outputs.next_multiple_of(PANEL));
-        scratch.levels.resize(scratch.levels.len().max(ROW_BLOCK * depth), 0);
-        scratch.sums.resize(scratch.sums.len().max(ROW_BLOCK * width), 0);
+        let (depth, width) = (
+            inputs.next_multiple_of(RUN),
+            outputs.next_multiple_of(PANEL),
+        );
+        scratch
+            .levels
+            .resize(scratch.levels.len().max(ROW_BLOCK * depth), 0);
+        scratch
+            .sums
+            .resize(scratch.sums.len().max(ROW_BLOCK * width), 0);
         let mut ranges = [(0.0, 0.0); ROW_BLOCK];
-        for (input, out) in input[..rows * inputs].chunks(ROW_BLOCK * inputs).zip(out.chunks_mut(ROW_BLOCK * outputs)) {
+        for (input, out) in input[..rows * inputs]
+            .chunks(ROW_BLOCK * inputs)
+            .zip(out.chunks_mut(ROW_BLOCK * outputs))
+        {
             let rows = input.len() / inputs;
-            let (levels, sums) = (&mut scratch.levels[..rows * depth], &mut scratch.sums[..rows * width]);
-            for ((row, levels), range) in
-                input.chunks_exact(inputs).zip(levels.chunks_exact_mut(depth)).zip(&mut ranges)
+            let (levels, sums) = (
+                &mut scratch.levels[..rows * depth],
+                &mut scratch.sums[..rows * width],
+            );
+            for ((row, levels), range) in input
+                .chunks_exact(inputs)
+                .zip(levels.chunks_exact_mut(depth))
+                .zip(&mut ranges)
             {
                 *range = quantize(simd, row, levels);
             }
             self.factor.multiply(levels, depth, sums);
-            for ((sums, out), &range) in sums.chunks_exact(width).zip(out.chunks_exact_mut(outputs)).zip(&ranges) {
+            for ((sums, out), &range) in sums
+                .chunks_exact(width)
+                .zip(out.chunks_exact_mut(outputs))
+                .zip(&ranges)
+            {
                 self.finish(simd, (sums, range), (bias, finish), out);
             }
         }
@@ -119,11 +158,20 @@ impl Quantized {
         (bias, finish): (&[f32], Finish),
         out: &mut [f32],
     ) {
-        let (steps, totals, bias, sums) =
-            (&self.steps[..out.len()], &self.totals[..out.len()], &bias[..out.len()], &sums[..out.len()]);
+        let (steps, totals, bias, sums) = (
+            &self.steps[..out.len()],
+            &self.totals[..out.len()],
+            &bias[..out.len()],
+            &sums[..out.len()],
+        );
         for (column, out) in out.iter_mut().enumerate() {
-            let value = sums[column] as f32 * step * steps[column] + lowest * totals[column] + bias[column];
-            *out = if finish == Finish::Add { *out + value } else { value };
+            let value =
+                sums[column] as f32 * step * steps[column] + lowest * totals[column] + bias[column];
+            *out = if finish == Finish::Add {
+                *out + value
+            } else {
+                value
+            };
         }
         if finish == Finish::Gelu {
             gelu_all::<S, false>(simd, out);
@@ -136,7 +184,10 @@ fn quantize_weights(row: &[f32], levels: &mut [i8]) -> f32 {
     let mut step = largest_sum(row).max(1e-20) / LARGEST_SUM;
     loop {
         let round = |weight: &f32| (weight / step + 1.5 * ROUNDER).to_bits() as i8;
-        levels.iter_mut().zip(row).for_each(|(level, weight)| *level = round(weight));
+        levels
+            .iter_mut()
+            .zip(row)
+            .for_each(|(level, weight)| *level = round(weight));
         // Rounding up can pass the bound. Weights that are no numbers might never fit.
         if largest_sum(levels) <= LARGEST_SUM || !row.iter().all(|weight| weight.is_finite()) {
             return step;
@@ -163,7 +214,10 @@ fn quantize<S: Simd>(simd: S, row: &[f32], levels: &mut [u8]) -> (f32, f32) {
     let (whole, rest) = S::as_simd_f32s(row);
     // The range always holds zero, so a partial vector's padding does no harm.
     let rest = simd.partial_load_f32s(rest);
-    let (mut low, mut high) = (simd.min_f32s(rest, simd.splat_f32s(0.0)), simd.max_f32s(rest, simd.splat_f32s(0.0)));
+    let (mut low, mut high) = (
+        simd.min_f32s(rest, simd.splat_f32s(0.0)),
+        simd.max_f32s(rest, simd.splat_f32s(0.0)),
+    );
     for &value in whole {
         (low, high) = (simd.min_f32s(low, value), simd.max_f32s(high, value));
     }
@@ -188,12 +242,26 @@ mod tests {
         for (output, levels) in weights.chunks_exact_mut(depth).enumerate() {
             // All positive, all negative, and mixed.
             let shift = [0.0, 1.0, 0.5][output % 3];
-            quantize_weights(&Vec::from_iter((0..depth).map(|_| rng.f32() - shift)), levels);
+            quantize_weights(
+                &Vec::from_iter((0..depth).map(|_| rng.f32() - shift)),
+                levels,
+            );
             assert!((120.0..=LARGEST_SUM).contains(&largest_sum(levels)));
         }
-        let inputs = Vec::from_iter((0..11 * depth).map(|place| if place < depth { 255 } else { rng.u8(..) }));
-        let dot = |a: &[u8], b: &[i8]| a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>();
-        let exact = Vec::from_iter(inputs.chunks(depth).flat_map(|a| weights.chunks(depth).map(move |b| dot(a, b))));
+        let inputs = Vec::from_iter(
+            (0..11 * depth).map(|place| if place < depth { 255 } else { rng.u8(..) }),
+        );
+        let dot = |a: &[u8], b: &[i8]| {
+            a.iter()
+                .zip(b)
+                .map(|(&a, &b)| i32::from(a) * i32::from(b))
+                .sum::<i32>()
+        };
+        let exact = Vec::from_iter(
+            inputs
+                .chunks(depth)
+                .flat_map(|a| weights.chunks(depth).map(move |b| dot(a, b))),
+        );
         for arch in instruction_sets() {
             let mut sums = vec![0; exact.len()];
             Factor::new(arch, &weights, depth).multiply(&inputs, depth, &mut sums);

@@ -38,13 +38,27 @@ impl Panels {
             _ => return None,
         };
         let (mut bytes, width, depth) = (Aligned::default(), ACROSS * lanes, inputs / 4);
-        let (source, target) = (levels.as_chunks::<4>().0, cast_slice_mut::<_, [i8; 4]>(bytes.sized(levels.len() / 4)));
-        for (source, panel) in source.chunks_exact(width * depth).zip(target.chunks_exact_mut(width * depth)) {
+        let (source, target) = (
+            levels.as_chunks::<4>().0,
+            cast_slice_mut::<_, [i8; 4]>(bytes.sized(levels.len() / 4)),
+        );
+        for (source, panel) in source
+            .chunks_exact(width * depth)
+            .zip(target.chunks_exact_mut(width * depth))
+        {
             for (output, row) in source.chunks_exact(depth).enumerate() {
-                row.iter().zip(panel[output..].iter_mut().step_by(width)).for_each(|(from, to)| *to = *from);
+                row.iter()
+                    .zip(panel[output..].iter_mut().step_by(width))
+                    .for_each(|(from, to)| *to = *from);
             }
         }
-        Some(Self { wide, narrow, bytes, inputs, outputs: levels.len() / inputs })
+        Some(Self {
+            wide,
+            narrow,
+            bytes,
+            inputs,
+            outputs: levels.len() / inputs,
+        })
     }
 
     pub fn multiply(&self, levels: &[u8], sums: &mut [i32]) {
@@ -70,7 +84,8 @@ impl Bytes for V4 {
 
     #[inline(always)]
     fn pairs(self, inputs: [u8; 4], weights: __m512i) -> __m512i {
-        self.avx512bw._mm512_maddubs_epi16(self.avx512f._mm512_set1_epi32(cast(inputs)), weights)
+        self.avx512bw
+            ._mm512_maddubs_epi16(self.avx512f._mm512_set1_epi32(cast(inputs)), weights)
     }
 
     #[inline(always)]
@@ -80,7 +95,10 @@ impl Bytes for V4 {
 
     #[inline(always)]
     fn widen(self, sums: __m512i, pairs: __m512i) -> __m512i {
-        self.avx512f._mm512_add_epi32(sums, self.avx512bw._mm512_madd_epi16(pairs, cast([1_i16; 32])))
+        self.avx512f._mm512_add_epi32(
+            sums,
+            self.avx512bw._mm512_madd_epi16(pairs, cast([1_i16; 32])),
+        )
     }
 }
 
@@ -89,7 +107,8 @@ impl Bytes for V3 {
 
     #[inline(always)]
     fn pairs(self, inputs: [u8; 4], weights: __m256i) -> __m256i {
-        self.avx2._mm256_maddubs_epi16(self.avx._mm256_set1_epi32(cast(inputs)), weights)
+        self.avx2
+            ._mm256_maddubs_epi16(self.avx._mm256_set1_epi32(cast(inputs)), weights)
     }
 
     #[inline(always)]
@@ -99,7 +118,8 @@ impl Bytes for V3 {
 
     #[inline(always)]
     fn widen(self, sums: __m256i, pairs: __m256i) -> __m256i {
-        self.avx2._mm256_add_epi32(sums, self.avx2._mm256_madd_epi16(pairs, cast([1_i16; 16])))
+        self.avx2
+            ._mm256_add_epi32(sums, self.avx2._mm256_madd_epi16(pairs, cast([1_i16; 16])))
     }
 }
 
@@ -110,10 +130,21 @@ impl<B: Bytes> WithSimd for Multiply<'_, B> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) {
-        let Self(simd, &Panels { ref bytes, inputs, outputs, .. }, levels, out) = self;
+        let Self(
+            simd,
+            &Panels {
+                ref bytes,
+                inputs,
+                outputs,
+                ..
+            },
+            levels,
+            out,
+        ) = self;
         let (rows, runs, width) = (levels.len() / inputs, inputs / RUN, ACROSS * B::F32_LANES);
         let levels = cast_slice::<_, [[u8; 4]; STEPS]>(levels);
-        let panels = cast_slice::<_, [[B::Vector; ACROSS]; STEPS]>(&bytes.values()[..inputs * outputs / 4]);
+        let panels =
+            cast_slice::<_, [[B::Vector; ACROSS]; STEPS]>(&bytes.values()[..inputs * outputs / 4]);
         for (panel, column) in panels.chunks_exact(runs).zip((0..).step_by(width)) {
             for first in (0..rows).step_by(ROWS) {
                 // A short tile repeats its last row.

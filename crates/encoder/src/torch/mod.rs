@@ -38,25 +38,47 @@ pub(crate) fn read(file: &[u8]) -> Option<Vec<(String, Tensor)>> {
     let mut room = MOST_GROWTH * file.len();
     let Some(mut rest) = file.strip_prefix(MAGIC) else {
         let storages = unzip(file)?;
-        return tensors(&views(&mut &storages.get(&b"data.pkl"[..])?[..])?, &storages, &mut room);
+        return tensors(
+            &views(&mut &storages.get(&b"data.pkl"[..])?[..])?,
+            &storages,
+            &mut room,
+        );
     };
     Pickle::read(&mut rest).and_then(|_| Pickle::read(&mut rest))?;
     let (views, (keys, list)) = (views(&mut rest)?, Pickle::read(&mut rest)?);
-    let widths: HashMap<_, _> = views.iter().map(|view| (view.storage, view.dtype.size_in_bytes())).collect();
+    let widths: HashMap<_, _> = views
+        .iter()
+        .map(|view| (view.storage, view.dtype.size_in_bytes()))
+        .collect();
     let mut storages = Storages::new();
     for &key in keys.items(list)? {
-        let (key, length) = (keys.text(key)?, u64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?));
-        storages.insert(key.into(), rest.split_off(..(length as usize).checked_mul(*widths.get(key)?)?)?.into());
+        let (key, length) = (
+            keys.text(key)?,
+            u64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?),
+        );
+        storages.insert(
+            key.into(),
+            rest.split_off(..(length as usize).checked_mul(*widths.get(key)?)?)?
+                .into(),
+        );
     }
     tensors(&views, &storages, &mut room)
 }
 
 /// The archive's files, by the last part of their names.
 fn unzip(file: &[u8]) -> Option<Storages<'static>> {
-    let (mut archive, mut room) = (zip::ZipArchive::new(Cursor::new(file)).ok()?, MOST_GROWTH * file.len());
+    let (mut archive, mut room) = (
+        zip::ZipArchive::new(Cursor::new(file)).ok()?,
+        MOST_GROWTH * file.len(),
+    );
     let files = (0..archive.len()).map(|index| {
         let (mut entry, mut bytes) = (archive.by_index(index).ok()?, Vec::new());
-        room = room.checked_sub((&mut entry).take(room as u64 + 1).read_to_end(&mut bytes).ok()?)?;
+        room = room.checked_sub(
+            (&mut entry)
+                .take(room as u64 + 1)
+                .read_to_end(&mut bytes)
+                .ok()?,
+        )?;
         Some((entry.name().ok()?.rsplit('/').next()?.into(), bytes.into()))
     });
     files.collect()
@@ -65,14 +87,25 @@ fn unzip(file: &[u8]) -> Option<Storages<'static>> {
 fn views<'a>(bytes: &mut &'a [u8]) -> Option<Vec<View<'a>>> {
     let (pickle, dictionary) = Pickle::read(bytes)?;
     let entries = pickle.items(dictionary)?.as_chunks().0;
-    (entries.len() <= MOST_TENSORS)
-        .then(|| entries.iter().filter_map(|&[name, value]| view(&pickle, name, value)).collect())
+    (entries.len() <= MOST_TENSORS).then(|| {
+        entries
+            .iter()
+            .filter_map(|&[name, value]| view(&pickle, name, value))
+            .collect()
+    })
 }
 
 fn view<'a>(pickle: &Pickle<'a>, name: Id, value: Id) -> Option<View<'a>> {
-    let tensor = pickle.call(value, "_rebuild_parameter").and_then(<[_]>::first).map_or(value, |&tensor| tensor);
-    let &[storage, offset, shape, strides, ..] = pickle.call(tensor, "_rebuild_tensor_v2")? else { return None };
-    let &[_, class, storage, ..] = pickle.items(storage)? else { return None };
+    let tensor = pickle
+        .call(value, "_rebuild_parameter")
+        .and_then(<[_]>::first)
+        .map_or(value, |&tensor| tensor);
+    let &[storage, offset, shape, strides, ..] = pickle.call(tensor, "_rebuild_tensor_v2")? else {
+        return None;
+    };
+    let &[_, class, storage, ..] = pickle.items(storage)? else {
+        return None;
+    };
     let dtype = match pickle.text(class)? {
         b"FloatStorage" => DType::F32,
         b"DoubleStorage" => DType::F64,
@@ -82,9 +115,15 @@ fn view<'a>(pickle: &Pickle<'a>, name: Id, value: Id) -> Option<View<'a>> {
         _ => return None,
     };
     let sizes = |id| {
-        pickle.items(id).filter(|items| items.len() <= 8)?.iter().map(|&size| pickle.size(size)).collect::<Option<_>>()
+        pickle
+            .items(id)
+            .filter(|items| items.len() <= 8)?
+            .iter()
+            .map(|&size| pickle.size(size))
+            .collect::<Option<_>>()
     };
-    let [name, storage] = [name, storage].map(|id| pickle.text(id).filter(|text| text.len() <= LONGEST_NAME));
+    let [name, storage] =
+        [name, storage].map(|id| pickle.text(id).filter(|text| text.len() <= LONGEST_NAME));
     Some(View {
         name: name?,
         storage: storage?,
@@ -95,7 +134,11 @@ fn view<'a>(pickle: &Pickle<'a>, name: Id, value: Id) -> Option<View<'a>> {
     })
 }
 
-fn tensors(views: &[View<'_>], storages: &Storages<'_>, room: &mut usize) -> Option<Vec<(String, Tensor)>> {
+fn tensors(
+    views: &[View<'_>],
+    storages: &Storages<'_>,
+    room: &mut usize,
+) -> Option<Vec<(String, Tensor)>> {
     let mut tensors = Vec::new();
     for view in views.iter().filter(|view| view.dtype.is_float()) {
         // Checkpoints converted from TensorFlow hold their matrices as transposed views.
@@ -106,11 +149,20 @@ fn tensors(views: &[View<'_>], storages: &Storages<'_>, room: &mut usize) -> Opt
             _ => continue,
         };
         let width = view.dtype.size_in_bytes();
-        let size = shape.iter().try_fold(width, |size, &length| size.checked_mul(length)).filter(|&size| size > 0)?;
+        let size = shape
+            .iter()
+            .try_fold(width, |size, &length| size.checked_mul(length))
+            .filter(|&size| size > 0)?;
         *room = room.checked_sub(size)?;
-        let bytes = storages.get(view.storage)?.get(view.offset.checked_mul(width)?..)?.get(..size)?;
+        let bytes = storages
+            .get(view.storage)?
+            .get(view.offset.checked_mul(width)?..)?
+            .get(..size)?;
         let tensor = Tensor::from_raw_buffer(bytes, view.dtype, &shape, &Device::Cpu).ok()?;
-        tensors.push((String::from_utf8_lossy(view.name).into(), if transposed { tensor.t().ok()? } else { tensor }));
+        tensors.push((
+            String::from_utf8_lossy(view.name).into(),
+            if transposed { tensor.t().ok()? } else { tensor },
+        ));
     }
     Some(tensors)
 }

@@ -28,14 +28,19 @@ pub(super) struct Pickle<'a> {
 }
 
 fn little_endian(bytes: &[u8]) -> usize {
-    bytes.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte))
+    bytes
+        .iter()
+        .rev()
+        .fold(0, |sum, &byte| sum << 8 | usize::from(byte))
 }
 
 impl<'a> Pickle<'a> {
     /// Takes one pickle of protocol 2 from the start of `bytes`, and returns it with its outermost object.
     pub fn read(bytes: &mut &'a [u8]) -> Option<(Self, Id)> {
-        let (mut pickle, mut stack, mut marks, mut memo) = (Self::default(), Vec::new(), Vec::new(), HashMap::new());
-        let last = |stack: &mut Vec<Id>, from: usize| (from <= stack.len()).then(|| stack.split_off(from));
+        let (mut pickle, mut stack, mut marks, mut memo) =
+            (Self::default(), Vec::new(), Vec::new(), HashMap::new());
+        let last =
+            |stack: &mut Vec<Id>, from: usize| (from <= stack.len()).then(|| stack.split_off(from));
         for _ in 0..MOST_OBJECTS {
             let code = *bytes.split_off_first()?;
             let argument = bytes.split_off(
@@ -54,15 +59,20 @@ impl<'a> Pickle<'a> {
                 0x8a => Object::Number(little_endian(bytes.split_off(..number)?) as i64),
                 b'X' | b'U' | b'T' => Object::Text(bytes.split_off(..number)?),
                 b'c' => {
-                    let mut line = || bytes.split_off(..=bytes.iter().position(|&byte| byte == b'\n')?);
+                    let mut line =
+                        || bytes.split_off(..=bytes.iter().position(|&byte| byte == b'\n')?);
                     Object::Text(line().and_then(|_| line())?.trim_ascii_end())
                 }
                 b'N' | b'G' | 0x88 | 0x89 => Object::Other,
                 b')' | b']' | b'}' => Object::Items(Vec::new()),
                 b't' | b'd' | b'l' => Object::Items(last(&mut stack, marks.pop()?)?),
-                0x85..=0x87 => Object::Items(stack.split_off(stack.len().checked_sub(usize::from(code - 0x84))?)),
+                0x85..=0x87 => Object::Items(
+                    stack.split_off(stack.len().checked_sub(usize::from(code - 0x84))?),
+                ),
                 b'R' | 0x81 => match (stack.pop()?, stack.pop()?) {
-                    (_, class) if pickle.text(class) == Some(b"OrderedDict") => Object::Items(Vec::new()),
+                    (_, class) if pickle.text(class) == Some(b"OrderedDict") => {
+                        Object::Items(Vec::new())
+                    }
                     (arguments, function) => Object::Call(function, arguments),
                 },
                 // The rest make no object.
@@ -80,7 +90,9 @@ impl<'a> Pickle<'a> {
                                 _ => marks.pop()?,
                             };
                             let more = last(&mut stack, from)?;
-                            let Object::Items(items) = &mut pickle.objects[*stack.last()?] else { return None };
+                            let Object::Items(items) = &mut pickle.objects[*stack.last()?] else {
+                                return None;
+                            };
                             items.extend(more);
                         }
                         _ => return None,
@@ -95,20 +107,35 @@ impl<'a> Pickle<'a> {
     }
 
     pub fn size(&self, id: Id) -> Option<usize> {
-        if let Object::Number(number) = self.objects[id] { number.try_into().ok() } else { None }
+        if let Object::Number(number) = self.objects[id] {
+            number.try_into().ok()
+        } else {
+            None
+        }
     }
 
     pub fn text(&self, id: Id) -> Option<&'a [u8]> {
-        if let Object::Text(text) = self.objects[id] { Some(text) } else { None }
+        if let Object::Text(text) = self.objects[id] {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn items(&self, id: Id) -> Option<&[Id]> {
-        if let Object::Items(items) = &self.objects[id] { Some(items) } else { None }
+        if let Object::Items(items) = &self.objects[id] {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     /// The arguments, if the object is a call of this function.
     pub fn call(&self, id: Id, name: &str) -> Option<&[Id]> {
-        let Object::Call(function, arguments) = self.objects[id] else { return None };
-        self.items(arguments).filter(|_| self.text(function) == Some(name.as_bytes()))
+        let Object::Call(function, arguments) = self.objects[id] else {
+            return None;
+        };
+        self.items(arguments)
+            .filter(|_| self.text(function) == Some(name.as_bytes()))
     }
 }

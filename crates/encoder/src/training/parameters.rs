@@ -13,7 +13,10 @@ pub struct Parameters(pub BTreeMap<String, Tensor>);
 impl Parameters {
     /// Adds a variable.
     pub fn add(&mut self, name: String, values: Vec<f32>, shape: impl Into<Shape>) -> Result<()> {
-        self.0.insert(name, Var::from_vec(values, shape, &Device::Cpu)?.into_inner());
+        self.0.insert(
+            name,
+            Var::from_vec(values, shape, &Device::Cpu)?.into_inner(),
+        );
         Ok(())
     }
 
@@ -22,18 +25,32 @@ impl Parameters {
         Self(
             self.0
                 .iter()
-                .map(|(name, tensor)| (name.clone(), if trained(name) { tensor.clone() } else { tensor.detach() }))
+                .map(|(name, tensor)| {
+                    (
+                        name.clone(),
+                        if trained(name) {
+                            tensor.clone()
+                        } else {
+                            tensor.detach()
+                        },
+                    )
+                })
                 .collect(),
         )
     }
 
     /// The tensor of that name.
     pub fn get(&self, name: &str) -> Result<&Tensor> {
-        self.0.get(name).ok_or_else(|| Error::msg(format!("the tensor {name} is missing")))
+        self.0
+            .get(name)
+            .ok_or_else(|| Error::msg(format!("the tensor {name} is missing")))
     }
 
     fn layer(&self, name: &str) -> Result<(&Tensor, &Tensor)> {
-        Ok((self.get(&format!("{name}.weight"))?, self.get(&format!("{name}.bias"))?))
+        Ok((
+            self.get(&format!("{name}.weight"))?,
+            self.get(&format!("{name}.bias"))?,
+        ))
     }
 
     /// Applies the layer that has `name.weight` and `name.bias`.

@@ -17,7 +17,12 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn whole(values: &'a [f32], columns: usize) -> Self {
-        Self { values, rows: values.len() / columns, columns, stride: columns }
+        Self {
+            values,
+            rows: values.len() / columns,
+            columns,
+            stride: columns,
+        }
     }
 
     fn transpose_into(self, out: &mut [f32], stride: usize) {
@@ -26,7 +31,10 @@ impl<'a> View<'a> {
             let rows = BLOCK.min(self.rows - first);
             for column in 0..self.columns {
                 let source = &self.values[first * self.stride + column..];
-                for (row, value) in out[column * stride + first..][..rows].iter_mut().enumerate() {
+                for (row, value) in out[column * stride + first..][..rows]
+                    .iter_mut()
+                    .enumerate()
+                {
                     *value = source[row * self.stride];
                 }
             }
@@ -51,7 +59,14 @@ impl WithSimd for Product<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { a, b, transposed, bias, out: (values, stride), packed } = self;
+        let Self {
+            a,
+            b,
+            transposed,
+            bias,
+            out: (values, stride),
+            packed,
+        } = self;
         let (down, across) = ((b.rows, b.stride), (b.columns, 1));
         if transposed {
             packed.fill::<S>(b.values, across, down)
@@ -60,7 +75,13 @@ impl WithSimd for Product<'_> {
         }
         matmul(
             simd,
-            (Matrix { values: a.values, stride: a.stride }, a.rows),
+            (
+                Matrix {
+                    values: a.values,
+                    stride: a.stride,
+                },
+                a.rows,
+            ),
             (packed, bias),
             Finish::Store,
             Matrix { values, stride },
@@ -70,7 +91,16 @@ impl WithSimd for Product<'_> {
 
 fn product(a: View<'_>, b: View<'_>, transposed: bool, bias: &[f32], out: Out<'_>) {
     thread_local!(static PACKED: RefCell<Packed> = RefCell::default());
-    PACKED.with_borrow_mut(|packed| Arch::new().dispatch(Product { a, b, transposed, bias, out, packed }));
+    PACKED.with_borrow_mut(|packed| {
+        Arch::new().dispatch(Product {
+            a,
+            b,
+            transposed,
+            bias,
+            out,
+            packed,
+        })
+    });
 }
 
 /// `a b`.
@@ -94,5 +124,14 @@ pub(super) fn transposed_times(a: View<'_>, b: View<'_>, out: Out<'_>) {
     let stride = a.rows.next_multiple_of(32) + 16;
     let mut values = vec![0.0; a.columns * stride];
     a.transpose_into(&mut values, stride);
-    times(View { values: &values, rows: a.columns, columns: a.rows, stride }, b, out);
+    times(
+        View {
+            values: &values,
+            rows: a.columns,
+            columns: a.rows,
+            stride,
+        },
+        b,
+        out,
+    );
 }

@@ -66,23 +66,37 @@ impl Fetcher<'_> {
     /// The citations that any of these searches finds.
     pub fn search(&self, service: &Eutils, searches: &[Search]) -> Result<Found, FetchError> {
         let interval = Duration::from_millis(if service.api_key.is_some() { 110 } else { 350 });
-        let http =
-            Http::for_api(self.http.settings.clone(), interval).map_err(|cause| cause.fetching(&service.base))?;
+        let http = Http::for_api(self.http.settings.clone(), interval)
+            .map_err(|cause| cause.fetching(&service.base))?;
         let session = Session { http, service };
 
         let (mut found, mut ids) = (Found::default(), BTreeSet::new());
-        self.progress.start("Searching PubMed", searches.len() as u64, Unit::Items("searches"));
+        self.progress.start(
+            "Searching PubMed",
+            searches.len() as u64,
+            Unit::Items("searches"),
+        );
         for search in searches {
-            let hits =
-                self.ids(&session, search).map_err(|cause| cause.fetching(format!("the search `{}`", search.term)))?;
+            let hits = self
+                .ids(&session, search)
+                .map_err(|cause| cause.fetching(format!("the search `{}`", search.term)))?;
             found.limited += usize::from(search.limit == Some(hits.len()));
             found.empty += usize::from(hits.is_empty());
             ids.extend(hits);
             self.progress.advance(1);
         }
         found.articles = ids.len();
-        self.progress.start("Fetching citations", ids.len() as u64, Unit::Items("citations"));
-        for ids in ids.iter().map(u64::to_string).collect::<Vec<_>>().chunks(IDS_PER_FILE) {
+        self.progress.start(
+            "Fetching citations",
+            ids.len() as u64,
+            Unit::Items("citations"),
+        );
+        for ids in ids
+            .iter()
+            .map(u64::to_string)
+            .collect::<Vec<_>>()
+            .chunks(IDS_PER_FILE)
+        {
             found.files.push(
                 self.citations(&session, ids)
                     .map_err(|cause| cause.fetching(format!("citations from {}", service.base)))?,
@@ -92,36 +106,57 @@ impl Fetcher<'_> {
     }
 
     fn ids(&self, session: &Session<'_>, search: &Search) -> Result<Vec<u64>, Cause> {
-        let asked = format!("{} {:?} {:?} {}", session.service.base, search.years, search.limit, search.term);
+        let asked = format!(
+            "{} {:?} {:?} {}",
+            session.service.base, search.years, search.limit, search.term
+        );
         let name = format!("search/.ids-{}", short_hash(&asked));
         if let Some(path) = self.cached(&name) {
-            return Ok(fs::read_to_string(&path).map_err(Cause::disk(&path))?.lines().flat_map(str::parse).collect());
+            return Ok(fs::read_to_string(&path)
+                .map_err(Cause::disk(&path))?
+                .lines()
+                .flat_map(str::parse)
+                .collect());
         }
         let ids = session.search(search)?;
         let path = self.folder.join(name);
-        save(&path, ids.iter().map(|id| format!("{id}\n")).collect::<String>().as_bytes())
-            .map_err(Cause::disk(&path))?;
+        save(
+            &path,
+            ids.iter()
+                .map(|id| format!("{id}\n"))
+                .collect::<String>()
+                .as_bytes(),
+        )
+        .map_err(Cause::disk(&path))?;
         Ok(ids)
     }
 
     fn citations(&self, session: &Session<'_>, ids: &[String]) -> Result<PathBuf, Cause> {
-        let name =
-            format!("search/citations-{}.xml.gz", short_hash(&format!("{} {}", session.service.base, ids.join(","))));
+        let name = format!(
+            "search/citations-{}.xml.gz",
+            short_hash(&format!("{} {}", session.service.base, ids.join(",")))
+        );
         if let Some(path) = self.cached(&name) {
             self.progress.advance(ids.len() as u64);
             return Ok(path);
         }
-        let (path, mut file) = (self.folder.join(name), GzEncoder::new(Vec::new(), Compression::fast()));
+        let (path, mut file) = (
+            self.folder.join(name),
+            GzEncoder::new(Vec::new(), Compression::fast()),
+        );
         for ids in ids.chunks(IDS_PER_REQUEST) {
             let reply = session.ask(
                 "efetch.fcgi",
                 vec![("id", ids.join(",")), ("retmode", "xml".into())],
                 "PubmedArticleSet",
             )?;
-            file.write_all(reply.as_bytes()).map_err(Cause::disk(&path))?;
+            file.write_all(reply.as_bytes())
+                .map_err(Cause::disk(&path))?;
             self.progress.advance(ids.len() as u64);
         }
-        file.finish().and_then(|bytes| save(&path, &bytes)).map_err(Cause::disk(&path))?;
+        file.finish()
+            .and_then(|bytes| save(&path, &bytes))
+            .map_err(Cause::disk(&path))?;
         Ok(path)
     }
 }
@@ -137,13 +172,22 @@ fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 impl Session<'_> {
     /// A whole reply whose root element is `root`, and that reports no error.
-    fn ask(&self, program: &str, mut parameters: Vec<(&str, String)>, root: &str) -> Result<String, Cause> {
+    fn ask(
+        &self,
+        program: &str,
+        mut parameters: Vec<(&str, String)>,
+        root: &str,
+    ) -> Result<String, Cause> {
         parameters.extend([("db", "pubmed".into()), ("tool", "litlabel".into())]);
         parameters.extend(self.service.email.clone().map(|email| ("email", email)));
         parameters.extend(self.service.api_key.clone().map(|key| ("api_key", key)));
         let url = self.service.base.below(program).0;
-        let long =
-            parameters.iter().map(|(_, value)| value.len()).sum::<usize>() > LONGEST_GET || program == "efetch.fcgi";
+        let long = parameters
+            .iter()
+            .map(|(_, value)| value.len())
+            .sum::<usize>()
+            > LONGEST_GET
+            || program == "efetch.fcgi";
         self.http.retry(|_| {
             let client = &self.http.client;
             let request = if long {
@@ -152,7 +196,9 @@ impl Session<'_> {
                 client.get(url.clone()).query(&parameters)
             };
             let reply = self.http.text(request)?;
-            let whole = [format!("</{root}>"), format!("<{root}/>")].iter().any(|end| reply.trim_end().ends_with(end));
+            let whole = [format!("</{root}>"), format!("<{root}/>")]
+                .iter()
+                .any(|end| reply.trim_end().ends_with(end));
             let error = elements(&reply, "ERROR").next();
             let problem = match error {
                 Some(error) => format!("the server reports: {}", self.without_key(error)),
@@ -166,7 +212,10 @@ impl Session<'_> {
 
     /// A server may quote the request in its complaint.
     fn without_key(&self, text: &str) -> String {
-        self.service.api_key.iter().fold(text.trim().to_owned(), |text, key| text.replace(key, "…"))
+        self.service
+            .api_key
+            .iter()
+            .fold(text.trim().to_owned(), |text, key| text.replace(key, "…"))
     }
 }
 

@@ -25,14 +25,30 @@ pub struct Search {
 /// test set or a background at 1:3 needs beside it.
 pub fn release_searches(release: Release, labels: &[Label], limit: Option<usize>) -> Vec<Search> {
     let (before, since) = (Some((1700, release.0 - 1)), Some((release.0, 2200)));
-    let search = |term: String, years, limit| Search { term, years, limit, may_be_unknown: true };
+    let search = |term: String, years, limit| Search {
+        term,
+        years,
+        limit,
+        may_be_unknown: true,
+    };
     // Plain `[mh]` would include narrower headings, and so the new descriptor's articles in its host's.
     let heading = |name: &str| format!("\"{}\"[mh:noexp]", name.replace('"', " "));
     let thrice = limit.map(|limit| 3 * limit);
 
-    let mut searches: Vec<_> = labels.iter().map(|label| search(heading(&label.name), None, limit)).collect();
-    for host in labels.iter().flat_map(|label| &label.hosts).map(|host| &host.name).collect::<BTreeSet<_>>() {
-        searches.extend([search(heading(host), before, limit), search(heading(host), since, thrice)]);
+    let mut searches: Vec<_> = labels
+        .iter()
+        .map(|label| search(heading(&label.name), None, limit))
+        .collect();
+    for host in labels
+        .iter()
+        .flat_map(|label| &label.hosts)
+        .map(|host| &host.name)
+        .collect::<BTreeSet<_>>()
+    {
+        searches.extend([
+            search(heading(host), before, limit),
+            search(heading(host), since, thrice),
+        ]);
     }
     let background = thrice.unwrap_or(3000);
     let years = (1..=BACKGROUND_YEARS).map(|back| Some((release.0 - back, release.0 - back)));

@@ -31,11 +31,21 @@ impl Slice {
         let (first, last) = self.days.or(days(ALL_YEARS))?;
         if first < last {
             let middle = first + (last - first) / 2;
-            return Some([(first, middle), (middle.succ_opt()?, last)].map(|days| Self { days: Some(days), ..self }));
+            return Some(
+                [(first, middle), (middle.succ_opt()?, last)].map(|days| Self {
+                    days: Some(days),
+                    ..self
+                }),
+            );
         }
         let (low, high) = self.pmids.unwrap_or(ALL_PMIDS);
         let middle = low.midpoint(high);
-        (low < high).then(|| [(low, middle), (middle + 1, high)].map(|pmids| Self { pmids: Some(pmids), ..self }))
+        (low < high).then(|| {
+            [(low, middle), (middle + 1, high)].map(|pmids| Self {
+                pmids: Some(pmids),
+                ..self
+            })
+        })
     }
 }
 
@@ -43,7 +53,10 @@ impl Session<'_> {
     /// Under a limit, the most recent ids.
     pub(super) fn search(&self, search: &Search) -> Result<Vec<u64>, Cause> {
         let limit = search.limit.unwrap_or(usize::MAX);
-        let mut pending = vec![Slice { days: search.years.and_then(days), pmids: None }];
+        let mut pending = vec![Slice {
+            days: search.years.and_then(days),
+            pmids: None,
+        }];
         let (mut ids, mut expected) = (BTreeSet::new(), None);
         while let Some(slice) = pending.pop().filter(|_| ids.len() < expected.unwrap_or(1)) {
             let room = limit - ids.len();
@@ -51,9 +64,9 @@ impl Session<'_> {
             let wanted = count.min(room);
             expected.get_or_insert(wanted);
             if wanted > MOST_IDS {
-                pending.extend(
-                    slice.halves().ok_or_else(|| Cause::Final("the server ignores the limits of the search".into()))?,
-                );
+                pending.extend(slice.halves().ok_or_else(|| {
+                    Cause::Final("the server ignores the limits of the search".into())
+                })?);
                 continue;
             }
             while page.len() < wanted {
@@ -66,30 +79,61 @@ impl Session<'_> {
             ids.extend(page.into_iter().take(wanted));
         }
         match expected {
-            Some(expected) if ids.len() < expected => {
-                Err(Cause::Passing(format!("the server counts {expected} hits and gives {}", ids.len()), None))
-            }
+            Some(expected) if ids.len() < expected => Err(Cause::Passing(
+                format!("the server counts {expected} hits and gives {}", ids.len()),
+                None,
+            )),
             _ => Ok(ids.into_iter().collect()),
         }
     }
 
     /// The count of a slice's hits, and some of their ids.
-    fn page(&self, search: &Search, slice: Slice, start: usize, size: usize) -> Result<(usize, Vec<u64>), Cause> {
-        let term =
-            slice.pmids.map_or(search.term.clone(), |(low, high)| format!("({}) AND {low}:{high}[uid]", search.term));
-        let mut parameters = vec![("term", term), ("retstart", start.to_string()), ("retmax", size.to_string())];
+    fn page(
+        &self,
+        search: &Search,
+        slice: Slice,
+        start: usize,
+        size: usize,
+    ) -> Result<(usize, Vec<u64>), Cause> {
+        let term = slice.pmids.map_or(search.term.clone(), |(low, high)| {
+            format!("({}) AND {low}:{high}[uid]", search.term)
+        });
+        let mut parameters = vec![
+            ("term", term),
+            ("retstart", start.to_string()),
+            ("retmax", size.to_string()),
+        ];
         if let Some((first, last)) = slice.days {
-            let text = |day: NaiveDate| format!("{}/{:02}/{:02}", day.year(), day.month(), day.day());
-            parameters.extend([("datetype", "edat".into()), ("mindate", text(first)), ("maxdate", text(last))]);
+            let text =
+                |day: NaiveDate| format!("{}/{:02}/{:02}", day.year(), day.month(), day.day());
+            parameters.extend([
+                ("datetype", "edat".into()),
+                ("mindate", text(first)),
+                ("maxdate", text(last)),
+            ]);
         }
         let reply = self.ask("esearch.fcgi", parameters, "eSearchResult")?;
         // PubMed drops what it does not know and searches for the rest, which is another question.
-        if let Some(unknown) = elements(&reply, "FieldNotFound").chain(elements(&reply, "PhraseNotFound")).next() {
+        if let Some(unknown) = elements(&reply, "FieldNotFound")
+            .chain(elements(&reply, "PhraseNotFound"))
+            .next()
+        {
             let problem = format!("PubMed does not know `{}`", self.without_key(unknown));
-            return if search.may_be_unknown { Ok((0, Vec::new())) } else { Err(Cause::Final(problem)) };
+            return if search.may_be_unknown {
+                Ok((0, Vec::new()))
+            } else {
+                Err(Cause::Final(problem))
+            };
         }
-        let count = elements(&reply, "Count").next().and_then(|count| count.trim().parse().ok());
+        let count = elements(&reply, "Count")
+            .next()
+            .and_then(|count| count.trim().parse().ok());
         let count = count.ok_or_else(|| Cause::Final("the reply has no count".into()))?;
-        Ok((count, elements(&reply, "Id").flat_map(|id| id.trim().parse()).collect()))
+        Ok((
+            count,
+            elements(&reply, "Id")
+                .flat_map(|id| id.trim().parse())
+                .collect(),
+        ))
     }
 }

@@ -28,19 +28,30 @@ struct Record {
 }
 
 pub(super) fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<(), Fault> {
-    for_each_object(text, Frame::Wrapped, |json| sink.add_with_markup(parse(json)?))
+    for_each_object(text, Frame::Wrapped, |json| {
+        sink.add_with_markup(parse(json)?)
+    })
 }
 
 fn parse(json: &str) -> Result<Document, Fault> {
     let record: Record = serde_json::from_str(json)?;
     let text = |field: Option<String>| clean(&field?);
-    let mut document = Document::new(scalar(&record.pmid).ok_or_else(|| Fault::new("`pmid` is missing"))?);
+    let mut document =
+        Document::new(scalar(&record.pmid).ok_or_else(|| Fault::new("`pmid` is missing"))?);
     document.title = text(record.title);
     document.abstract_text = text(record.abstract_text);
     document.journal = text(record.journal);
     document.year = scalar(&record.year).and_then(|year| first_year(&year));
-    for name in record.mesh_major.iter().flatten().filter_map(|name| clean(name)) {
-        document.push_heading(Heading { name, ..Heading::default() });
+    for name in record
+        .mesh_major
+        .iter()
+        .flatten()
+        .filter_map(|name| clean(name))
+    {
+        document.push_heading(Heading {
+            name,
+            ..Heading::default()
+        });
     }
     Ok(document)
 }

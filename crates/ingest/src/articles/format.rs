@@ -51,7 +51,10 @@ const NAMES: [(&str, Format); 11] = [
 const SIGNS: [(&str, Format); 7] = [
     (r"\APAR1", Format::Parquet),
     (r"\A<", Format::Pubmed),
-    (r#"\A\{[^\[]*["'](?:articles|documents)["']\s*[:=]\s*\["#, Format::Bioasq),
+    (
+        r#"\A\{[^\[]*["'](?:articles|documents)["']\s*[:=]\s*\["#,
+        Format::Bioasq,
+    ),
     (r"\A(?:\{|\[\s*[{\]])", Format::Jsonl),
     (r"(?mRi)^\s*PMID *- *\d", Format::Medline),
     (r"(?mRi)^\s*TY +-", Format::Ris),
@@ -62,7 +65,10 @@ impl FromStr for Format {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let found = NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, format)| *format);
+        let found = NAMES
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(text))
+            .map(|(_, format)| *format);
         found.ok_or_else(|| format!("the formats are {}", NAMES.map(|(name, _)| name).join(", ")))
     }
 }

@@ -35,7 +35,10 @@ impl Collector {
             )
         };
         let (folder, pmid) = parse_path(member.name).ok_or_else(wrong)?;
-        let document = self.0.entry(pmid.into()).or_insert_with(|| Document::new(pmid));
+        let document = self
+            .0
+            .entry(pmid.into())
+            .or_insert_with(|| Document::new(pmid));
         let mut lines = Vec::new();
         for_each_line(member.text, |line| {
             lines.extend(clean(line));
@@ -46,17 +49,28 @@ impl Collector {
             document.abstract_text = Some(content).filter(|text| !text.is_empty());
         } else {
             let entries = content.split('<').flat_map(|entry| entry.split("AND"));
-            let tops = entries.filter_map(|label| clean(label.split("--").next()?)).filter(|top| top != "NULL");
-            document.own_labels =
-                Some(tops.map(|top| top.to_lowercase()).collect::<BTreeSet<_>>().into_iter().collect());
+            let tops = entries
+                .filter_map(|label| clean(label.split("--").next()?))
+                .filter(|top| top != "NULL");
+            document.own_labels = Some(
+                tops.map(|top| top.to_lowercase())
+                    .collect::<BTreeSet<_>>()
+                    .into_iter()
+                    .collect(),
+            );
         }
         Ok(())
     }
 
     pub fn finish(self, sink: &mut Sink<'_>) -> Result<(), Fault> {
-        self.0.into_values().try_for_each(|document| match document.abstract_text {
-            Some(_) => sink.add(document),
-            None => Err(Fault::cut_off(format!("text/{}.txt is missing or empty", document.doc_id))),
-        })
+        self.0
+            .into_values()
+            .try_for_each(|document| match document.abstract_text {
+                Some(_) => sink.add(document),
+                None => Err(Fault::cut_off(format!(
+                    "text/{}.txt is missing or empty",
+                    document.doc_id
+                ))),
+            })
     }
 }

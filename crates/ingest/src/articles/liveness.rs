@@ -74,18 +74,30 @@ pub(super) fn index(
                 });
                 Ok(entries.collect::<Vec<_>>())
             });
-            let mut entries: Vec<_> = entries.collect::<Result<Vec<_>, StoreError>>()?.into_iter().flatten().collect();
+            let mut entries: Vec<_> = entries
+                .collect::<Result<Vec<_>, StoreError>>()?
+                .into_iter()
+                .flatten()
+                .collect();
             entries.par_sort_unstable();
 
             let (mut live, mut live_indexed) = (0, 0);
             for article in entries.chunk_by(|a, b| a.id == b.id) {
-                let mut last_words = article.chunk_by(|a, b| a.version == b.version).map(|version| &version[0]);
+                let mut last_words = article
+                    .chunk_by(|a, b| a.version == b.version)
+                    .map(|version| &version[0]);
                 let winner = last_words.find(|entry| entry.place.0.2);
                 live += usize::from(winner.is_some());
                 live_indexed += usize::from(winner.is_some_and(|entry| entry.indexed));
-                for loser in article.iter().filter(|&entry| entry.place.0.2 && Some(entry) != winner) {
+                for loser in article
+                    .iter()
+                    .filter(|&entry| entry.place.0.2 && Some(entry) != winner)
+                {
                     let (file, record, _) = loser.place.0;
-                    superseded.push(&Superseded { source: files[file as usize].key.as_str().into(), record })?;
+                    superseded.push(&Superseded {
+                        source: files[file as usize].key.as_str().into(),
+                        record,
+                    })?;
                 }
             }
             shard.count("live", live);

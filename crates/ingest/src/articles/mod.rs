@@ -28,7 +28,8 @@ use sink::Sink;
 /// Raised when the same file would give other rows.
 const READER_VERSION: u32 = 2;
 
-const EXPECTED: &str = "`litlabel import articles --help` lists the formats; MeSH goes to `litlabel import mesh`";
+const EXPECTED: &str =
+    "`litlabel import articles --help` lists the formats; MeSH goes to `litlabel import mesh`";
 
 /// How to read files of articles.
 #[derive(Clone, Debug, Default)]
@@ -55,8 +56,15 @@ pub fn import_articles(
     let given = read_files(workspace, &draft, files, options, progress)?;
     let read = Counts::total(&given);
 
-    let earlier = draft.published().into_iter().flat_map(|artifact| artifact.shards());
-    let mut shards: Vec<_> = earlier.filter(|shard| !liveness::is_index(shard)).cloned().chain(given).collect();
+    let earlier = draft
+        .published()
+        .into_iter()
+        .flat_map(|artifact| artifact.shards());
+    let mut shards: Vec<_> = earlier
+        .filter(|shard| !liveness::is_index(shard))
+        .cloned()
+        .chain(given)
+        .collect();
     let mut seen = HashSet::new();
     shards.reverse();
     shards.retain(|shard| seen.insert(shard.key.clone()));
@@ -65,7 +73,10 @@ pub fn import_articles(
     let fingerprint = Fingerprint::of(&shards.iter().map(|shard| &shard.key).collect::<Vec<_>>());
     shards.push(liveness::index(&draft, &fingerprint, &shards, progress)?);
     let summary = Summary::new(fingerprint).counting(Counts::total(&shards));
-    Ok(Import { outcome: draft.publish_if_changed(shards, summary)?, read })
+    Ok(Import {
+        outcome: draft.publish_if_changed(shards, summary)?,
+        read,
+    })
 }
 
 /// Reads a task's share of the files, for [`import_articles`] to find. Returns what they held.
@@ -76,7 +87,13 @@ pub fn import_share(
     options: &ArticleOptions,
     progress: &dyn Progress,
 ) -> Result<Counts, IngestError> {
-    Ok(Counts::total(&read_files(workspace, &workspace.draft(Key::Corpus(corpus.into()))?, files, options, progress)?))
+    Ok(Counts::total(&read_files(
+        workspace,
+        &workspace.draft(Key::Corpus(corpus.into()))?,
+        files,
+        options,
+        progress,
+    )?))
 }
 
 fn read_files(
@@ -91,15 +108,21 @@ fn read_files(
         |index| workspace.makes(index),
         progress,
         |input, progress| {
-            let settings = (options.split, options.encoding.map(Encoding::name), options.format, &options.columns);
+            let settings = (
+                options.split,
+                options.encoding.map(Encoding::name),
+                options.format,
+                &options.columns,
+            );
             let key = Fingerprint::of(&(READER_VERSION, &input.checksum, settings));
             let mut reused = true;
             let shard = draft.shard::<Fault>(&key, &input.name(), |shard| {
                 reused = false;
                 let mut sink = Sink::new(shard, &key, options.split)?;
                 let mut hoc = hoc::Collector::default();
-                input
-                    .for_each_member(options.encoding, progress, |member| read(member, options, &mut hoc, &mut sink))?;
+                input.for_each_member(options.encoding, progress, |member| {
+                    read(member, options, &mut hoc, &mut sink)
+                })?;
                 hoc.finish(&mut sink)?;
                 sink.finish()
             })?;

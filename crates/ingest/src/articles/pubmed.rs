@@ -21,10 +21,19 @@ pub(super) fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<(), Fault>
                 "a login or error page was saved: download the data again",
             ));
         }
-        root => return Err(Fault::with_help(format!("its root element is <{root}>, which is not PubMed's"), EXPECTED)),
+        root => {
+            return Err(Fault::with_help(
+                format!("its root element is <{root}>, which is not PubMed's"),
+                EXPECTED,
+            ));
+        }
     }
     xml.for_each(is_unused, |record| {
-        let inner = |name| record.find(name).ok_or_else(|| Fault::new(format!("{name} is missing")));
+        let inner = |name| {
+            record
+                .find(name)
+                .ok_or_else(|| Fault::new(format!("{name} is missing")))
+        };
         match record.name() {
             "PubmedArticle" => sink.add(citation(inner("MedlineCitation")?)?),
             "MedlineCitation" => sink.add(citation(record)?),
@@ -33,7 +42,9 @@ pub(super) fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<(), Fault>
                 let (doc_id, version) = identity(Some(pmid))?;
                 sink.delete(doc_id, version)
             }),
-            other => Err(Fault::new(format!("<{other}> is neither a citation nor a deletion"))),
+            other => Err(Fault::new(format!(
+                "<{other}> is neither a citation nor a deletion"
+            ))),
         }
     })
 }
@@ -56,9 +67,16 @@ fn is_unused(name: &str) -> bool {
 }
 
 fn identity(pmid: Option<Element<'_>>) -> Result<(DocId, u32), Fault> {
-    let id = pmid.and_then(Element::text).ok_or_else(|| Fault::new("the PMID is missing"))?;
-    let version = pmid.and_then(|pmid| pmid.attribute("Version")).map_or(Ok(1), |version| version.parse());
-    Ok((id.into(), version.map_err(|_| Fault::new("the PMID's Version is not a number"))?))
+    let id = pmid
+        .and_then(Element::text)
+        .ok_or_else(|| Fault::new("the PMID is missing"))?;
+    let version = pmid
+        .and_then(|pmid| pmid.attribute("Version"))
+        .map_or(Ok(1), |version| version.parse());
+    Ok((
+        id.into(),
+        version.map_err(|_| Fault::new("the PMID's Version is not a number"))?,
+    ))
 }
 
 /// What journal citations and books share.
@@ -70,13 +88,20 @@ fn common(record: Element<'_>, article: Option<Element<'_>>) -> Result<Document,
         .filter_map(Element::text)
         .collect();
     // An article in another language may have `[Not Available].` in place of an English title.
-    let title = |name| article?.text_at(name).filter(|title| !title.starts_with("[Not Available]"));
+    let title = |name| {
+        article?
+            .text_at(name)
+            .filter(|title| !title.starts_with("[Not Available]"))
+    };
     Ok(Document {
         doc_id,
         version,
         title: title("ArticleTitle").or_else(|| title("VernacularTitle")),
         abstract_text: (!sections.is_empty()).then(|| sections.join("\n")),
-        keywords: record.items("KeywordList", "Keyword").filter_map(Element::text).collect(),
+        keywords: record
+            .items("KeywordList", "Keyword")
+            .filter_map(Element::text)
+            .collect(),
         ..Document::default()
     })
 }
@@ -87,15 +112,24 @@ fn citation(record: Element<'_>) -> Result<Document, Fault> {
     document.year = year(record.find("Article/Journal/JournalIssue/PubDate"));
     document.indexed_year = year(record.find("DateCompleted"));
     document.indexing_method = record.attribute("IndexingMethod");
-    let types = record.children("Article").flat_map(|article| article.items("PublicationTypeList", "PublicationType"));
+    let types = record
+        .children("Article")
+        .flat_map(|article| article.items("PublicationTypeList", "PublicationType"));
     document.publication_types = Some(types.filter_map(Element::text).collect());
 
     for heading in record.items("MeshHeadingList", "MeshHeading") {
-        let descriptor = heading.find("DescriptorName").ok_or_else(|| Fault::new("a heading has no DescriptorName"))?;
+        let descriptor = heading
+            .find("DescriptorName")
+            .ok_or_else(|| Fault::new("a heading has no DescriptorName"))?;
         let ui = descriptor.attribute("UI");
-        let name = descriptor.text().or_else(|| ui.clone()).ok_or_else(|| Fault::new("a heading is empty"))?;
+        let name = descriptor
+            .text()
+            .or_else(|| ui.clone())
+            .ok_or_else(|| Fault::new("a heading is empty"))?;
         let qualifiers = || heading.children("QualifierName");
-        let major = qualifiers().chain([descriptor]).any(|element| element.flag("MajorTopicYN"));
+        let major = qualifiers()
+            .chain([descriptor])
+            .any(|element| element.flag("MajorTopicYN"));
         document.push_heading(Heading {
             ui,
             name,
@@ -103,7 +137,9 @@ fn citation(record: Element<'_>) -> Result<Document, Fault> {
             major,
         });
     }
-    let substances = record.items("ChemicalList", "Chemical").filter_map(|chemical| chemical.find("NameOfSubstance"));
+    let substances = record
+        .items("ChemicalList", "Chemical")
+        .filter_map(|chemical| chemical.find("NameOfSubstance"));
     for element in substances.chain(record.items("SupplMeshList", "SupplMeshName")) {
         if let Some(name) = element.text() {
             document.push_supplementary(element.attribute("UI"), name);
@@ -115,12 +151,22 @@ fn citation(record: Element<'_>) -> Result<Document, Fault> {
 fn book(record: Element<'_>) -> Result<Document, Fault> {
     let mut document = common(record, Some(record))?;
     document.journal = record.text_at("Book/BookTitle");
-    document.publication_types = Some(record.children("PublicationType").filter_map(Element::text).collect());
+    document.publication_types = Some(
+        record
+            .children("PublicationType")
+            .filter_map(Element::text)
+            .collect(),
+    );
     document.title = document.title.or_else(|| document.journal.clone());
-    document.year = year(record.find("ContributionDate")).or_else(|| year(record.find("Book/PubDate")));
+    document.year =
+        year(record.find("ContributionDate")).or_else(|| year(record.find("Book/PubDate")));
     Ok(document)
 }
 
 fn year(date: Option<Element<'_>>) -> Option<i32> {
-    first_year(&date?.text_at("Year").or_else(|| date?.text_at("MedlineDate"))?)
+    first_year(
+        &date?
+            .text_at("Year")
+            .or_else(|| date?.text_at("MedlineDate"))?,
+    )
 }

@@ -17,30 +17,51 @@ pub(super) fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<(), Fault>
     let mut begun = false;
     for_each_line(text, |line| {
         let line = line.trim();
-        let Some(quote) = ["b'", "b\""].iter().find(|start| line.starts_with(**start)).map(|start| &start[1..]) else {
-            return if begun && !line.is_empty() { Err(Fault::new("a line does not start with `b'`")) } else { Ok(()) };
+        let Some(quote) = ["b'", "b\""]
+            .iter()
+            .find(|start| line.starts_with(**start))
+            .map(|start| &start[1..])
+        else {
+            return if begun && !line.is_empty() {
+                Err(Fault::new("a line does not start with `b'`"))
+            } else {
+                Ok(())
+            };
         };
         begun = true;
-        let literal = line[2..].strip_suffix(quote).ok_or_else(|| Fault::cut_off("the closing quote is missing"))?;
+        let literal = line[2..]
+            .strip_suffix(quote)
+            .ok_or_else(|| Fault::cut_off("the closing quote is missing"))?;
         let content = unescape(literal);
-        let (text, labels) = content.rsplit_once(" labels:").ok_or_else(|| Fault::new("` labels:` is missing"))?;
-        let mut document = Document { abstract_text: clean(text), ..Document::new("") };
-        labels
-            .split('#')
-            .filter_map(clean)
-            .for_each(|name| document.push_heading(Heading { name, ..Heading::default() }));
+        let (text, labels) = content
+            .rsplit_once(" labels:")
+            .ok_or_else(|| Fault::new("` labels:` is missing"))?;
+        let mut document = Document {
+            abstract_text: clean(text),
+            ..Document::new("")
+        };
+        labels.split('#').filter_map(clean).for_each(|name| {
+            document.push_heading(Heading {
+                name,
+                ..Heading::default()
+            })
+        });
         sink.add(document)
     })?;
-    if begun { Ok(()) } else { Err(Fault::new("no line starts with `b'`")) }
+    if begun {
+        Ok(())
+    } else {
+        Err(Fault::new("no line starts with `b'`"))
+    }
 }
 
 fn unescape(literal: &str) -> String {
     static ESCAPE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"\\(x[0-9a-f]{2}|[nrt\\'"])"#).expect("a valid pattern"));
     let byte = |escape: &Captures<'_>| match &escape[1] {
-        [b'x', digits @ ..] => {
-            [digits.iter().fold(0, |sum, &digit| sum * 16 + char::from(digit).to_digit(16).unwrap_or(0) as u8)]
-        }
+        [b'x', digits @ ..] => [digits.iter().fold(0, |sum, &digit| {
+            sum * 16 + char::from(digit).to_digit(16).unwrap_or(0) as u8
+        })],
         [b'n' | b'r' | b't'] => [b' '],
         other => [other[0]],
     };

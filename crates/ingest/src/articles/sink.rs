@@ -20,16 +20,31 @@ pub(super) struct Sink<'s> {
 }
 
 impl<'s> Sink<'s> {
-    pub fn new(shard: &'s ShardWriter<'s>, key: &'s Fingerprint, split: Option<Split>) -> Result<Self, Fault> {
+    pub fn new(
+        shard: &'s ShardWriter<'s>,
+        key: &'s Fingerprint,
+        split: Option<Split>,
+    ) -> Result<Self, Fault> {
         let (documents, deletions) = (shard.table()?, shard.table()?);
-        Ok(Self { shard, source: key.as_str(), split, documents, deletions, records: 0, names: Default::default() })
+        Ok(Self {
+            shard,
+            source: key.as_str(),
+            split,
+            documents,
+            deletions,
+            records: 0,
+            names: Default::default(),
+        })
     }
 
     /// Adds an article whose title and abstract may hold HTML.
     pub fn add_with_markup(&mut self, mut document: Document) -> Result<(), Fault> {
         // From the text as it was given, so that an id which is already stored stays the same.
         ensure_id(&mut document);
-        document.title = document.title.and_then(plain_text).map(|title| title.replace('\n', " "));
+        document.title = document
+            .title
+            .and_then(plain_text)
+            .map(|title| title.replace('\n', " "));
         document.abstract_text = document.abstract_text.and_then(plain_text);
         self.add(document)
     }
@@ -43,16 +58,22 @@ impl<'s> Sink<'s> {
         ensure_id(&mut document);
 
         let headings = document.headings.as_deref().unwrap_or_default();
-        for (keys, names) in [headings, &document.supplementary].into_iter().zip(&mut self.names) {
+        for (keys, names) in [headings, &document.supplementary]
+            .into_iter()
+            .zip(&mut self.names)
+        {
             for name in keys.iter().filter(|key| !Ui::is_well_formed(key)) {
                 *names.entry(name.clone()).or_default() += 1;
             }
         }
         self.shard.count("records", 1);
-        self.shard.count("with_abstract", document.abstract_text.is_some().into());
-        self.shard.count("indexed", document.headings.is_some().into());
+        self.shard
+            .count("with_abstract", document.abstract_text.is_some().into());
+        self.shard
+            .count("indexed", document.headings.is_some().into());
         self.shard.count("headings", headings.len());
-        self.shard.count("labelled", document.own_labels.is_some().into());
+        self.shard
+            .count("labelled", document.own_labels.is_some().into());
         Ok(self.documents.push(&document)?)
     }
 
@@ -63,7 +84,12 @@ impl<'s> Sink<'s> {
 
     pub fn delete(&mut self, doc_id: DocId, version: u32) -> Result<(), Fault> {
         self.shard.count("deletions", 1);
-        Ok(self.deletions.push(&Deletion { source: self.source.into(), record: self.records, doc_id, version })?)
+        Ok(self.deletions.push(&Deletion {
+            source: self.source.into(),
+            record: self.records,
+            doc_id,
+            version,
+        })?)
     }
 
     pub fn finish(self) -> Result<(), Fault> {
@@ -73,7 +99,13 @@ impl<'s> Sink<'s> {
         for (names, supplementary) in self.names.into_iter().zip([false, true]) {
             BTreeMap::from_iter(names)
                 .into_iter()
-                .try_for_each(|(name, uses)| table.push(&HeadingUse { name, supplementary, uses }))?;
+                .try_for_each(|(name, uses)| {
+                    table.push(&HeadingUse {
+                        name,
+                        supplementary,
+                        uses,
+                    })
+                })?;
         }
         Ok(table.finish()?)
     }
@@ -82,7 +114,8 @@ impl<'s> Sink<'s> {
 /// An article without an id gets one from its text, which is the same in any file and any order.
 fn ensure_id(document: &mut Document) {
     if document.doc_id.as_str().is_empty() {
-        let text = [&document.title, &document.abstract_text].map(|text| text.as_deref().unwrap_or_default());
+        let text = [&document.title, &document.abstract_text]
+            .map(|text| text.as_deref().unwrap_or_default());
         document.doc_id = format!("text-{:016x}", xxh3_64(text.join("\n").as_bytes())).into();
     }
 }
@@ -101,7 +134,10 @@ const FOLDED: [u8; 256] = {
 
 /// See [`Document::text_hash`].
 fn text_hash(document: &Document) -> Option<u64> {
-    let text = document.abstract_text.as_ref().or(document.title.as_ref())?;
+    let text = document
+        .abstract_text
+        .as_ref()
+        .or(document.title.as_ref())?;
     let (mut kept, mut length) = (vec![0; text.len()], 0);
     // Without a branch, which every space would mispredict.
     for byte in text.bytes() {

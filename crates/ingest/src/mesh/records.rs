@@ -35,7 +35,10 @@ pub(super) fn descriptor(record: Element<'_>) -> Result<Descriptor, Fault> {
         previous_indexing: texts("PreviousIndexingList", "PreviousIndexing"),
         public_note: record.text_at("PublicMeSHNote"),
         history_note: record.text_at("HistoryNote"),
-        entry_combinations: record.items("EntryCombinationList", "EntryCombination").filter_map(combination).collect(),
+        entry_combinations: record
+            .items("EntryCombinationList", "EntryCombination")
+            .filter_map(combination)
+            .collect(),
         introduced: ["DateIntroduced/Year", "DateEstablished/Year"]
             .into_iter()
             .find_map(|path| record.text_at(path)?.parse().ok()),
@@ -45,36 +48,58 @@ pub(super) fn descriptor(record: Element<'_>) -> Result<Descriptor, Fault> {
 pub(super) fn supplementary(record: Element<'_>) -> Result<Supplementary, Fault> {
     let name = required(record, "SupplementalRecordName/String")?;
     let concepts = Concepts::read(record, &name);
-    let mapped =
-        |heading| Some(MappedHeading { descriptor: referred_ui(heading)?, qualifier: referred_qualifier(heading) });
+    let mapped = |heading| {
+        Some(MappedHeading {
+            descriptor: referred_ui(heading)?,
+            qualifier: referred_qualifier(heading),
+        })
+    };
     Ok(Supplementary {
         ui: required(record, "SupplementalRecordUI")?.into(),
         name,
         terms: concepts.terms,
         concepts: concepts.uis,
-        mapped_to: record.items("HeadingMappedToList", "HeadingMappedTo").filter_map(mapped).collect(),
+        mapped_to: record
+            .items("HeadingMappedToList", "HeadingMappedTo")
+            .filter_map(mapped)
+            .collect(),
     })
 }
 
 pub(super) fn qualifier(record: Element<'_>) -> Result<Qualifier, Fault> {
     let name = required(record, "QualifierName/String")?;
     let scope_note = Concepts::read(record, &name).scope_note;
-    Ok(Qualifier { ui: required(record, "QualifierUI")?.into(), name, scope_note })
+    Ok(Qualifier {
+        ui: required(record, "QualifierUI")?.into(),
+        name,
+        scope_note,
+    })
 }
 
 fn required(record: Element<'_>, path: &'static str) -> Result<String, Fault> {
-    record.text_at(path).ok_or_else(|| Fault::new(format!("{path} is missing")))
+    record
+        .text_at(path)
+        .ok_or_else(|| Fault::new(format!("{path} is missing")))
 }
 
 fn combination(element: Element<'_>) -> Option<EntryCombination> {
     let pair = element.find("ECIN")?;
     let replacement = referred_ui(element.find("ECOUT")?)?;
-    Some(EntryCombination { descriptor: referred_ui(pair)?, qualifier: referred_qualifier(pair)?, replacement })
+    Some(EntryCombination {
+        descriptor: referred_ui(pair)?,
+        qualifier: referred_qualifier(pair)?,
+        replacement,
+    })
 }
 
 /// The asterisk of a major heading stands inside the UI.
 fn referred_ui(element: Element<'_>) -> Option<Ui> {
-    Some(element.text_at("DescriptorReferredTo/DescriptorUI")?.trim_start_matches('*').into())
+    Some(
+        element
+            .text_at("DescriptorReferredTo/DescriptorUI")?
+            .trim_start_matches('*')
+            .into(),
+    )
 }
 
 fn referred_qualifier(element: Element<'_>) -> Option<String> {
@@ -93,8 +118,13 @@ impl Concepts {
         let mut concepts: Vec<_> = record.items("ConceptList", "Concept").collect();
         concepts.sort_by_cached_key(|concept| !concept.flag("PreferredConceptYN"));
         let (mut terms, mut abbreviations) = (vec![name.to_owned()], Vec::new());
-        for term in concepts.iter().flat_map(|concept| concept.items("TermList", "Term")) {
-            let Some(text) = term.text_at("String") else { continue };
+        for term in concepts
+            .iter()
+            .flat_map(|concept| concept.items("TermList", "Term"))
+        {
+            let Some(text) = term.text_at("String") else {
+                continue;
+            };
             if matches!(term.attribute("LexicalTag").as_deref(), Some("ABB" | "ACR")) {
                 abbreviations.push(text.clone());
             }
@@ -105,8 +135,14 @@ impl Concepts {
             list.retain(|term| seen.insert(term.clone()));
         }
         Self {
-            uis: concepts.iter().filter_map(|concept| concept.text_at("ConceptUI")).map(Ui::from).collect(),
-            scope_note: concepts.first().and_then(|concept| concept.text_at("ScopeNote")),
+            uis: concepts
+                .iter()
+                .filter_map(|concept| concept.text_at("ConceptUI"))
+                .map(Ui::from)
+                .collect(),
+            scope_note: concepts
+                .first()
+                .and_then(|concept| concept.text_at("ScopeNote")),
             terms,
             abbreviations,
         }

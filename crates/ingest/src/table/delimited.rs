@@ -38,14 +38,21 @@ pub(super) fn read(
     let mut head = Vec::new();
     file.rewind()?;
     (&mut file).take(HEAD_BYTES).read_to_end(&mut head)?;
-    let Header { delimiter, offset, line } = find_header(&head, if tabs_only { b"\t" } else { b"\t,;|" }, known)?;
+    let Header {
+        delimiter,
+        offset,
+        line,
+    } = find_header(&head, if tabs_only { b"\t" } else { b"\t,;|" }, known)?;
     let start = std::io::SeekFrom::Start(offset as u64);
 
     file.seek(start)?;
     let quoting = match broken_quote(&mut file, delimiter, true)? {
         Some(at) if delimiter != b'\t' => {
             let help = "put a cell that holds a quote in quotes, and double the quotes inside it";
-            return Err(Fault::with_help(format!("a quoted cell on line {} is not closed properly", line + at), help));
+            return Err(Fault::with_help(
+                format!("a quoted cell on line {} is not closed properly", line + at),
+                help,
+            ));
         }
         Some(_) => {
             file.seek(start)?;
@@ -54,29 +61,58 @@ pub(super) fn read(
         None => true,
     };
     file.seek(start)?;
-    let mut reader =
-        ReaderBuilder::new().delimiter(delimiter).quoting(quoting).has_headers(false).flexible(true).from_reader(file);
+    let mut reader = ReaderBuilder::new()
+        .delimiter(delimiter)
+        .quoting(quoting)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(file);
     let (mut record, mut columns) = (ByteRecord::new(), None::<Arc<[String]>>);
     while reader.read_byte_record(&mut record).map_err(Fault::new)? {
         let mut step = || {
-            let cells = record.iter().map(|cell| Ok(std::str::from_utf8(cell)?.trim().to_owned()));
+            let cells = record
+                .iter()
+                .map(|cell| Ok(std::str::from_utf8(cell)?.trim().to_owned()));
             let mut cells = cells.collect::<Result<Vec<_>, Fault>>()?;
             let Some(columns) = &columns else {
                 columns = Some(cells.into());
                 return Ok(());
             };
-            if cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
-                let problem = format!("{} cells stand under {} columns", cells.len(), columns.len());
-                return Err(Fault::with_help(problem, "put quotes directly around each cell that holds the separator"));
+            if cells
+                .iter()
+                .skip(columns.len())
+                .any(|cell| !cell.is_empty())
+            {
+                let problem = format!(
+                    "{} cells stand under {} columns",
+                    cells.len(),
+                    columns.len()
+                );
+                return Err(Fault::with_help(
+                    problem,
+                    "put quotes directly around each cell that holds the separator",
+                ));
             }
             // Files that were joined repeat their header.
-            if cells.iter().map(|cell| cell.trim_start_matches('\u{feff}')).eq(columns.iter()) {
+            if cells
+                .iter()
+                .map(|cell| cell.trim_start_matches('\u{feff}'))
+                .eq(columns.iter())
+            {
                 return Ok(());
             }
             cells.resize(columns.len(), String::new());
-            read(Row { columns: columns.clone(), cells: cells.into_iter().map(Cell::Text).collect() })
+            read(Row {
+                columns: columns.clone(),
+                cells: cells.into_iter().map(Cell::Text).collect(),
+            })
         };
-        step().map_err(|fault| fault.at(format!("on line {}", line + record.position().map_or(0, |at| at.line()))))?;
+        step().map_err(|fault| {
+            fault.at(format!(
+                "on line {}",
+                line + record.position().map_or(0, |at| at.line())
+            ))
+        })?;
     }
     Ok(())
 }
@@ -84,18 +120,40 @@ pub(super) fn read(
 fn find_header(head: &[u8], delimiters: &[u8], known: &[&Column]) -> Result<Header, Fault> {
     let cells = |text: &[u8], delimiter| -> Vec<String> {
         let mut reader = ReaderBuilder::new().delimiter(delimiter).from_reader(text);
-        reader.byte_headers().into_iter().flatten().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect()
+        reader
+            .byte_headers()
+            .into_iter()
+            .flatten()
+            .map(|cell| String::from_utf8_lossy(cell).into_owned())
+            .collect()
     };
     let (mut best, mut best_score) = (None, 0);
     let (mut offset, mut line) = (0, 0);
-    for text in head.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')).take(2 * HEADER_LINES) {
+    for text in head
+        .split_inclusive(|byte| matches!(byte, b'\n' | b'\r'))
+        .take(2 * HEADER_LINES)
+    {
         for &delimiter in delimiters {
             let cells = cells(text, delimiter);
-            let found = known.iter().filter(|column| cells.iter().any(|cell| column.is(cell))).count();
+            let found = known
+                .iter()
+                .filter(|column| cells.iter().any(|cell| column.is(cell)))
+                .count();
             // A lone word such as `Abstracts` or `Labels` above a wider header is a title.
-            let score = if found == 0 { 0 } else { 2 * found + usize::from(cells.len() > 1) };
+            let score = if found == 0 {
+                0
+            } else {
+                2 * found + usize::from(cells.len() > 1)
+            };
             if score > best_score {
-                (best, best_score) = (Some(Header { delimiter, offset, line }), score);
+                (best, best_score) = (
+                    Some(Header {
+                        delimiter,
+                        offset,
+                        line,
+                    }),
+                    score,
+                );
             }
         }
         offset += text.len();
@@ -148,7 +206,9 @@ fn broken_quote(text: impl BufRead, delimiter: u8, quoting: bool) -> Result<Opti
             In::Start if byte != delimiter => (0, 0),
             _ => (length + 1, cells + usize::from(state == In::Start)),
         };
-        check_bytes(length).and_then(|()| check_items(cells)).map_err(|fault| fault.at(format!("on line {line}")))?;
+        check_bytes(length)
+            .and_then(|()| check_items(cells))
+            .map_err(|fault| fault.at(format!("on line {line}")))?;
     }
     Ok((state == In::Quoted).then_some(opened))
 }

@@ -39,13 +39,17 @@ pub(crate) fn for_each_object(
             (Some(b'{'), _) => {}
             (Some(b']'), Frame::Wrapped) => return close_list(&mut text, in_object).map_err(after),
             (Some(other), _) => {
-                return Err(after(Fault::new(format!("`{}` stands in place of a record", other.escape_ascii()))));
+                return Err(after(Fault::new(format!(
+                    "`{}` stands in place of a record",
+                    other.escape_ascii()
+                ))));
             }
             (None, Frame::Wrapped) => return Err(after(Fault::cut_off("the file ends early"))),
             (None, Frame::Bare) => return Ok(()),
         }
         count += 1;
-        let done = read_object(&mut text, &mut bytes).and_then(|()| read(std::str::from_utf8(&bytes)?));
+        let done =
+            read_object(&mut text, &mut bytes).and_then(|()| read(std::str::from_utf8(&bytes)?));
         done.map_err(|fault| fault.at(place(count, &bytes)))?;
     }
 }
@@ -56,7 +60,9 @@ fn open_list(text: &mut impl BufRead) -> Result<bool, Fault> {
     while opening.len() < LONGEST_OPENING {
         match next_token(text)? {
             Some(b'[') if opening.is_empty() => return Ok(false),
-            Some(b'[') if opening.ends_with("articles") || opening.ends_with("documents") => return Ok(true),
+            Some(b'[') if opening.ends_with("articles") || opening.ends_with("documents") => {
+                return Ok(true);
+            }
             Some(b'"' | b'\'' | b':' | b'=') => {}
             Some(byte) => opening.push(byte.into()),
             None => break,
@@ -71,7 +77,10 @@ fn close_list(text: &mut impl BufRead, in_object: bool) -> Result<(), Fault> {
     }
     match next_token(text)? {
         None => Ok(()),
-        Some(_) => Err(Fault::with_help("more follows the end of the JSON", "import joined files one by one")),
+        Some(_) => Err(Fault::with_help(
+            "more follows the end of the JSON",
+            "import joined files one by one",
+        )),
     }
 }
 
@@ -112,7 +121,9 @@ fn read_object(text: &mut impl BufRead, bytes: &mut Vec<u8>) -> Result<(), Fault
         bytes.extend_from_slice(&buffer[..length]);
         text.consume(length);
         // A record past a limit is dropped, so that naming it does not parse it.
-        check_bytes(bytes.len() as u64).and_then(|()| check_items(items)).inspect_err(|_| bytes.clear())?;
+        check_bytes(bytes.len() as u64)
+            .and_then(|()| check_items(items))
+            .inspect_err(|_| bytes.clear())?;
     }
     Ok(())
 }
@@ -121,6 +132,9 @@ fn place(number: u64, bytes: &[u8]) -> String {
     let record = serde_json::from_str::<Value>(&String::from_utf8_lossy(bytes)).unwrap_or_default();
     match &record["pmid"] {
         Value::Null => format!("in record {number}"),
-        pmid => format!("in record {number} (PMID {})", pmid.to_string().trim_matches('"')),
+        pmid => format!(
+            "in record {number} (PMID {})",
+            pmid.to_string().trim_matches('"')
+        ),
     }
 }

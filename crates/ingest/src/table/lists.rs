@@ -38,11 +38,19 @@ impl ListSyntax {
         let with_commas = comma_values(cells);
         let values: BTreeSet<_> = cells.iter().filter_map(|cell| cell.text()).collect();
         let mut uses = HashMap::<&str, usize>::new();
-        values.iter().flat_map(|value| value.split(',')).for_each(|piece| *uses.entry(piece.trim()).or_default() += 1);
-        let mut pieces = with_commas.iter().flat_map(|value| value.split(',')).map(str::trim);
+        values
+            .iter()
+            .flat_map(|value| value.split(','))
+            .for_each(|piece| *uses.entry(piece.trim()).or_default() += 1);
+        let mut pieces = with_commas
+            .iter()
+            .flat_map(|value| value.split(','))
+            .map(str::trim);
         // Prose has a space after its commas.
         let is_name = |value: &String| value.split(',').skip(1).all(|piece| piece.starts_with(' '));
-        if with_commas.iter().all(is_name) && pieces.clone().all(|piece| uses.get(piece) == Some(&1)) {
+        if with_commas.iter().all(is_name)
+            && pieces.clone().all(|piece| uses.get(piece) == Some(&1))
+        {
             return Ok(Self::default());
         }
         if pieces.all(|piece| values.contains(piece)) {
@@ -65,14 +73,17 @@ impl ListSyntax {
             Cell::Null => return None,
             Cell::List(items) => items.clone(),
             Cell::Text(_) if cell.text().is_none() => Vec::new(),
-            Cell::Text(text) => match (bracketed(text), serde_json::from_str::<Vec<String>>(text)) {
-                (_, Ok(items)) => items,
-                (Some(inner), _) if inner.starts_with(['\'', '"']) => {
-                    QUOTED.captures_iter(inner).map(|item| item.extract::<1>().1[0].to_owned()).collect()
+            Cell::Text(text) => {
+                match (bracketed(text), serde_json::from_str::<Vec<String>>(text)) {
+                    (_, Ok(items)) => items,
+                    (Some(inner), _) if inner.starts_with(['\'', '"']) => QUOTED
+                        .captures_iter(inner)
+                        .map(|item| item.extract::<1>().1[0].to_owned())
+                        .collect(),
+                    (Some(inner), _) => inner.split([',', ';']).map(str::to_owned).collect(),
+                    (None, _) => text.split(&self.0[..]).map(str::to_owned).collect(),
                 }
-                (Some(inner), _) => inner.split([',', ';']).map(str::to_owned).collect(),
-                (None, _) => text.split(&self.0[..]).map(str::to_owned).collect(),
-            },
+            }
         };
         Some(items.iter().filter_map(|item| clean(item)).collect())
     }
@@ -84,9 +95,18 @@ fn bracketed(text: &str) -> Option<&str> {
 
 /// The values with a comma, unless the column shows another separator.
 fn comma_values(cells: &[&Cell]) -> BTreeSet<String> {
-    let texts = cells.iter().filter_map(|cell| if let Cell::Text(text) = cell { Some(text) } else { None });
+    let texts = cells.iter().filter_map(|cell| {
+        if let Cell::Text(text) = cell {
+            Some(text)
+        } else {
+            None
+        }
+    });
     if texts.clone().any(|text| text.contains(SURE)) {
         return BTreeSet::new();
     }
-    texts.filter(|text| text.contains(',') && bracketed(text).is_none()).filter_map(|text| clean(text)).collect()
+    texts
+        .filter(|text| text.contains(',') && bracketed(text).is_none())
+        .filter_map(|text| clean(text))
+        .collect()
 }

@@ -62,8 +62,16 @@ impl<R: BufRead> Records<R> {
     pub fn open(text: R) -> Result<Self, Fault> {
         let mut reader = Reader::from_reader(text.take(MAX_RECORD_BYTES));
         reader.config_mut().expand_empty_elements = true;
-        let mut records = Self { reader, buffer: Vec::new(), root: String::new(), tree: Tree::default(), count: 0 };
-        records.root = records.next_root()?.ok_or_else(|| Fault::cut_off("the XML has no root element"))?;
+        let mut records = Self {
+            reader,
+            buffer: Vec::new(),
+            root: String::new(),
+            tree: Tree::default(),
+            count: 0,
+        };
+        records.root = records
+            .next_root()?
+            .ok_or_else(|| Fault::cut_off("the XML has no root element"))?;
         Ok(records)
     }
 
@@ -81,11 +89,18 @@ impl<R: BufRead> Records<R> {
     ) -> Result<(), Fault> {
         loop {
             let step = match self.next_record(&skip) {
-                Ok(true) => read(Element { tree: &self.tree, index: 0 }).map(|()| self.count += 1),
+                Ok(true) => read(Element {
+                    tree: &self.tree,
+                    index: 0,
+                })
+                .map(|()| self.count += 1),
                 Ok(false) => match self.next_root() {
                     Ok(None) => return Ok(()),
                     Ok(Some(root)) if root == self.root => Ok(()),
-                    Ok(Some(root)) => Err(Fault::new(format!("<{root}> follows the end of <{}>", self.root))),
+                    Ok(Some(root)) => Err(Fault::new(format!(
+                        "<{root}> follows the end of <{}>",
+                        self.root
+                    ))),
                     Err(fault) => Err(fault),
                 },
                 Err(fault) => Err(fault),
@@ -102,9 +117,15 @@ impl<R: BufRead> Records<R> {
         });
         match identifier {
             Some(node) => {
-                format!("in record {} ({}), at byte {byte}", self.count + 1, &self.tree.text[node.text.clone()])
+                format!(
+                    "in record {} ({}), at byte {byte}",
+                    self.count + 1,
+                    &self.tree.text[node.text.clone()]
+                )
             }
-            None if self.tree.nodes.is_empty() => format!("after record {}, at byte {byte}", self.count),
+            None if self.tree.nodes.is_empty() => {
+                format!("after record {}, at byte {byte}", self.count)
+            }
             None => format!("in record {}, at byte {byte}", self.count + 1),
         }
     }
@@ -112,7 +133,11 @@ impl<R: BufRead> Records<R> {
     fn next_root(&mut self) -> Result<Option<String>, Fault> {
         loop {
             self.buffer.clear();
-            match self.reader.read_event_into(&mut self.buffer).map_err(fault)? {
+            match self
+                .reader
+                .read_event_into(&mut self.buffer)
+                .map_err(fault)?
+            {
                 Event::Start(start) => return Ok(Some(start.name().as_ref().to_owned())),
                 Event::Eof => return Ok(None),
                 Event::Text(text) if !text.trim().is_empty() => {
@@ -142,7 +167,8 @@ impl<R: BufRead> Records<R> {
         let mut skipping = 0;
         loop {
             // After text or an empty tag, the parser is in the middle of something.
-            if matches!(self.buffer[..], [b'<', .., last, b'>'] if last != b'/') && !open.is_empty() {
+            if matches!(self.buffer[..], [b'<', .., last, b'>'] if last != b'/') && !open.is_empty()
+            {
                 let mut stream = self.reader.stream();
                 let mut leaves = Leaves::new(stream.fill_buf()?);
                 for leaf in leaves.by_ref().filter(|_| skipping == 0) {
@@ -155,16 +181,28 @@ impl<R: BufRead> Records<R> {
                 stream.consume(length);
             }
             self.buffer.clear();
-            match self.reader.read_event_into(&mut self.buffer).map_err(fault)? {
+            match self
+                .reader
+                .read_event_into(&mut self.buffer)
+                .map_err(fault)?
+            {
                 Event::Eof => return Err(Fault::cut_off("the file ends early")),
                 Event::Start(_) if open.len() + skipping >= MAX_DEPTH => {
-                    return Err(Fault::new(format!("elements nest more than {MAX_DEPTH} deep")));
+                    return Err(Fault::new(format!(
+                        "elements nest more than {MAX_DEPTH} deep"
+                    )));
                 }
-                Event::Start(start) if skipping > 0 || (!open.is_empty() && skip(start.name().as_ref())) => {
-                    let (name, record) = (start.name().as_ref().len(), &tree.tags[tree.nodes[0].name.clone()]);
+                Event::Start(start)
+                    if skipping > 0 || (!open.is_empty() && skip(start.name().as_ref())) =>
+                {
+                    let (name, record) = (
+                        start.name().as_ref().len(),
+                        &tree.tags[tree.nodes[0].name.clone()],
+                    );
                     if !self.buffer.ends_with(b"/>") {
                         let mut stream = self.reader.stream();
-                        let length = plain_content(stream.fill_buf()?, &self.buffer[1..=name], record);
+                        let length =
+                            plain_content(stream.fill_buf()?, &self.buffer[1..=name], record);
                         stream.consume(length.unwrap_or(0));
                     }
                     skipping += 1;
@@ -173,7 +211,9 @@ impl<R: BufRead> Records<R> {
                 _ if skipping > 0 => {}
                 Event::Start(start) => open.push(tree.push(&start, start.name().as_ref())?),
                 Event::End(_) => {
-                    let Some(index) = open.pop() else { return Ok(false) };
+                    let Some(index) = open.pop() else {
+                        return Ok(false);
+                    };
                     tree.close(index);
                     if open.is_empty() {
                         return Ok(true);
@@ -182,11 +222,17 @@ impl<R: BufRead> Records<R> {
                 Event::Text(text) => tree.text.push_str(&text),
                 Event::CData(text) => tree.text.push_str(&text),
                 Event::GeneralRef(entity) => {
-                    match (entity.resolve_char_ref().map_err(fault)?, resolve_xml_entity(&entity)) {
+                    match (
+                        entity.resolve_char_ref().map_err(fault)?,
+                        resolve_xml_entity(&entity),
+                    ) {
                         (Some(character), _) => tree.text.push(character),
                         (None, Some(text)) => tree.text.push_str(text),
                         (None, None) => {
-                            return Err(Fault::new(format!("`&{};` is not one of XML's entities", &*entity)));
+                            return Err(Fault::new(format!(
+                                "`&{};` is not one of XML's entities",
+                                &*entity
+                            )));
                         }
                     }
                 }
@@ -201,7 +247,12 @@ impl Tree {
         check_items(self.nodes.len())?;
         let at = self.tags.len();
         self.tags.push_str(tag);
-        self.nodes.push(Node { name: at..at + name.len(), tag_end: self.tags.len(), text: self.text.len()..0, end: 0 });
+        self.nodes.push(Node {
+            name: at..at + name.len(),
+            tag_end: self.tags.len(),
+            text: self.text.len()..0,
+            end: 0,
+        });
         Ok(self.nodes.len() - 1)
     }
 
@@ -251,17 +302,29 @@ impl<'a> Element<'a> {
 
     fn raw_attribute(self, name: &str) -> Option<Attribute<'a>> {
         let node = self.node();
-        let mut attributes = Attributes::new(&self.tree.tags[node.name.start..node.tag_end], node.name.len());
-        attributes.with_checks(false).flatten().find(|attribute| attribute.key.as_ref() == name)
+        let mut attributes = Attributes::new(
+            &self.tree.tags[node.name.start..node.tag_end],
+            node.name.len(),
+        );
+        attributes
+            .with_checks(false)
+            .flatten()
+            .find(|attribute| attribute.key.as_ref() == name)
     }
 
     pub fn attribute(self, name: &str) -> Option<String> {
-        clean(&self.raw_attribute(name)?.normalized_value(XmlVersion::Implicit1_0).ok()?)
+        clean(
+            &self
+                .raw_attribute(name)?
+                .normalized_value(XmlVersion::Implicit1_0)
+                .ok()?,
+        )
     }
 
     /// Whether a `…YN` attribute is `Y`.
     pub fn flag(self, name: &str) -> bool {
-        self.raw_attribute(name).is_some_and(|attribute| attribute.value.trim() == "Y")
+        self.raw_attribute(name)
+            .is_some_and(|attribute| attribute.value.trim() == "Y")
     }
 
     /// All the text inside it, without markup; none if that is blank.
@@ -273,13 +336,18 @@ impl<'a> Element<'a> {
     pub fn children(self, name: &'a str) -> impl Iterator<Item = Self> {
         let (tree, end) = (self.tree, self.node().end);
         let inside = move |index: usize| (index < end).then_some(index);
-        let indexes = std::iter::successors(inside(self.index + 1), move |&index| inside(tree.nodes[index].end));
-        indexes.map(move |index| Self { tree, index }).filter(move |child| child.name() == name)
+        let indexes = std::iter::successors(inside(self.index + 1), move |&index| {
+            inside(tree.nodes[index].end)
+        });
+        indexes
+            .map(move |index| Self { tree, index })
+            .filter(move |child| child.name() == name)
     }
 
     /// The first element at a path such as `Journal/Title`.
     pub fn find(self, path: &'a str) -> Option<Self> {
-        path.split('/').try_fold(self, |element, name| element.children(name).next())
+        path.split('/')
+            .try_fold(self, |element, name| element.children(name).next())
     }
 
     /// The text of the first element at a path.
@@ -289,6 +357,7 @@ impl<'a> Element<'a> {
 
     /// The `item` children of every `list` child.
     pub fn items(self, list: &'a str, item: &'a str) -> impl Iterator<Item = Self> {
-        self.children(list).flat_map(move |list| list.children(item))
+        self.children(list)
+            .flat_map(move |list| list.children(item))
     }
 }

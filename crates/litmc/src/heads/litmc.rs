@@ -19,10 +19,23 @@ pub(crate) fn label_of(name: &str) -> Option<usize> {
 pub(super) fn start(head: &Head, start: &mut Start<'_>, width: usize, odds: &[f32]) -> Result<()> {
     // It starts as the mean of the tokens, which a pretrained backbone already makes good use of.
     let attention = |start: &mut Start<'_>, name: &str| {
-        let layers = [("query", 0.25, 0.0), ("key", 0.25, 0.0), ("value", 0.0, 1.0), ("output", 0.0, 1.0)];
-        layers.into_iter().try_for_each(|(part, variance, diagonal)| {
-            start.layer(&format!("{name}.{part}"), (width, width), variance, diagonal, Vec::new())
-        })
+        let layers = [
+            ("query", 0.25, 0.0),
+            ("key", 0.25, 0.0),
+            ("value", 0.0, 1.0),
+            ("output", 0.0, 1.0),
+        ];
+        layers
+            .into_iter()
+            .try_for_each(|(part, variance, diagonal)| {
+                start.layer(
+                    &format!("{name}.{part}"),
+                    (width, width),
+                    variance,
+                    diagonal,
+                    Vec::new(),
+                )
+            })
     };
     let (settings, mlp) = (&head.settings, &head.settings.mlp);
     for (label, &odds) in odds.iter().enumerate() {
@@ -33,7 +46,13 @@ pub(super) fn start(head: &Head, start: &mut Start<'_>, width: usize, odds: &[f3
             start.mlp(&format!("label.{label}.mlp"), width, mlp)?;
         }
         let last = start.mlp(&format!("label.{label}.cls"), width, mlp)?;
-        start.layer(&format!("label.{label}.classifier"), (1, last), 0.1, 0.0, vec![odds])?;
+        start.layer(
+            &format!("label.{label}.classifier"),
+            (1, last),
+            0.1,
+            0.0,
+            vec![odds],
+        )?;
     }
     for (pair, &(a, b)) in head.pairs.iter().enumerate() {
         for side in 0..2 {
@@ -53,8 +72,10 @@ pub(super) fn start(head: &Head, start: &mut Start<'_>, width: usize, odds: &[f3
 
 /// Self-attention's output for every token.
 fn attend(head: &Head, pass: &Pass<'_>, name: &str) -> Result<Tensor> {
-    let [queries, keys, values] =
-        ["query", "key", "value"].map(|part| pass.parameters.linear(&format!("{name}.{part}"), pass.tokens));
+    let [queries, keys, values] = ["query", "key", "value"].map(|part| {
+        pass.parameters
+            .linear(&format!("{name}.{part}"), pass.tokens)
+    });
     let context = attention(
         [&queries?, &keys?, &values?],
         pass.lengths,
@@ -65,15 +86,36 @@ fn attend(head: &Head, pass: &Pass<'_>, name: &str) -> Result<Tensor> {
 }
 
 /// Each text's mean of the attention from `from` to `to`.
-fn attend_and_pool(head: &Head, pass: &Pass<'_>, name: &str, [from, to]: [&Tensor; 2]) -> Result<Tensor> {
-    let (heads, width, project) = (head.settings.attention_heads, to.dim(1)?, |part: &str, x: &Tensor| {
-        pass.parameters.linear(&format!("{name}.{part}"), x)
-    });
-    let shares = attention_shares([&project("query", from)?, &project("key", to)?], pass.lengths, heads)?;
-    let values = project("value", &pool(&shares, to, pass.lengths)?)?.reshape(((), heads * heads, width / heads))?;
+fn attend_and_pool(
+    head: &Head,
+    pass: &Pass<'_>,
+    name: &str,
+    [from, to]: [&Tensor; 2],
+) -> Result<Tensor> {
+    let (heads, width, project) = (
+        head.settings.attention_heads,
+        to.dim(1)?,
+        |part: &str, x: &Tensor| pass.parameters.linear(&format!("{name}.{part}"), x),
+    );
+    let shares = attention_shares(
+        [&project("query", from)?, &project("key", to)?],
+        pass.lengths,
+        heads,
+    )?;
+    let values = project("value", &pool(&shares, to, pass.lengths)?)?.reshape((
+        (),
+        heads * heads,
+        width / heads,
+    ))?;
     // Of each head's pooled vector, only that head's columns count.
-    let own = Tensor::from_iter((0..heads as u32).map(|number| number * (heads as u32 + 1)), &Device::Cpu)?;
-    project("output", &values.index_select(&own, 1)?.reshape(((), width))?)
+    let own = Tensor::from_iter(
+        (0..heads as u32).map(|number| number * (heads as u32 + 1)),
+        &Device::Cpu,
+    )?;
+    project(
+        "output",
+        &values.index_select(&own, 1)?.reshape(((), width))?,
+    )
 }
 
 /// The logits of these labels, and of the head's pairs if they are given.
@@ -110,9 +152,17 @@ pub(super) fn forward(
             )?;
             pass.mlp(&format!("pair.{pair}.{side}.mlp"), layers, &pooled)
         });
-        pair_logits.push(pass.parameters.linear(&format!("pair.{pair}.classifier"), &(there? + back?)?)?);
+        pair_logits.push(
+            pass.parameters
+                .linear(&format!("pair.{pair}.classifier"), &(there? + back?)?)?,
+        );
     }
-    Ok((Tensor::cat(&logits, 1)?, (!pairs.is_empty()).then(|| Tensor::cat(&pair_logits, 1)).transpose()?))
+    Ok((
+        Tensor::cat(&logits, 1)?,
+        (!pairs.is_empty())
+            .then(|| Tensor::cat(&pair_logits, 1))
+            .transpose()?,
+    ))
 }
 
 pub(super) fn loss(
@@ -130,9 +180,15 @@ pub(super) fn loss(
     let loss = summed(&logits, weight * share, |row, logits| {
         mean_focal(logits, labels.iter().map(|&label| gold[row][label]), 0.0)
     })?;
-    let Some(logits) = pair_logits else { return Ok(loss) };
+    let Some(logits) = pair_logits else {
+        return Ok(loss);
+    };
     let both = |row: usize, logits: &[f32]| {
-        mean_focal(logits, pairs.iter().map(|&(a, b)| gold[row][a] && gold[row][b]), head.settings.focal_gamma as f32)
+        mean_focal(
+            logits,
+            pairs.iter().map(|&(a, b)| gold[row][a] && gold[row][b]),
+            head.settings.focal_gamma as f32,
+        )
     };
     loss + summed(&logits, weight * head.settings.pair_weight as f32, both)?
 }

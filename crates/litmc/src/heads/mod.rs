@@ -60,15 +60,35 @@ impl Start<'_> {
         bias: Vec<f32>,
     ) -> Result<()> {
         let bound = (3.0 * variance / inputs as f32).sqrt();
-        let weights = (0..outputs * inputs)
-            .map(|place| (self.rng.f32() * 2.0 - 1.0) * bound + diagonal * f32::from(place / inputs == place % inputs));
-        self.parameters.add(format!("{name}.weight"), weights.collect(), (outputs, inputs))?;
-        self.parameters.add(format!("{name}.bias"), if bias.is_empty() { vec![0.0; outputs] } else { bias }, outputs)
+        let weights = (0..outputs * inputs).map(|place| {
+            (self.rng.f32() * 2.0 - 1.0) * bound
+                + diagonal * f32::from(place / inputs == place % inputs)
+        });
+        self.parameters.add(
+            format!("{name}.weight"),
+            weights.collect(),
+            (outputs, inputs),
+        )?;
+        self.parameters.add(
+            format!("{name}.bias"),
+            if bias.is_empty() {
+                vec![0.0; outputs]
+            } else {
+                bias
+            },
+            outputs,
+        )
     }
 
     fn mlp(&mut self, name: &str, mut inputs: usize, widths: &[usize]) -> Result<usize> {
         for (layer, &outputs) in widths.iter().enumerate() {
-            self.layer(&format!("{name}.{layer}"), (outputs, inputs), 2.0, 0.0, Vec::new())?;
+            self.layer(
+                &format!("{name}.{layer}"),
+                (outputs, inputs),
+                2.0,
+                0.0,
+                Vec::new(),
+            )?;
             inputs = outputs;
         }
         Ok(inputs)
@@ -77,17 +97,26 @@ impl Start<'_> {
 
 impl Pass<'_> {
     fn mlp(&mut self, name: &str, layers: usize, x: &Tensor) -> Result<Tensor> {
-        (0..layers)
-            .try_fold(self.dropout.apply(x)?, |x, layer| self.parameters.linear(&format!("{name}.{layer}"), &x)?.relu())
+        (0..layers).try_fold(self.dropout.apply(x)?, |x, layer| {
+            self.parameters
+                .linear(&format!("{name}.{layer}"), &x)?
+                .relu()
+        })
     }
 }
 
 impl Head {
     /// Adds starting values. `shares` is how common each label is, which its bias starts from.
     pub fn start(&self, parameters: &mut Parameters, width: usize, shares: &[f32]) -> Result<()> {
-        let start = &mut Start { parameters, rng: fastrand::Rng::with_seed(self.settings.seed) };
-        let odds: Vec<_> =
-            shares.iter().map(|share| share.clamp(1e-3, 0.99)).map(|share| (share / (1.0 - share)).ln()).collect();
+        let start = &mut Start {
+            parameters,
+            rng: fastrand::Rng::with_seed(self.settings.seed),
+        };
+        let odds: Vec<_> = shares
+            .iter()
+            .map(|share| share.clamp(1e-3, 0.99))
+            .map(|share| (share / (1.0 - share)).ln())
+            .collect();
         match self.method {
             Method::Litmc => litmc::start(self, start, width, &odds),
             Method::Mlnet => mlnet::start(self, start, width),
@@ -101,15 +130,24 @@ impl Head {
         } else {
             pass.lengths.mean(pass.tokens)
         };
-        pass.parameters.linear("classifier", &pass.dropout.apply(&pooled?)?)
+        pass.parameters
+            .linear("classifier", &pass.dropout.apply(&pooled?)?)
     }
 
     /// `weight` times the sum of the texts' losses. With `only`, LitMC trains these labels and no pair.
-    pub fn loss(&self, pass: &mut Pass<'_>, gold: &[&[bool]], only: Option<&[usize]>, weight: f32) -> Result<Tensor> {
+    pub fn loss(
+        &self,
+        pass: &mut Pass<'_>,
+        gold: &[&[bool]],
+        only: Option<&[usize]>,
+        weight: f32,
+    ) -> Result<Tensor> {
         match self.method {
             Method::Litmc => litmc::loss(self, pass, gold, only, weight),
             Method::Mlnet => mlnet::loss(self, pass, gold, weight),
-            _ => summed(&self.linear(pass)?, weight, |row, logits| mean_focal(logits, gold[row].iter().copied(), 0.0)),
+            _ => summed(&self.linear(pass)?, weight, |row, logits| {
+                mean_focal(logits, gold[row].iter().copied(), 0.0)
+            }),
         }
     }
 
@@ -120,14 +158,18 @@ impl Head {
             Method::Mlnet => return mlnet::judge(self, pass, gold),
             _ => self.linear(pass)?,
         };
-        let verdicts = logits.to_vec2::<f32>()?.into_iter().enumerate().map(|(row, logits)| Verdict {
-            losses: logits
-                .iter()
-                .zip(gold.get(row).copied().unwrap_or_default())
-                .map(|(&logit, &gold)| focal(logit, gold, 0.0).0)
-                .collect(),
-            scores: logits.into_iter().map(sigmoid).collect(),
-        });
+        let verdicts = logits
+            .to_vec2::<f32>()?
+            .into_iter()
+            .enumerate()
+            .map(|(row, logits)| Verdict {
+                losses: logits
+                    .iter()
+                    .zip(gold.get(row).copied().unwrap_or_default())
+                    .map(|(&logit, &gold)| focal(logit, gold, 0.0).0)
+                    .collect(),
+                scores: logits.into_iter().map(sigmoid).collect(),
+            });
         Ok(verdicts.collect())
     }
 }

@@ -84,7 +84,12 @@ impl Articles {
             labels: self.label_column.clone(),
             list_separator: self.list_separator,
         };
-        ArticleOptions { split: self.split, encoding: self.files.encoding, format: self.format, columns }
+        ArticleOptions {
+            split: self.split,
+            encoding: self.files.encoding,
+            format: self.format,
+            columns,
+        }
     }
 }
 
@@ -97,7 +102,10 @@ pub fn add_articles(
 ) -> anyhow::Result<()> {
     if workspace.task().is_some() {
         let read = import_share(workspace, corpus, files, options, &context.progress)?;
-        context.say(format_args!("Read {}", counted(read.get("records"), "record")));
+        context.say(format_args!(
+            "Read {}",
+            counted(read.get("records"), "record")
+        ));
         return Ok(());
     }
     let import = import_articles(workspace, corpus, files, options, &context.progress)?;
@@ -117,7 +125,10 @@ pub fn add_articles(
         count => format!(", after {} repeated, revised or deleted", HumanCount(count)),
     };
     let live = counted(counts.get("live"), "article");
-    context.say(format_args!("Corpus `{corpus}`: {live}{replaced}{}", context.outcome(&import.outcome)));
+    context.say(format_args!(
+        "Corpus `{corpus}`: {live}{replaced}{}",
+        context.outcome(&import.outcome)
+    ));
     let links = link_headings(workspace, corpus)?;
     if !workspace.list(Kind::Mesh)?.is_empty() {
         report_unresolved(context, &links);
@@ -141,9 +152,15 @@ pub fn report_unresolved(context: &Context, links: &Outcome) {
 fn report_tables(context: &Context, read: &Counts) {
     if read.get("labelled") > 0 {
         let columns: Vec<_> = read.named("label column ").collect();
-        let from =
-            if columns.is_empty() { String::new() } else { format!(", from the columns {}", columns.join(", ")) };
-        context.say(format_args!("Your own labels: on {}{from}", counted(read.get("labelled"), "record")));
+        let from = if columns.is_empty() {
+            String::new()
+        } else {
+            format!(", from the columns {}", columns.join(", "))
+        };
+        context.say(format_args!(
+            "Your own labels: on {}{from}",
+            counted(read.get("labelled"), "record")
+        ));
     }
     for column in read.named("doubtful column ") {
         context.warn(format_args!(
@@ -153,9 +170,14 @@ fn report_tables(context: &Context, read: &Counts) {
     }
     if read.get("rows_without_text") > 0 {
         let rows = counted(read.get("rows_without_text"), "row");
-        context.warn(format_args!("left out {rows} without a title, an abstract or a numeric id"));
+        context.warn(format_args!(
+            "left out {rows} without a title, an abstract or a numeric id"
+        ));
     }
     if read.get("unread_years") > 0 {
-        context.warn(format_args!("found no year of four digits in {}", counted(read.get("unread_years"), "date")));
+        context.warn(format_args!(
+            "found no year of four digits in {}",
+            counted(read.get("unread_years"), "date")
+        ));
     }
 }

@@ -51,7 +51,12 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub(super) fn run(self, context: &Context, workspace: &Workspace, paths: &[PathBuf]) -> anyhow::Result<()> {
+    pub(super) fn run(
+        self,
+        context: &Context,
+        workspace: &Workspace,
+        paths: &[PathBuf],
+    ) -> anyhow::Result<()> {
         let columns = LabelColumns {
             name: self.name_column,
             id: self.id_column,
@@ -60,9 +65,19 @@ impl Labels {
             broader: self.broader_column,
             list_separator: self.list_separator,
         };
-        let outcome = import_labels(workspace, &self.name, paths, (&columns, self.files.encoding), &context.progress)?;
+        let outcome = import_labels(
+            workspace,
+            &self.name,
+            paths,
+            (&columns, self.files.encoding),
+            &context.progress,
+        )?;
         let labels = counted(outcome.artifact.counts().get("labels"), "label");
-        context.say(format_args!("Labels `{}`: {labels}{}", self.name, context.outcome(&outcome)));
+        context.say(format_args!(
+            "Labels `{}`: {labels}{}",
+            self.name,
+            context.outcome(&outcome)
+        ));
         Ok(())
     }
 }

@@ -33,17 +33,32 @@ pub fn add_mesh(
 ) -> anyhow::Result<()> {
     let outcome = import_mesh(workspace, release, files, encoding, &context.progress)?.outcome;
     let counts = outcome.artifact.counts();
-    let tables =
-        [("descriptors", "descriptor"), ("supplementary", "supplementary record"), ("qualifiers", "qualifier")];
+    let tables = [
+        ("descriptors", "descriptor"),
+        ("supplementary", "supplementary record"),
+        ("qualifiers", "qualifier"),
+    ];
     let held = tables.iter().filter(|(table, _)| counts.get(table) > 0);
-    let held: Vec<_> = held.map(|(table, noun)| counted(counts.get(table), noun)).collect();
-    context.say(format_args!("MeSH {}: {}{}", release, held.join(", "), context.outcome(&outcome)));
+    let held: Vec<_> = held
+        .map(|(table, noun)| counted(counts.get(table), noun))
+        .collect();
+    context.say(format_args!(
+        "MeSH {}: {}{}",
+        release,
+        held.join(", "),
+        context.outcome(&outcome)
+    ));
 
     // Nothing inside a file says which release it is.
     for file in files.iter().filter_map(|path| path.file_name()?.to_str()) {
-        let year = ["desc", "supp", "qual"].iter().find_map(|kind| file.strip_prefix(kind)?.get(..4)?.parse().ok());
+        let year = ["desc", "supp", "qual"]
+            .iter()
+            .find_map(|kind| file.strip_prefix(kind)?.get(..4)?.parse().ok());
         if year.is_some_and(|year: Release| year != release) {
-            context.warn(format_args!("{file} was imported as release {}, despite its name", release));
+            context.warn(format_args!(
+                "{file} was imported as release {}, despite its name",
+                release
+            ));
         }
     }
     for corpus in workspace.list(Kind::Corpus)? {

@@ -49,10 +49,20 @@ impl Import {
             _ => context.create()?,
         };
         match self {
-            Self::Mesh(mesh) => add_mesh(context, &workspace, mesh.release, &paths, mesh.files.encoding),
-            Self::Articles(articles) => {
-                add_articles(context, &workspace, &articles.corpus, &paths, &articles.options())
-            }
+            Self::Mesh(mesh) => add_mesh(
+                context,
+                &workspace,
+                mesh.release,
+                &paths,
+                mesh.files.encoding,
+            ),
+            Self::Articles(articles) => add_articles(
+                context,
+                &workspace,
+                &articles.corpus,
+                &paths,
+                &articles.options(),
+            ),
             Self::Labels(labels) => labels.run(context, &workspace, &paths),
         }
     }
@@ -75,10 +85,24 @@ struct Files {
 
 impl Files {
     fn paths(&self) -> anyhow::Result<Vec<PathBuf>> {
-        let Some(list) = &self.files_from else { return Ok(self.files.clone()) };
-        let text = if list == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(list) };
+        let Some(list) = &self.files_from else {
+            return Ok(self.files.clone());
+        };
+        let text = if list == "-" {
+            io::read_to_string(io::stdin())
+        } else {
+            fs::read_to_string(list)
+        };
         let text = text.with_context(|| format!("cannot read the list {}", list.display()))?;
-        let listed = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
-        Ok(self.files.iter().cloned().chain(listed.map(PathBuf::from)).collect())
+        let listed = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .filter(|line| !line.trim().is_empty());
+        Ok(self
+            .files
+            .iter()
+            .cloned()
+            .chain(listed.map(PathBuf::from))
+            .collect())
     }
 }

@@ -57,7 +57,9 @@ enum Format {
 }
 
 fn parameter(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.trim().into(), value.into())).ok_or("give NAME=VALUE")
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().into(), value.into()))
+        .ok_or("give NAME=VALUE")
 }
 
 impl Sql {
@@ -66,22 +68,35 @@ impl Sql {
             list(context);
             return Ok(());
         }
-        let text = if self.views { String::new() } else { self.text()? };
+        let text = if self.views {
+            String::new()
+        } else {
+            self.text()?
+        };
         let workspace = Workspace::open(context.root())?;
         if self.views {
             let views = view_definitions(&workspace)?;
-            return write_to(self.out.as_deref(), |out| Ok(out.write_all(views.as_bytes())?));
+            return write_to(self.out.as_deref(), |out| {
+                Ok(out.write_all(views.as_bytes())?)
+            });
         }
-        self.answer(context, &workspace, &with_parameters(&text, &self.param).map_err(anyhow::Error::msg)?)
+        self.answer(
+            context,
+            &workspace,
+            &with_parameters(&text, &self.param).map_err(anyhow::Error::msg)?,
+        )
     }
 
     fn text(&self) -> anyhow::Result<String> {
         let text = match (&self.file, self.query.as_deref().unwrap_or_default()) {
-            (Some(path), _) if path != "-" => {
-                fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?
+            (Some(path), _) if path != "-" => fs::read_to_string(path)
+                .with_context(|| format!("cannot read {}", path.display()))?,
+            (Some(_), _) | (None, "-") => {
+                io::read_to_string(io::stdin()).context("cannot read the query")?
             }
-            (Some(_), _) | (None, "-") => io::read_to_string(io::stdin()).context("cannot read the query")?,
-            (None, word) if !word.contains(char::is_whitespace) && word.contains(['-', '_', '.']) => {
+            (None, word)
+                if !word.contains(char::is_whitespace) && word.contains(['-', '_', '.']) =>
+            {
                 match NamedQuery::find(word) {
                     Some(query) => query.text.into(),
                     None => bail!(
@@ -89,7 +104,9 @@ impl Sql {
                     ),
                 }
             }
-            (None, query) => NamedQuery::find(query).map_or(query, |named| named.text).into(),
+            (None, query) => NamedQuery::find(query)
+                .map_or(query, |named| named.text)
+                .into(),
         };
         Ok(text.trim_start_matches('\u{feff}').into())
     }
@@ -101,7 +118,11 @@ impl Sql {
                 .and_then(|name| clap::ValueEnum::from_str(name.to_str()?, true).ok())
                 .unwrap_or(Format::Csv)
         });
-        let format = self.format.or(by_extension).unwrap_or(if context.json { Format::Json } else { Format::Table });
+        let format = self.format.or(by_extension).unwrap_or(if context.json {
+            Format::Json
+        } else {
+            Format::Table
+        });
         if format == Format::Parquet {
             crate::output::check_takes_parquet(self.out.as_deref())?;
         }
@@ -128,9 +149,19 @@ impl Sql {
 
 fn list(context: &Context) {
     let rows = LIBRARY.iter().map(|query| {
-        let parameters = Vec::from_iter(query.parameters().map(|(name, meaning)| format!("{name}: {meaning}")));
-        context.result(json!({"name": query.name, "question": query.question(), "parameters": parameters}));
-        vec![query.name.into(), query.question().into(), parameters.join("\n")]
+        let parameters = Vec::from_iter(
+            query
+                .parameters()
+                .map(|(name, meaning)| format!("{name}: {meaning}")),
+        );
+        context.result(
+            json!({"name": query.name, "question": query.question(), "parameters": parameters}),
+        );
+        vec![
+            query.name.into(),
+            query.question().into(),
+            parameters.join("\n"),
+        ]
     });
     let table = table(&["name", "question", "--param"], rows);
     if !context.json {

@@ -19,12 +19,20 @@ const CELL_CHARACTERS: usize = 600;
 type Batches<'a> = &'a mut dyn Iterator<Item = RecordBatch>;
 
 fn names(schema: &Schema) -> Vec<&str> {
-    schema.fields().iter().map(|field| field.name().as_str()).collect()
+    schema
+        .fields()
+        .iter()
+        .map(|field| field.name().as_str())
+        .collect()
 }
 
 pub fn table(out: &mut dyn Write, schema: &Schema, batches: Batches<'_>) -> anyhow::Result<()> {
     let cell = |column: &dyn Array, row| {
-        let mut text = if column.is_null(row) { "NULL".into() } else { array_value_to_string(column, row)? };
+        let mut text = if column.is_null(row) {
+            "NULL".into()
+        } else {
+            array_value_to_string(column, row)?
+        };
         if let Some((end, _)) = text.char_indices().nth(CELL_CHARACTERS) {
             text.replace_range(end.., "…");
         }
@@ -34,24 +42,42 @@ pub fn table(out: &mut dyn Write, schema: &Schema, batches: Batches<'_>) -> anyh
     for batch in batches {
         total += batch.num_rows();
         for row in 0..batch.num_rows().min(TABLE_ROWS - rows.len()) {
-            rows.push(batch.columns().iter().map(|column| cell(column, row)).collect::<Result<_, _>>()?);
+            rows.push(
+                batch
+                    .columns()
+                    .iter()
+                    .map(|column| cell(column, row))
+                    .collect::<Result<_, _>>()?,
+            );
         }
     }
     writeln!(out, "{}", output::table(&names(schema), rows))?;
     if total > TABLE_ROWS {
-        writeln!(out, "These are the first of {}; `--format csv` gives all.", counted(total as u64, "row"))?;
+        writeln!(
+            out,
+            "These are the first of {}; `--format csv` gives all.",
+            counted(total as u64, "row")
+        )?;
     }
     Ok(())
 }
 
 pub fn csv(out: &mut dyn Write, schema: &Schema, batches: Batches<'_>) -> anyhow::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
-    csv.write_record(names(schema).into_iter().map(|name| as_text(name).into_owned()))?;
+    csv.write_record(
+        names(schema)
+            .into_iter()
+            .map(|name| as_text(name).into_owned()),
+    )?;
     for batch in batches {
         for row in 0..batch.num_rows() {
             for column in batch.columns() {
                 let text = array_value_to_string(column, row)?;
-                csv.write_field(&*if column.data_type().is_numeric() { text.as_str().into() } else { as_text(&text) })?;
+                csv.write_field(&*if column.data_type().is_numeric() {
+                    text.as_str().into()
+                } else {
+                    as_text(&text)
+                })?;
             }
             csv.write_record(None::<&[u8]>)?;
         }
@@ -66,7 +92,12 @@ pub fn json(out: &mut dyn Write, batches: Batches<'_>) -> anyhow::Result<()> {
     for batch in batches {
         let rows = arrow::array::StructArray::from(batch);
         for row in 0..rows.len() {
-            write!(out, "{}{}", std::mem::replace(&mut separator, ",\n"), json_value(&rows, row)?)?;
+            write!(
+                out,
+                "{}{}",
+                std::mem::replace(&mut separator, ",\n"),
+                json_value(&rows, row)?
+            )?;
         }
     }
     Ok(writeln!(out, "\n]")?)
@@ -75,7 +106,9 @@ pub fn json(out: &mut dyn Write, batches: Batches<'_>) -> anyhow::Result<()> {
 /// Built as text, so that columns keep their order and large numbers their digits.
 fn json_value(column: &dyn Array, row: usize) -> anyhow::Result<String> {
     let list = |items: &dyn Array| -> anyhow::Result<String> {
-        let items = (0..items.len()).map(|item| json_value(items, item)).collect::<Result<Vec<_>, _>>()?;
+        let items = (0..items.len())
+            .map(|item| json_value(items, item))
+            .collect::<Result<Vec<_>, _>>()?;
         Ok(format!("[{}]", items.join(",")))
     };
     Ok(match column.data_type() {
@@ -87,7 +120,11 @@ fn json_value(column: &dyn Array, row: usize) -> anyhow::Result<String> {
         DataType::Struct(fields) => {
             let mut members = Vec::new();
             for (field, member) in fields.iter().zip(column.as_struct().columns()) {
-                members.push(format!("{}:{}", serde_json::to_string(field.name())?, json_value(member, row)?));
+                members.push(format!(
+                    "{}:{}",
+                    serde_json::to_string(field.name())?,
+                    json_value(member, row)?
+                ));
             }
             format!("{{{}}}", members.join(","))
         }
