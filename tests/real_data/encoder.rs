@@ -25,7 +25,7 @@ fn assert_agrees(oracle: &str, column: &str, pooling: Option<Pooling>) {
         .iter()
         .map(|item| item["text"].as_str().unwrap())
         .collect();
-    let vectors = model.encode(&texts, &|_| ()).unwrap().values;
+    let vectors = model.encode(&texts, &litlabel_core::Silent).unwrap().values;
     let mut largest = 0.0_f32;
     for ((item, text), vector) in items.iter().zip(&texts).zip(vectors.chunks(model.width())) {
         assert_eq!(

@@ -10,56 +10,24 @@
 //! ```
 
 mod auto;
+mod baselines;
 mod budget;
-mod cutoffs;
-mod cuts;
-mod estimate;
-mod fit;
+mod error;
 mod greatest;
 mod job;
 mod linear;
-mod matcher;
 mod method;
-mod reader;
-mod scorer;
-mod scoring;
+mod reading;
 mod stage;
 mod tfidf;
-mod threshold;
-mod weak;
-mod windows;
+mod thresholds;
 
 pub use auto::{EmbeddedArticle, Trial, embed_corpus, fit_weights};
-pub use budget::Budget;
-pub use estimate::{Estimate, estimate};
+pub use budget::estimate::{Estimate, estimate};
+pub use budget::quota::Budget;
 pub use job::{Job, Oracle, SampleError, Samples, Settings};
 pub use method::Method;
-pub use stage::classify;
-pub use threshold::{Rule, mixture_threshold};
+pub use stage::run::classify;
+pub use thresholds::rule::{Rule, mixture_threshold};
 
-/// A failure to classify.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant is")]
-pub enum ClassifyError {
-    #[error(transparent)]
-    Store(#[from] litlabel_store::StoreError),
-
-    #[error(transparent)]
-    Encode(#[from] litlabel_core::EncodeError),
-
-    #[error(transparent)]
-    Sample(#[from] SampleError),
-
-    #[error("cannot keep what the method has learnt\n  {0}")]
-    State(#[from] serde_json::Error),
-    #[error("this method needs a model")]
-    NoModel,
-
-    #[error(
-        "too few descriptors can be hidden to fit weights on\n  help: import more articles with MeSH headings"
-    )]
-    TooFewHidden,
-
-    #[error(transparent)]
-    Terms(#[from] litlabel_core::terms::TooManyTerms),
-}
+pub use error::ClassifyError;

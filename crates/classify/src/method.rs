@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use crate::{
     Rule,
-    threshold::{CUT_WITH_HEADINGS, CUT_WITHOUT_HEADINGS},
+    thresholds::rule::{CUT_WITH_HEADINGS, CUT_WITHOUT_HEADINGS},
 };
 
 /// A way to score an article for a label.

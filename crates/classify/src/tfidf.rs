@@ -48,7 +48,7 @@ pub(crate) fn bag_without(text: &str, left_out: fn(&str) -> bool) -> Bag {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tfidf {
     /// Each word's column, and how many texts have it.
-    #[serde(serialize_with = "crate::fit::in_order")]
+    #[serde(serialize_with = "crate::stage::fit::in_order")]
     words: HashMap<u64, (u32, u32)>,
     texts: u32,
 }

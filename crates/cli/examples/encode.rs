@@ -55,14 +55,14 @@ fn main() -> anyhow::Result<()> {
         .iter()
         .map(|text| model.token_ids(text).map(|ids| ids.len()))
         .collect::<Result<Vec<_>, _>>()?;
-    let vectors = model.encode(&sentences, &|_| ())?.values;
+    let vectors = model.encode(&sentences, &litlabel_core::Silent)?.values;
     println!(
         "{}",
         serde_json::json!({"sentences": sentences, "tokens": tokens, "vectors": vectors})
     );
     for _ in std::io::stdin().lines() {
         let start = Instant::now();
-        std::hint::black_box(model.encode(&sentences, &|_| ())?);
+        std::hint::black_box(model.encode(&sentences, &litlabel_core::Silent)?);
         println!("{}", start.elapsed().as_secs_f64());
     }
     Ok(())

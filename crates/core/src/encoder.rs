@@ -1,5 +1,7 @@
 //! The interface between a model and its users, over plain vectors: no caller sees a tensor.
 
+use crate::Progress;
+
 /// Turns texts into vectors. A text's vector does not depend on the texts beside it.
 pub trait Encoder: Sync {
     /// The model as the user named it.
@@ -11,9 +13,8 @@ pub trait Encoder: Sync {
     /// The length of a vector.
     fn width(&self) -> usize;
 
-    /// One vector per text. `done` is told how many texts each finished batch held.
-    fn encode(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync))
-    -> Result<Vectors, EncodeError>;
+    /// One vector per text. `progress` advances by the texts of each finished batch.
+    fn encode(&self, texts: &[&str], progress: &dyn Progress) -> Result<Vectors, EncodeError>;
 
     /// A label's vector, if the model's recipe makes it in another way than a sentence's.
     fn encode_label(&self, _name: &str) -> Result<Option<Vec<f32>>, EncodeError> {

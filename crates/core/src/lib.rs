@@ -6,6 +6,7 @@
 //! assert_eq!(sentences, ["We grew moss (Fig. 2).", "It thrived."]);
 //! ```
 
+mod advice;
 mod diff;
 mod document;
 mod encoder;
@@ -18,12 +19,13 @@ pub mod terms;
 mod vocabulary;
 pub mod words;
 
+pub use advice::Advice;
 pub use diff::{Change, ChangeKind, Host, HostSource, NewDescriptor, Origin};
 pub use document::{Deletion, Document, Heading, Split};
 pub use encoder::{EncodeError, Encoder, Vectors, dot, normalize};
 pub use example::{Example, Ratio, Role, SetKind};
 pub use ids::{DocId, Release, Ui};
 pub use label::{Label, LabelHost, OwnLabel, Relative};
-pub use progress::{Progress, Silent, Unit};
+pub use progress::{Cancelled, Progress, Silent, Unit};
 pub use sentences::{SPLITTER_VERSION, is_informative, split_sentences};
 pub use vocabulary::{Descriptor, EntryCombination, MappedHeading, Qualifier, Supplementary};

@@ -1,4 +1,4 @@
-//! How a stage tells its caller how far it is, without printing.
+//! How a stage tells its caller how far it is, and hears that it should stop.
 
 /// Receives the progress of one task at a time, from any thread.
 pub trait Progress: Sync {
@@ -7,7 +7,25 @@ pub trait Progress: Sync {
 
     /// Some more units are done.
     fn advance(&self, units: u64);
+
+    /// Whether the caller wants the work to stop. Once true, it must stay so.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
+    /// Long loops call this between their steps.
+    fn check(&self) -> Result<(), Cancelled> {
+        if self.is_cancelled() {
+            return Err(Cancelled);
+        }
+        Ok(())
+    }
 }
+
+/// The caller asked for the work to stop.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("the job was cancelled")]
+pub struct Cancelled;
 
 /// What a task counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use litlabel_core::{EncodeError, Encoder, Vectors, normalize};
+use litlabel_core::{EncodeError, Encoder, Progress, Vectors, normalize};
 use pulp::Arch;
 use rayon::prelude::*;
 
@@ -179,7 +179,7 @@ impl BertEncoder {
         }
     }
 
-    fn run(&self, texts: &[&str], done: &(dyn Fn(usize) + Sync)) -> Result<Vectors, ModelError> {
+    fn run(&self, texts: &[&str], progress: &dyn Progress) -> Result<Vectors, ModelError> {
         self.load()?;
         let tokens = self.tokens()?;
         let encoded = texts
@@ -200,6 +200,9 @@ impl BertEncoder {
             .with_min_len(together)
             .with_max_len(together)
             .map(|batch| {
+                progress
+                    .check()
+                    .map_err(|cancelled| ModelError::new(&self.folder, cancelled))?;
                 let vectors = self.forward(batch, |mut hidden| {
                     Vec::from_iter(batch.iter().flat_map(|ids| {
                         self.pool(
@@ -209,7 +212,7 @@ impl BertEncoder {
                         )
                     }))
                 });
-                done(batch.len());
+                progress.advance(batch.len() as u64);
                 vectors
             });
         Ok(Vectors {
@@ -310,12 +313,8 @@ impl Encoder for BertEncoder {
         self.settings.dimensions.hidden_size
     }
 
-    fn encode(
-        &self,
-        texts: &[&str],
-        done: &(dyn Fn(usize) + Sync),
-    ) -> Result<Vectors, EncodeError> {
-        self.run(texts, done)
+    fn encode(&self, texts: &[&str], progress: &dyn Progress) -> Result<Vectors, EncodeError> {
+        self.run(texts, progress)
             .map_err(|error| EncodeError(error.into()))
     }
 
@@ -329,7 +328,7 @@ impl Encoder for BertEncoder {
     fn encode_article(&self, text: &str) -> Result<Option<Vec<f32>>, EncodeError> {
         let start = || text.chars().take(1000).collect::<String>();
         (self.settings.pooling == Pooling::Setn)
-            .then(|| Ok(self.encode(&[&start()], &|_| ())?.values))
+            .then(|| Ok(self.encode(&[&start()], &litlabel_core::Silent)?.values))
             .transpose()
     }
 }

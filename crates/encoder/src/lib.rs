@@ -10,7 +10,7 @@
 //! use litlabel_encoder::{BertEncoder, ModelOptions};
 //!
 //! let model = BertEncoder::open("minilm", "models/all-MiniLM-L6-v2".as_ref(), &ModelOptions::default())?;
-//! let vectors = model.encode(&["Moss grows."], &|_| ())?;
+//! let vectors = model.encode(&["Moss grows."], &litlabel_core::Silent)?;
 //! assert_eq!(vectors.values.len(), model.width());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

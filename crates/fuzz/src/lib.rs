@@ -94,7 +94,7 @@ fn checkpoint(input: &[u8]) -> bool {
         fs::write(Path::join(folder.path(), name), content).expect("a scratch file");
     }
     BertEncoder::open("fuzz", folder.path(), &ModelOptions::default())
-        .is_ok_and(|model| model.encode(&[""], &|_| ()).is_ok())
+        .is_ok_and(|model| model.encode(&[""], &litlabel_core::Silent).is_ok())
 }
 
 #[cfg(test)]

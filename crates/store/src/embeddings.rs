@@ -5,7 +5,6 @@
 use std::{
     collections::{BTreeMap, HashSet},
     path::PathBuf,
-    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use arrow::{array::AsArray, datatypes::UInt32Type};
@@ -135,13 +134,7 @@ impl<'a> Embeddings<'a> {
                 continue;
             }
             let texts: Vec<_> = rows.iter().map(|row| row.text.as_str()).collect();
-            let finished = AtomicUsize::new(0);
-            let done = |count: usize| {
-                let articles = |texts: usize| texts * documents.len() / rows.len();
-                let before = finished.fetch_add(count, Ordering::Relaxed);
-                progress.advance((articles(before + count) - articles(before)) as u64);
-            };
-            let values = self.vectors(&texts, &done)?;
+            let values = self.vectors(&texts, &litlabel_core::Silent)?;
             self.append(self.key(part), part.id(), &rows, &texts, values)?;
         }
         Ok(())
@@ -206,7 +199,7 @@ impl<'a> Embeddings<'a> {
                     .map(|phrase| phrase.text),
             );
         }
-        let values = self.vectors(texts, &|_| ())?;
+        let values = self.vectors(texts, &litlabel_core::Silent)?;
         let mut vectors: Vec<_> = values
             .chunks_exact(self.encoder.width())
             .map(<[f32]>::to_vec)
@@ -233,9 +226,9 @@ impl<'a> Embeddings<'a> {
     pub fn uncached(
         &mut self,
         texts: &[&str],
-        done: &(dyn Fn(usize) + Sync),
+        progress: &dyn Progress,
     ) -> Result<Vec<f32>, StoreError> {
-        let mut vectors = self.encoder.encode(texts, done)?;
+        let mut vectors = self.encoder.encode(texts, progress)?;
         self.counts.add("embedded", texts.len() as u64);
         self.counts.add("truncated", vectors.truncated as u64);
         vectors
@@ -245,16 +238,12 @@ impl<'a> Embeddings<'a> {
         Ok(vectors.values)
     }
 
-    fn vectors(
-        &mut self,
-        texts: &[&str],
-        done: &(dyn Fn(usize) + Sync),
-    ) -> Result<Vec<f32>, StoreError> {
+    fn vectors(&mut self, texts: &[&str], progress: &dyn Progress) -> Result<Vec<f32>, StoreError> {
         let cache = match &mut self.cache {
             Some(cache) => cache,
             none => none.insert(VectorCache::load(self.workspace, self.encoder)?),
         };
-        cache.vectors(self.encoder, texts, &mut self.counts, done)
+        cache.vectors(self.encoder, texts, &mut self.counts, progress)
     }
 
     /// A shard's input names the model too, since a receipt has no manifest to do so.

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use litlabel_core::{EncodeError, Release};
+use litlabel_core::{Cancelled, EncodeError, Release};
 
 use crate::{FORMAT_VERSION, Key, Kind};
 
@@ -57,6 +57,9 @@ pub enum StoreError {
 
     #[error(transparent)]
     Encode(#[from] EncodeError),
+
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
 fn remedy(path: &Path) -> &'static str {

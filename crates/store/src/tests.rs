@@ -209,7 +209,11 @@ impl Encoder for Lengths {
     fn width(&self) -> usize {
         2
     }
-    fn encode(&self, texts: &[&str], _: &(dyn Fn(usize) + Sync)) -> Result<Vectors, EncodeError> {
+    fn encode(
+        &self,
+        texts: &[&str],
+        _: &dyn litlabel_core::Progress,
+    ) -> Result<Vectors, EncodeError> {
         self.seen.fetch_add(texts.len(), Ordering::Relaxed);
         Ok(Vectors {
             values: texts

@@ -15,7 +15,7 @@ use arrow::{
     datatypes::{DataType, Field, FieldRef, Float32Type, Schema, UInt64Type},
     record_batch::RecordBatch,
 };
-use litlabel_core::Encoder;
+use litlabel_core::{Encoder, Progress};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
@@ -119,13 +119,13 @@ impl VectorCache {
     }
 
     /// One vector per text. Texts are embedded, each once, unless finding them in the cache is quicker.
-    /// `done` is told of every text, cached or not.
+    /// `progress` advances by every text, cached or not.
     pub fn vectors(
         &self,
         encoder: &dyn Encoder,
         texts: &[&str],
         counts: &mut Counts,
-        done: &(dyn Fn(usize) + Sync),
+        progress: &dyn Progress,
     ) -> Result<Vec<f32>, StoreError> {
         let width = encoder.width();
         let mut values = vec![0.0; texts.len() * width];
@@ -158,10 +158,10 @@ impl VectorCache {
         }
 
         let (new, rows): (Vec<_>, Vec<_>) = missing.into_iter().unzip();
-        done(texts.len() - new.len());
+        progress.advance((texts.len() - new.len()) as u64);
         counts.add("cached", (texts.len() - new.len()) as u64);
         if !new.is_empty() {
-            let vectors = encoder.encode(&new, done)?;
+            let vectors = encoder.encode(&new, progress)?;
             rows.into_iter()
                 .zip(vectors.values.chunks_exact(width))
                 .for_each(|(rows, vector)| fill(rows, vector));

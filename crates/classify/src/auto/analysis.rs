@@ -18,7 +18,7 @@ use super::{
     word_index::WordHit,
 };
 use crate::{
-    matcher::{Found, Occurrence, Sentence, SentenceSet},
+    reading::matcher::{Found, Occurrence, Sentence, SentenceSet},
     tfidf::{Bag, sparse_dot},
 };
 

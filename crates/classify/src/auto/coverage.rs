@@ -9,7 +9,7 @@ use super::{
     profiles::HostIndex,
     word_index::{WordHit, WordId, WordIndex},
 };
-use crate::matcher::SentenceSet;
+use crate::reading::matcher::SentenceSet;
 
 /// Of a label with more terms, the first ones are compared.
 const MOST_PHRASES: usize = 40;
@@ -246,7 +246,7 @@ mod tests {
     use litlabel_core::Document;
 
     use super::*;
-    use crate::matcher::Sentence;
+    use crate::reading::matcher::Sentence;
 
     fn coverage(title: &str) -> Coverages {
         let host = LabelHost {

@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{
     ClassifyError, Job,
-    cutoffs::Cutoffs,
-    reader::Reader,
-    scoring::{PartScorer, Rows, Take},
+    budget::cutoffs::Cutoffs,
+    reading::reader::Reader,
+    stage::scoring::{PartScorer, Rows, Take},
 };
 
 /// An article outside the hosts gets a row if it has a term, or this score.

@@ -19,8 +19,8 @@ use super::{
 };
 use crate::{
     ClassifyError, Job,
-    cutoffs::{CutoffSearch, Cutoffs},
-    reader::Reader,
+    budget::cutoffs::{CutoffSearch, Cutoffs},
+    reading::reader::Reader,
 };
 
 /// What is stored for one label.

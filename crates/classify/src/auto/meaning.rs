@@ -12,7 +12,7 @@ use super::{
     features::{DescriptionFeatures, MeaningFeatures, flag, log_count},
     profiles::HostIndex,
 };
-use crate::scorer::nearest;
+use crate::baselines::scorer::nearest;
 
 /// A label's vector is made from at most so many of its terms.
 const MOST_TERMS: usize = 6;

@@ -14,7 +14,7 @@ use super::{
     lexicon::Lexicon,
     word_index::{WordId, WordIndex},
 };
-use crate::{ClassifyError, matcher::Matcher, tfidf::Bag};
+use crate::{ClassifyError, reading::matcher::Matcher, tfidf::Bag};
 
 /// A host or a sibling of any label, by its number.
 pub(super) type RelativeId = usize;

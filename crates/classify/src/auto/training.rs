@@ -20,7 +20,7 @@ use super::{
     survey::{Place, Survey},
     weights::{FirstInputs, InputNames, ScreenInputs, SecondInputs, StoredWeights},
 };
-use crate::{ClassifyError, reader::Reader};
+use crate::{ClassifyError, reading::reader::Reader};
 
 const SCREEN: Shape = Shape {
     hidden_units: 12,

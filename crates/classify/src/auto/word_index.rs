@@ -4,7 +4,7 @@
 
 use std::{collections::HashMap, sync::Mutex};
 
-use crate::matcher::{Sentence, SentenceSet};
+use crate::reading::matcher::{Sentence, SentenceSet};
 
 /// Sharing less of a word's runs than this is chance.
 const LEAST_SHARE: f32 = 0.5;

@@ -118,7 +118,7 @@ fn sentence(words: usize) -> String {
 }
 
 fn encode(model: &BertEncoder, texts: &[&str]) -> Vec<f32> {
-    model.encode(texts, &|_| ()).unwrap().values
+    model.encode(texts, &litlabel_core::Silent).unwrap().values
 }
 
 pub(crate) fn instruction_sets() -> Vec<Arch> {
@@ -254,7 +254,10 @@ fn the_models_limit_cuts_a_text_and_the_tokenizer_files_own_does_not() {
     );
     assert_eq!(
         model
-            .encode(&texts.each_ref().map(String::as_str), &|_| ())
+            .encode(
+                &texts.each_ref().map(String::as_str),
+                &litlabel_core::Silent
+            )
             .unwrap()
             .truncated,
         1
@@ -277,7 +280,7 @@ fn old_tensor_names_load_and_a_missing_tensor_is_an_error() {
     tiny.save(|name| (name != "encoder.layer.1.output.dense.bias").then(|| name.into()));
     let error = tiny
         .open()
-        .encode(&["moss"], &|_| ())
+        .encode(&["moss"], &litlabel_core::Silent)
         .unwrap_err()
         .to_string();
     assert!(
@@ -329,7 +332,7 @@ fn both_pytorch_formats_give_the_same_vector_and_a_cut_off_file_none() {
     let from = |file: &[u8]| {
         fs::write(tiny.path().join("pytorch_model.bin"), file).unwrap();
         tiny.open()
-            .encode(&["moss grows"], &|_| ())
+            .encode(&["moss grows"], &litlabel_core::Silent)
             .map(|vectors| vectors.values)
             .map_err(|error| error.to_string())
     };

@@ -9,14 +9,14 @@ use serde::{Serialize, Serializer, de::DeserializeOwned};
 use crate::{
     ClassifyError, Job, Method,
     auto::{self, Judge, LabelFit, Lexicon, Profiles},
-    budget::quotas,
-    cutoffs::{CutoffSearch, Cutoffs},
-    matcher::Matcher,
-    reader::Reader,
-    scorer::{Scorer, TermMatch, ZeroShot},
-    scoring::{CandidateScorer, PartScorer},
-    weak::Weak,
-    windows::Windows,
+    baselines::scorer::{Scorer, TermMatch, ZeroShot},
+    baselines::weak::Weak,
+    baselines::windows::Windows,
+    budget::cutoffs::{CutoffSearch, Cutoffs},
+    budget::quota::quotas,
+    reading::matcher::Matcher,
+    reading::reader::Reader,
+    stage::scoring::{CandidateScorer, PartScorer},
 };
 
 /// The same fit must give the same file.

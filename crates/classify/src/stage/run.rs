@@ -15,10 +15,10 @@ use litlabel_store::{
 use crate::{
     ClassifyError, Job, Method, Rule,
     auto::BUILT_IN_TEXT,
-    cuts::thresholds,
-    fit::{learn, recall},
-    reader::Reader,
-    scoring::{PartScorer, score_background},
+    reading::reader::Reader,
+    stage::fit::{learn, recall},
+    stage::scoring::{PartScorer, score_background},
+    thresholds::table::thresholds,
 };
 
 /// Raised when the same inputs would give other scores or thresholds, or the stored fit another form.

@@ -6,10 +6,10 @@ use litlabel_store::{BackgroundScore, EvidenceKind, Pairs, Score, ShardWriter, S
 use crate::{
     ClassifyError, Job, Method,
     auto::Profiles,
-    cutoffs::{Cutoffs, screen_candidates},
-    matcher::Matcher,
-    reader::{Article, Reader},
-    scorer::Scorer,
+    baselines::scorer::Scorer,
+    budget::cutoffs::{Cutoffs, screen_candidates},
+    reading::matcher::Matcher,
+    reading::reader::{Article, Reader},
 };
 
 /// Where rows go.

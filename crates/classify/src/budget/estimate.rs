@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use crate::{
     ClassifyError, Job, Method,
     auto::{Lexicon, MOST_LATER_EXAMPLES, Profiles},
-    budget::{most_embedded, quotas},
-    cutoffs::most_outsiders,
-    matcher::Matcher,
-    windows::windows,
+    baselines::windows::windows,
+    budget::cutoffs::most_outsiders,
+    budget::quota::{most_embedded, quotas},
+    reading::matcher::Matcher,
 };
 
 const ARTICLES_TO_EMBED: usize = 64;
@@ -117,12 +117,15 @@ pub fn estimate(job: &Job<'_>, encoder: Option<&dyn Encoder>) -> Result<Estimate
     });
     let texts: Vec<String> = texts.map(|(_, text)| text).collect();
     // Loading the model is no part of the trial.
-    encoder.encode(&[], &|_| ())?;
+    encoder.encode(&[], &litlabel_core::Silent)?;
     let (start, times) = (
         Instant::now(),
         estimate.embedded as f64 / sample.len() as f64,
     );
-    encoder.encode(&Vec::from_iter(texts.iter().map(String::as_str)), &|_| ())?;
+    encoder.encode(
+        &Vec::from_iter(texts.iter().map(String::as_str)),
+        &litlabel_core::Silent,
+    )?;
     estimate.embedding = start.elapsed().mul_f64(times);
     if method != Method::Lws {
         estimate.bytes += (texts.len() as f64 * times) as u64

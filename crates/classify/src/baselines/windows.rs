@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use crate::{
     ClassifyError,
-    matcher::Found,
-    reader::{Article, Reader},
-    scorer::{Judgement, Scorer, best},
+    baselines::scorer::{Judgement, Scorer, best},
+    reading::matcher::Found,
+    reading::reader::{Article, Reader},
 };
 
 const ARTICLES_AT_ONCE: usize = 64;
@@ -91,7 +91,7 @@ impl Scorer for Windows {
                     .collect::<BTreeSet<_>>(),
             );
             let embeddings = reader.embeddings()?;
-            let vectors = embeddings.uncached(&new, &|_| ())?;
+            let vectors = embeddings.uncached(&new, &litlabel_core::Silent)?;
             let cosines = vectors
                 .par_chunks(embeddings.encoder().width())
                 .map(|vector| self.names.iter().map(|name| dot(vector, name)).collect());

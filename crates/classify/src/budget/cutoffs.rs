@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Budget, ClassifyError, Job, Method,
     auto::{Profiles, Screened},
-    budget::Quota,
+    budget::quota::Quota,
     greatest::Greatest,
 };
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
     Job, Method,
-    threshold::{Evidence, for_precision},
+    thresholds::rule::{Evidence, for_precision},
 };
 
 const NONE_FOUND: &str = "none found";

@@ -5,8 +5,8 @@ use litlabel_store::EmbeddedSentences;
 
 use crate::{
     ClassifyError,
-    matcher::{Found, Occurrence},
-    reader::{Article, Reader},
+    reading::matcher::{Found, Occurrence},
+    reading::reader::{Article, Reader},
 };
 
 /// A score, and the ordinal of the sentence that speaks most for the label.

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ClassifyError, Job, Method, Rule, Settings,
+    baselines::scorer::{Judgement, Scorer, best, nearest},
     linear::{Linear, Loss, Sparse, sparse},
-    matcher::{Found, Matcher},
-    reader::{Article, Reader},
-    scorer::{Judgement, Scorer, best, nearest},
+    reading::matcher::{Found, Matcher},
+    reading::reader::{Article, Reader},
     tfidf::{Bag, Tfidf, bag},
-    threshold::{Evidence, quantile},
+    thresholds::rule::{Evidence, quantile},
 };
 
 /// Turns a median absolute deviation into a normal distribution's standard deviation.

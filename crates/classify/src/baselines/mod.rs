@@ -1,0 +1,5 @@
+//! Every method but `auto`: matching terms, and the zero-shot paper's ZSL, LWS and WSL.
+
+pub mod scorer;
+pub mod weak;
+pub mod windows;

@@ -1,0 +1,5 @@
+//! Embedding costs far more than all else, so each label has a budget of articles to embed.
+
+pub mod cutoffs;
+pub mod estimate;
+pub mod quota;

@@ -1,0 +1,4 @@
+//! Where each label's scores are cut.
+
+pub mod rule;
+pub mod table;
