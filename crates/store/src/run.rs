@@ -31,8 +31,8 @@ pub struct Prediction {
     pub label: String,
     /// The article.
     pub doc_id: DocId,
-    /// See [`Score::score`].
-    pub score: f32,
+    /// See [`Score::score`]. None where a curator said yes to an article that the run did not judge.
+    pub score: Option<f32>,
     /// Whether the article deserves the label: the verdict if there is one, else by the threshold.
     pub predicted: bool,
     /// See [`Score::evidence`].
@@ -134,7 +134,7 @@ impl Run {
                     method: cut.method.clone(),
                     label: row.label,
                     doc_id: row.doc_id,
-                    score: row.score,
+                    score: Some(row.score),
                     evidence: row.evidence,
                     evidence_kind: row.evidence_kind,
                     label_kind: cut.label_kind,
@@ -146,7 +146,7 @@ impl Run {
         predictions.sort_unstable_by(|a, b| {
             let by_label = (&a.corpus, &a.label).cmp(&(&b.corpus, &b.label));
             by_label
-                .then(b.score.total_cmp(&a.score))
+                .then(b.score.unwrap_or(1.0).total_cmp(&a.score.unwrap_or(1.0)))
                 .then_with(|| a.doc_id.cmp(&b.doc_id))
         });
         Ok(predictions)
