@@ -2,47 +2,24 @@
 
 use std::collections::HashSet;
 
-use litlabel_core::{Example, Label, Progress, Ratio, Release, Unit};
+use litlabel_core::{Example, Label, Progress, Unit};
 use litlabel_store::{
     Corpus, Counts, DatasetCard, DatasetSet, Fingerprint, HeadingLinks, Key, Outcome, ShardWriter,
     StoreError, Summary, Ties, Workspace,
 };
-use serde::Serialize;
 
 use crate::{
     DatasetError,
+    articles::Eligibility,
     card::card,
     links::Rules,
-    sample::{Draw, Linker, Pools},
+    recipe::{DatasetRecipe, Population},
+    sample::{Draw, Linker, PoolSizes},
     sets::{Set, TEST_RATIO, test_sets, training_sets},
 };
 
 /// Raised when the same inputs would give other rows.
 const DATASET_VERSION: u32 = 1;
-
-/// What a dataset is to hold.
-#[derive(Clone, Debug, Serialize)]
-pub struct Recipe {
-    /// The name to store it under.
-    pub name: String,
-    /// Articles from before this year are for training, the others for testing.
-    pub release: Release,
-    /// One training set per ratio.
-    pub ratios: Vec<Ratio>,
-    /// The most candidates in a training set.
-    pub candidates: usize,
-    /// The most positives in a test set.
-    pub positives: usize,
-    /// Decides which articles are drawn.
-    pub seed: u64,
-    /// Leave out articles that were indexed by machine alone.
-    pub skip_automated: bool,
-    /// The releases' files, for the card.
-    pub mesh_files: Vec<String>,
-    /// Recorded with the dataset.
-    #[serde(skip)]
-    pub parameters: Vec<(&'static str, String)>,
-}
 
 /// Draws every label's training and test sets, and stores them with a card.
 pub fn build_dataset(
@@ -50,162 +27,155 @@ pub fn build_dataset(
     corpus: &Corpus,
     links: &HeadingLinks,
     labels: &[Label],
-    recipe: &Recipe,
+    recipe: &DatasetRecipe,
     progress: &dyn Progress,
 ) -> Result<Outcome, DatasetError> {
     let rules = Rules::new(labels, links)?;
-    let sources = [
-        corpus.artifact().as_source(),
-        workspace.get(&Key::Diff(recipe.release))?.as_source(),
-    ];
     let fingerprint = Fingerprint::of(&(
         DATASET_VERSION,
         recipe,
         labels,
         Ties::new(labels, links),
-        &sources,
+        corpus.artifact().fingerprint(),
+        &recipe.provenance.sources,
     ));
     workspace.ensure(Key::Dataset(recipe.name.clone()), &fingerprint, |draft| {
         let shard = draft.shard::<DatasetError>(&fingerprint, corpus.name(), |shard| {
-            progress.start(
-                "Drawing articles",
-                2 * corpus.records(),
-                Unit::Items("articles"),
-            );
-            let (sets, periods) = draw(corpus, &rules, labels, recipe, progress)?;
-            let rows = write(shard, labels, &sets)?;
-            let (release, seed) = (recipe.release, recipe.seed);
-            let card = card(recipe, corpus, &rows, periods);
-            Ok(shard.write([&DatasetCard {
+            let drawn = draw_sets(corpus, &rules, labels, recipe, progress)?;
+            let sizes = write_sets(shard, labels, &drawn.sets)?;
+            let description = DatasetCard {
                 corpus: corpus.name().into(),
-                release,
-                seed,
-                card,
-            }])?)
+                release: recipe.release,
+                seed: recipe.seed,
+                card: card(recipe, corpus, &sizes, drawn.population),
+            };
+            Ok(shard.write([&description])?)
         })?;
         let summary = Summary::new(fingerprint.clone())
             .with("corpus", corpus.name())
-            .with("release", recipe.release);
-        let summary = summary
+            .with("release", recipe.release)
             .with("seed", recipe.seed)
-            .made_from(sources)
+            .made_from([corpus.artifact().as_source()])
+            .recording(&recipe.provenance)
             .counting(Counts::total([&shard]));
-        let summary = recipe
-            .parameters
-            .iter()
-            .fold(summary, |summary, (name, value)| summary.with(name, value));
         Ok(draft.publish(vec![shard], summary)?)
     })
 }
 
-/// Each label's sets, and how many articles there were before and since the release.
-fn draw(
+struct DrawnSets {
+    /// By label.
+    sets: Vec<Vec<Set>>,
+    population: Population,
+}
+
+fn draw_sets(
     corpus: &Corpus,
     rules: &Rules,
     labels: &[Label],
-    recipe: &Recipe,
+    recipe: &DatasetRecipe,
     progress: &dyn Progress,
-) -> Result<(Vec<Vec<Set>>, [usize; 2]), DatasetError> {
-    let Recipe {
-        seed,
-        skip_automated,
-        release,
-        candidates,
-        positives,
-        ..
-    } = *recipe;
-    let linker = Linker::Joins(rules);
-    let draw = Draw {
-        corpus,
-        linker,
-        seed,
-        skip_automated,
-        years: Some(release.0..i32::MAX),
-        barred_texts: &HashSet::new(),
+) -> Result<DrawnSets, DatasetError> {
+    let draw = |years, barred_texts: &HashSet<u64>, sizes| {
+        let draw = Draw {
+            corpus,
+            linker: Linker::Joins(rules),
+            label_count: labels.len(),
+            seed: recipe.seed,
+            eligibility: Eligibility {
+                skip_automated: recipe.skip_automated,
+                years: Some(years),
+            },
+            barred_texts,
+        };
+        draw.run(sizes, progress)
     };
-    let negatives = positives * TEST_RATIO.others;
-    let mut pools = vec![Pools::with_room(positives, negatives, negatives); labels.len()];
-    let since = draw.fill(&mut pools, progress)?;
-    let tests: Vec<_> = pools
-        .into_iter()
-        .map(|pools| test_sets(pools, positives))
-        .collect();
+    progress.start(
+        "Drawing articles",
+        2 * corpus.records(),
+        Unit::Items("articles"),
+    );
 
-    let tested = tests
-        .iter()
-        .flatten()
-        .flat_map(Set::members)
-        .map(|(article, ..)| article.text_hash)
+    let negatives = recipe.positives * TEST_RATIO.others;
+    let test_sizes = PoolSizes {
+        positives: recipe.positives,
+        hosted: negatives,
+        background: negatives,
+    };
+    let since = draw(recipe.release.0..i32::MAX, &HashSet::new(), test_sizes)?;
+    let tests: Vec<_> = since
+        .pools
+        .into_iter()
+        .map(|pools| test_sets(pools, recipe.positives))
         .collect();
-    let background = recipe
+    let tested = tests.iter().flatten().flat_map(Set::members);
+    let tested_texts = tested.map(|member| member.article.text_hash).collect();
+
+    let backgrounds = recipe
         .ratios
         .iter()
-        .map(|ratio| candidates / ratio.own * ratio.others)
-        .max()
-        .unwrap_or(0);
-    let mut pools = vec![Pools::with_room(candidates, candidates, background); labels.len()];
-    let before = Draw {
-        years: Some(i32::MIN..release.0),
-        barred_texts: &tested,
-        ..draw
-    }
-    .fill(&mut pools, progress)?;
+        .map(|ratio| recipe.candidates / ratio.own * ratio.others);
+    let training_sizes = PoolSizes {
+        positives: recipe.candidates,
+        hosted: recipe.candidates,
+        background: backgrounds.max().unwrap_or(0),
+    };
+    let before = draw(i32::MIN..recipe.release.0, &tested_texts, training_sizes)?;
 
-    let sets = labels
-        .iter()
-        .zip(pools)
-        .zip(tests)
-        .map(|((label, pools), tests)| {
-            training_sets(label, pools, &recipe.ratios, candidates)
-                .into_iter()
-                .chain(tests)
-                .collect()
-        });
-    Ok((sets.collect(), [before, since]))
+    let mut sets = Vec::new();
+    for ((label, pools), tests) in labels.iter().zip(before.pools).zip(tests) {
+        let mut own = training_sets(label, pools, &recipe.ratios, recipe.candidates);
+        own.extend(tests);
+        sets.push(own);
+    }
+    let population = Population {
+        before_release: before.population,
+        since_release: since.population,
+    };
+    Ok(DrawnSets { sets, population })
 }
 
-fn write(
+/// Writes the examples, and returns the sets' sizes as they were written.
+fn write_sets(
     shard: &ShardWriter<'_>,
     labels: &[Label],
     sets: &[Vec<Set>],
 ) -> Result<Vec<DatasetSet>, StoreError> {
-    let (mut examples, mut rows) = (shard.table()?, Vec::new());
-    for (label, set) in labels
-        .iter()
-        .zip(sets)
-        .flat_map(|(label, sets)| sets.iter().map(move |set| (label, set)))
-    {
-        let ratio = set.ratio.to_string();
-        for (article, role, gold) in set.members() {
-            examples.push(&Example {
-                label: label.id.clone(),
-                ratio: ratio.clone(),
-                split: set.kind,
-                doc_id: article.doc_id.clone(),
-                role: *role,
-                gold: *gold,
-                source: article.source.to_string(),
-                record: article.record,
-            })?;
+    let mut examples = shard.table()?;
+    let mut sizes = Vec::new();
+    for (label, sets) in labels.iter().zip(sets) {
+        for set in sets {
+            for member in set.members() {
+                examples.push(&Example {
+                    label: label.id.clone(),
+                    ratio: set.ratio.to_string(),
+                    split: set.kind,
+                    doc_id: member.article.doc_id.clone(),
+                    role: member.role,
+                    gold: member.gold,
+                    source: member.article.source.to_string(),
+                    record: member.article.record,
+                })?;
+            }
+            shard.count("examples", set.members().count());
+            sizes.push(size_of_set(label, set));
         }
-        shard.count("examples", set.own.len() + set.others.len());
-        rows.push(DatasetSet {
-            label: label.id.clone(),
-            name: label.name.clone(),
-            ratio,
-            split: set.kind,
-            own: set.own.len() as u64,
-            others: set.others.len() as u64,
-            gold_positives: set
-                .own
-                .iter()
-                .filter(|(.., gold)| *gold == Some(true))
-                .count() as u64,
-            reason: set.reason.clone(),
-        });
     }
     examples.finish()?;
     shard.count("labels", labels.len());
-    shard.write(&rows)?;
-    Ok(rows)
+    shard.write(&sizes)?;
+    Ok(sizes)
+}
+
+fn size_of_set(label: &Label, set: &Set) -> DatasetSet {
+    let gold_positives = set.own.iter().filter(|member| member.gold == Some(true));
+    DatasetSet {
+        label: label.id.clone(),
+        name: label.name.clone(),
+        ratio: set.ratio.to_string(),
+        split: set.kind,
+        own: set.own.len() as u64,
+        others: set.others.len() as u64,
+        gold_positives: gold_positives.count() as u64,
+        reason: set.reason.clone(),
+    }
 }

@@ -54,6 +54,7 @@ pub fn select_candidates(
         );
         let mut shards = Vec::new();
         for (part, key) in corpus.parts().iter().zip(&shard_keys) {
+            progress.check()?;
             shards.push(draft.shard::<StoreError>(key, part.id(), |shard| {
                 let selected = match &ties {
                     Some(ties) => by_hosts(corpus, part, ties, criteria)?,
@@ -62,11 +63,11 @@ pub fn select_candidates(
                 shard.count("pairs", selected.pairs.len());
                 shard.count(
                     "articles",
-                    selected.pairs.chunk_by(|a, b| a.0 == b.0).count(),
+                    selected.pairs.chunk_by(|a, b| a.record == b.record).count(),
                 );
                 shard.count("later", selected.later);
                 let mut table = shard.table()?;
-                for (record, label) in selected.pairs {
+                for SelectedPair { record, label } in selected.pairs {
                     table.push(&Candidate {
                         record,
                         label: labels[label].id.clone(),
@@ -81,17 +82,24 @@ pub fn select_candidates(
     })
 }
 
+struct SelectedPair {
+    record: u32,
+    /// An index into the labels.
+    label: usize,
+}
+
 #[derive(Default)]
 struct Selected {
-    /// Records with a label's index, in order.
-    pairs: Vec<(u32, usize)>,
+    /// In the order of their records.
+    pairs: Vec<SelectedPair>,
+    /// How many were left out for being indexed since their label's introduction.
     later: usize,
 }
 
 fn everything(part: &CorpusPart, labels: usize) -> Selected {
     let pairs = part
         .live_records()
-        .flat_map(|record| (0..labels).map(move |label| (record, label)));
+        .flat_map(|record| (0..labels).map(move |label| SelectedPair { record, label }));
     Selected {
         pairs: pairs.collect(),
         later: 0,
@@ -113,7 +121,10 @@ fn by_hosts(
             if criteria.earlier_only && criteria.labels[label].was_known_for(&document) {
                 selected.later += 1;
             } else {
-                selected.pairs.push((document.record, label));
+                selected.pairs.push(SelectedPair {
+                    record: document.record,
+                    label,
+                });
             }
         }
     }

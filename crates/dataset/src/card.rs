@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 
 use litlabel_store::{Corpus, DatasetSet};
 
-use crate::Recipe;
+use crate::recipe::{DatasetRecipe, Population};
 
 const FILES_NAMED: usize = 6;
 
 pub(crate) fn card(
-    recipe: &Recipe,
+    recipe: &DatasetRecipe,
     corpus: &Corpus,
     sets: &[DatasetSet],
-    [before, since]: [usize; 2],
+    population: Population,
 ) -> String {
-    let Recipe {
+    let Population {
+        before_release: before,
+        since_release: since,
+    } = population;
+    let DatasetRecipe {
         name,
         release,
         seed,
@@ -23,8 +27,9 @@ pub(crate) fn card(
         ..
     } = recipe;
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    sets.iter()
-        .for_each(|set| groups.entry((set.split, &set.ratio)).or_default().push(set));
+    for set in sets {
+        groups.entry((set.split, &set.ratio)).or_default().push(set);
+    }
     let mut table = String::new();
     for ((split, ratio), sets) in groups {
         let full = sets.iter().filter(|set| set.reason.is_none()).count();

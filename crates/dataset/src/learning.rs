@@ -7,58 +7,64 @@ use litlabel_store::{Corpus, HeadingLinks, Pair, Sample, Ties};
 
 use crate::{
     DatasetError,
-    sample::{Draw, Linker, Lowest, Pools},
+    articles::Eligibility,
+    sample::{Draw, Linker, PoolSizes, Reservoir},
 };
 
-fn pairs(
-    corpus: &Corpus,
-    articles: Lowest,
-    label: usize,
-    count: usize,
-) -> impl Iterator<Item = Pair> {
-    articles
-        .into_sorted()
-        .into_iter()
-        .take(count)
-        .filter_map(move |article| corpus.pair(&article.source, article.record, label))
+/// The most articles in a label's training set.
+#[derive(Clone, Copy, Debug)]
+pub struct TrainingSizes {
+    /// Those that carry a host.
+    pub candidates: usize,
+    /// Those that carry neither a host nor the label.
+    pub background: usize,
 }
 
-/// For each label, up to so many articles that carry a host, and so many that carry neither it nor a host.
+/// Draws a training set for each label. Up to half its candidates are ones that NLM moves to it.
 pub fn draw_training(
     corpus: &Corpus,
     links: &HeadingLinks,
     labels: &[Label],
-    (candidates, background): (usize, usize),
+    sizes: TrainingSizes,
     progress: &dyn Progress,
 ) -> Result<Sample, DatasetError> {
-    let linker = Linker::Ties(&Ties::new(labels, links));
-    let mut pools = vec![Pools::with_room(candidates, candidates, background); labels.len()];
+    let draw = Draw {
+        corpus,
+        linker: Linker::Ties(&Ties::new(labels, links)),
+        label_count: labels.len(),
+        seed: 0,
+        eligibility: Eligibility::default(),
+        barred_texts: &HashSet::new(),
+    };
+    let pool_sizes = PoolSizes {
+        positives: sizes.candidates / 2,
+        hosted: sizes.candidates,
+        background: sizes.background,
+    };
     progress.start(
         "Drawing articles",
         corpus.records(),
         Unit::Items("articles"),
     );
-    Draw {
-        corpus,
-        linker,
-        seed: 0,
-        skip_automated: false,
-        years: None,
-        barred_texts: &HashSet::new(),
-    }
-    .fill(&mut pools, progress)?;
+    let drawn = draw.run(pool_sizes, progress)?;
 
     let mut sample = Sample::default();
-    for (label, pools) in pools.into_iter().enumerate() {
-        let moved = pairs(corpus, pools.moved, label, candidates / 2);
-        sample.hosted.extend(
-            moved
-                .chain(pairs(corpus, pools.hosted, label, candidates))
-                .take(candidates),
-        );
+    for (label, pools) in drawn.pools.into_iter().enumerate() {
+        let moved = pairs(corpus, pools.moved, label);
+        let hosted = pairs(corpus, pools.hosted, label);
+        sample
+            .hosted
+            .extend(moved.chain(hosted).take(sizes.candidates));
         sample
             .background
-            .extend(pairs(corpus, pools.background, label, background));
+            .extend(pairs(corpus, pools.background, label));
     }
     Ok(sample)
+}
+
+fn pairs(corpus: &Corpus, articles: Reservoir, label: usize) -> impl Iterator<Item = Pair> {
+    articles
+        .into_sorted()
+        .into_iter()
+        .filter_map(move |article| corpus.pair(&article.source, article.record, label))
 }

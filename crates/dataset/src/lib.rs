@@ -1,5 +1,5 @@
 //! Chooses articles for labels from identifiers and headings alone: no text is read.
-//! [`select_candidates`] finds all of a label's candidates, and [`build_dataset`] samples its sets in polars.
+//! [`select_candidates`] finds all of a label's candidates, and [`build_dataset`] draws its sets, by joins in polars.
 //!
 //! ```no_run
 //! # use litlabel_store::{Corpus, HeadingLinks, Workspace};
@@ -13,32 +13,19 @@
 //! # }
 //! ```
 
+mod articles;
 mod build;
 mod candidates;
 mod card;
-mod frames;
+mod error;
 mod learning;
 mod links;
+mod recipe;
 mod sample;
 mod sets;
 
-pub use build::{Recipe, build_dataset};
+pub use build::build_dataset;
 pub use candidates::{Criteria, select_candidates};
-pub use learning::draw_training;
-
-/// A failure to choose articles.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant is")]
-pub enum DatasetError {
-    #[error(transparent)]
-    Store(#[from] litlabel_store::StoreError),
-
-    #[error("cannot join articles with their headings\n  {0}")]
-    Join(String),
-}
-
-impl From<polars::error::PolarsError> for DatasetError {
-    fn from(error: polars::error::PolarsError) -> Self {
-        Self::Join(error.to_string())
-    }
-}
+pub use error::DatasetError;
+pub use learning::{TrainingSizes, draw_training};
+pub use recipe::DatasetRecipe;

@@ -1,120 +1,151 @@
-//! What ties each article to each label, by joins on its headings.
+//! What ties each article to each label, by polars joins on its headings.
 
-use litlabel_core::Label;
+use std::{cmp::Reverse, collections::HashMap};
+
+use litlabel_core::{Label, Ui};
 use litlabel_store::{HeadingLinks, Tie};
-use polars::prelude::*;
+use polars::prelude::{DataFrame, DataFrameJoinOps, PolarsResult, df};
 
-use crate::{
-    DatasetError,
-    frames::{EXPLODE, keys, one_per_element},
-};
+use crate::articles::ArticleRow;
+
+/// Stands for the qualifier where a heading counts with any.
+const ANY_QUALIFIER: &str = "";
 
 /// An article, by its record, and a label, by its index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Link {
     pub record: u32,
     pub label: u32,
     pub tie: Tie,
 }
 
-/// Frames of `key` and `label`.
+/// Collects a frame of `key` (a UI or a name), `qualifier`, and a number that they belong to.
+#[derive(Default)]
+struct KeyColumns<'a> {
+    keys: Vec<&'a str>,
+    qualifiers: Vec<&'a str>,
+    owners: Vec<u32>,
+}
+
+impl<'a> KeyColumns<'a> {
+    fn push(&mut self, key: &'a str, qualifier: &'a str, owner: u32) {
+        self.keys.push(key);
+        self.qualifiers.push(qualifier);
+        self.owners.push(owner);
+    }
+
+    /// Adds a row for each way in which the corpus writes a UI. Translating these few, and not
+    /// every heading of every article, keeps the joins small.
+    fn push_spellings(&mut self, names: &Names<'a>, ui: &'a str, qualifier: &'a str, owner: u32) {
+        for name in names.get(ui).into_iter().flatten() {
+            self.push(name, qualifier, owner);
+        }
+        self.push(ui, qualifier, owner);
+    }
+
+    fn into_frame(self, owner_column: &str) -> PolarsResult<DataFrame> {
+        df!("key" => self.keys, "qualifier" => self.qualifiers, owner_column => self.owners)
+    }
+}
+
+/// The names that a corpus gives in place of each UI.
+type Names<'a> = HashMap<&'a str, Vec<&'a str>>;
+
+fn names_by_ui(links: &HashMap<String, Ui>) -> Names<'_> {
+    let mut names = Names::new();
+    for (name, ui) in links {
+        names.entry(ui.as_str()).or_default().push(name);
+    }
+    names
+}
+
+/// Frames of `key`, `qualifier` and `label`.
 pub(crate) struct Rules {
     hosts: DataFrame,
+    /// The supplementary records that a label was promoted from.
     records: DataFrame,
+    /// The labels themselves.
     own: DataFrame,
-    /// One frame per qualifier.
-    combinations: Vec<(String, DataFrame)>,
+    /// A host with a qualifier, which a label replaces.
+    combinations: DataFrame,
 }
 
 impl Rules {
-    pub fn new(labels: &[Label], links: &HeadingLinks) -> Result<Self, DatasetError> {
-        let numbered = || labels.iter().zip(0..);
-        let hosts =
-            || numbered().flat_map(|(label, n)| label.hosts.iter().map(move |host| (host, n)));
-        let records = numbered()
-            .flat_map(|(label, n)| label.records.iter().map(move |record| (record.as_str(), n)));
-        let qualifiers: std::collections::BTreeSet<_> = hosts()
-            .flat_map(|(host, _)| &host.replaced_qualifiers)
-            .collect();
-        let combinations = qualifiers.into_iter().map(|qualifier| {
-            let hosts = hosts().filter(|(host, _)| host.replaced_qualifiers.contains(qualifier));
-            Ok((
-                qualifier.clone(),
-                keys(
-                    hosts.map(|(host, n)| (host.ui.as_str(), n)),
-                    &links.headings,
-                )?,
-            ))
-        });
+    pub fn new(labels: &[Label], links: &HeadingLinks) -> PolarsResult<Self> {
+        let heading_names = names_by_ui(&links.headings);
+        let record_names = names_by_ui(&links.supplementary);
+        let mut hosts = KeyColumns::default();
+        let mut records = KeyColumns::default();
+        let mut own = KeyColumns::default();
+        let mut combinations = KeyColumns::default();
+        for (label, index) in labels.iter().zip(0..) {
+            own.push_spellings(&heading_names, &label.id, ANY_QUALIFIER, index);
+            for record in &label.records {
+                records.push_spellings(&record_names, record.as_str(), ANY_QUALIFIER, index);
+            }
+            for host in &label.hosts {
+                let ui = host.ui.as_str();
+                hosts.push_spellings(&heading_names, ui, ANY_QUALIFIER, index);
+                for qualifier in &host.replaced_qualifiers {
+                    combinations.push_spellings(&heading_names, ui, qualifier, index);
+                }
+            }
+        }
         Ok(Self {
-            hosts: keys(
-                hosts().map(|(host, n)| (host.ui.as_str(), n)),
-                &links.headings,
-            )?,
-            records: keys(records, &links.supplementary)?,
-            own: keys(
-                numbered().map(|(label, n)| (label.id.as_str(), n)),
-                &links.headings,
-            )?,
-            combinations: combinations.collect::<Result<_, DatasetError>>()?,
+            hosts: hosts.into_frame("label")?,
+            records: records.into_frame("label")?,
+            own: own.into_frame("label")?,
+            combinations: combinations.into_frame("label")?,
         })
     }
 
-    /// The columns that [`Self::apply`] reads.
-    pub fn columns(&self) -> &'static [&'static str] {
-        &["headings", "supplementary", "qualifiers"]
-            [..if self.combinations.is_empty() { 2 } else { 3 }]
-    }
-
-    /// One link for each article and label that have any tie, in order.
-    pub fn apply(&self, articles: &LazyFrame) -> Result<Vec<Link>, DatasetError> {
-        let headings = one_per_element(articles, "headings").collect()?.lazy();
-        let mut joins = vec![
-            (headings.clone(), &self.hosts, Tie::Host),
-            (
-                one_per_element(articles, "supplementary"),
-                &self.records,
-                Tie::Moved,
-            ),
-            (headings, &self.own, Tie::Label),
-        ];
-        if !self.combinations.is_empty() {
-            let indexed = articles.clone().filter(col("headings").is_not_null());
-            let lists = indexed.select([
-                col("record"),
-                col("headings").alias("key"),
-                col("qualifiers"),
-            ]);
-            let pairs = lists
-                .explode(cols(["key", "qualifiers"]), EXPLODE)
-                .explode(cols(["qualifiers"]), EXPLODE)
-                .collect()?;
-            for (qualifier, rule) in &self.combinations {
-                joins.push((
-                    pairs
-                        .clone()
-                        .lazy()
-                        .filter(col("qualifiers").eq(lit(qualifier.as_str()))),
-                    rule,
-                    Tie::Moved,
-                ));
+    /// The strongest link of each article and label that have any tie, in order.
+    pub fn apply(&self, articles: &[ArticleRow]) -> PolarsResult<Vec<Link>> {
+        let mut headings = KeyColumns::default();
+        let mut qualified = KeyColumns::default();
+        let mut records = KeyColumns::default();
+        for article in articles {
+            for heading in article.headings.iter().flatten() {
+                headings.push(heading, ANY_QUALIFIER, article.record);
+            }
+            for (heading, qualifiers) in article.headings.iter().flatten().zip(&article.qualifiers)
+            {
+                for qualifier in qualifiers {
+                    qualified.push(heading, qualifier, article.record);
+                }
+            }
+            for record in &article.supplementary {
+                records.push(record, ANY_QUALIFIER, article.record);
             }
         }
+        let headings = headings.into_frame("record")?;
+        let qualified = qualified.into_frame("record")?;
+        let records = records.into_frame("record")?;
 
-        let mut links = Vec::new();
-        for (keys, rule, tie) in joins {
-            let found = keys
-                .inner_join(rule.clone().lazy(), col("key"), col("key"))
-                .select([col("record"), col("label")])
-                .collect()?;
-            let pairs = found["record"]
-                .u32()?
-                .into_no_null_iter()
-                .zip(found["label"].u32()?.into_no_null_iter());
-            links.extend(pairs.map(|(record, label)| Link { record, label, tie }));
-        }
-        links.sort_unstable_by_key(|link| (link.record, link.label, std::cmp::Reverse(link.tie)));
+        let mut links = join(&headings, &self.hosts, &["key"], Tie::Host)?;
+        links.extend(join(&headings, &self.own, &["key"], Tie::Label)?);
+        links.extend(join(&records, &self.records, &["key"], Tie::Moved)?);
+        links.extend(join(
+            &qualified,
+            &self.combinations,
+            &["key", "qualifier"],
+            Tie::Moved,
+        )?);
+        links.sort_unstable_by_key(|link| (link.record, link.label, Reverse(link.tie)));
         links.dedup_by_key(|link| (link.record, link.label));
         Ok(links)
     }
+}
+
+fn join(articles: &DataFrame, rule: &DataFrame, on: &[&str], tie: Tie) -> PolarsResult<Vec<Link>> {
+    if articles.height() == 0 || rule.height() == 0 {
+        return Ok(Vec::new());
+    }
+    let joined = articles.inner_join(rule, on, on)?;
+    let records = joined["record"].u32()?.into_no_null_iter();
+    let labels = joined["label"].u32()?.into_no_null_iter();
+    let links = records
+        .zip(labels)
+        .map(|(record, label)| Link { record, label, tie });
+    Ok(links.collect())
 }

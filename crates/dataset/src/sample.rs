@@ -1,5 +1,7 @@
 //! Draws each label's pools from one period of a corpus, holding one part at a time.
-//! All labels rank articles alike, so they share most of their background.
+//!
+//! A draw shuffles the articles by a hash of their ids, and keeps the first. All labels shuffle
+//! alike, so they share most of their background.
 
 use std::{
     collections::{BinaryHeap, HashMap, HashSet},
@@ -7,17 +9,17 @@ use std::{
 };
 
 use litlabel_core::{DocId, Progress};
-use litlabel_store::{Corpus, CorpusPart, Tie, Ties};
-use polars::prelude::*;
+use litlabel_store::{Corpus, CorpusPart, StoreError, Tie, Ties};
 
 use crate::{
     DatasetError,
-    frames::live_articles,
+    articles::{ArticleRow, Eligibility},
     links::{Link, Rules},
 };
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Article {
+    /// Its place in the shuffle.
     rank: u64,
     pub doc_id: DocId,
     pub source: Rc<str>,
@@ -25,25 +27,34 @@ pub(crate) struct Article {
     pub text_hash: u64,
 }
 
-/// The lowest-ranked articles of those offered.
+/// The first articles in the shuffle, of those offered.
 #[derive(Clone)]
-pub(crate) struct Lowest {
+pub(crate) struct Reservoir {
     kept: BinaryHeap<Rc<Article>>,
-    room: usize,
+    capacity: usize,
 }
 
-impl Lowest {
+impl Reservoir {
+    fn new(capacity: usize) -> Self {
+        Self {
+            kept: BinaryHeap::new(),
+            capacity,
+        }
+    }
+
     /// Whether it was taken.
     fn offer(&mut self, article: &Rc<Article>) -> bool {
-        if self.kept.len() < self.room {
+        if self.kept.len() < self.capacity {
             self.kept.push(article.clone());
             return true;
         }
-        self.kept
-            .peek_mut()
-            .filter(|highest| *article < **highest)
-            .map(|mut highest| *highest = article.clone())
-            .is_some()
+        match self.kept.peek_mut() {
+            Some(mut last) if *article < *last => {
+                *last = article.clone();
+                true
+            }
+            _ => false,
+        }
     }
 
     pub fn into_sorted(self) -> Vec<Rc<Article>> {
@@ -51,27 +62,32 @@ impl Lowest {
     }
 }
 
+/// The most articles in each of a label's pools.
+#[derive(Clone, Copy)]
+pub(crate) struct PoolSizes {
+    /// For those that carry the label, and for those that NLM moves to it.
+    pub positives: usize,
+    pub hosted: usize,
+    pub background: usize,
+}
+
 /// One label's articles, by their strongest tie to it.
 #[derive(Clone)]
 pub(crate) struct Pools {
-    pub labelled: Lowest,
-    pub moved: Lowest,
-    pub hosted: Lowest,
-    pub background: Lowest,
+    pub labelled: Reservoir,
+    pub moved: Reservoir,
+    pub hosted: Reservoir,
+    /// They have no tie to it.
+    pub background: Reservoir,
 }
 
 impl Pools {
-    pub fn with_room(own: usize, hosted: usize, background: usize) -> Self {
-        let [labelled, moved, hosted, background] =
-            [own, own, hosted, background].map(|room| Lowest {
-                kept: BinaryHeap::new(),
-                room,
-            });
+    fn new(sizes: PoolSizes) -> Self {
         Self {
-            labelled,
-            moved,
-            hosted,
-            background,
+            labelled: Reservoir::new(sizes.positives),
+            moved: Reservoir::new(sizes.positives),
+            hosted: Reservoir::new(sizes.hosted),
+            background: Reservoir::new(sizes.background),
         }
     }
 }
@@ -85,136 +101,113 @@ pub(crate) enum Linker<'a> {
     Ties(&'a Ties),
 }
 
-/// Which articles may be drawn. They always have a text, and headings if any in the corpus has.
 pub(crate) struct Draw<'a> {
     pub corpus: &'a Corpus,
     pub linker: Linker<'a>,
+    pub label_count: usize,
     pub seed: u64,
-    pub skip_automated: bool,
-    /// The years of indexing or, where that is unknown, of publication. Without them, any article.
-    pub years: Option<std::ops::Range<i32>>,
+    pub eligibility: Eligibility,
+    /// The hashes of texts that may not be drawn.
     pub barred_texts: &'a HashSet<u64>,
 }
 
+pub(crate) struct Drawn {
+    /// By label.
+    pub pools: Vec<Pools>,
+    /// How many articles there were to draw from.
+    pub population: usize,
+}
+
 impl Draw<'_> {
-    /// Fills one [`Pools`] per label, and returns how many articles there were to draw from.
-    pub fn fill(
-        &self,
-        pools: &mut [Pools],
-        progress: &dyn Progress,
-    ) -> Result<usize, DatasetError> {
-        let mut total = 0;
+    pub fn run(&self, sizes: PoolSizes, progress: &dyn Progress) -> Result<Drawn, DatasetError> {
+        let mut pools = vec![Pools::new(sizes); self.label_count];
+        let mut population = 0;
         for part in self.corpus.parts() {
-            let frame = self.eligible(part)?;
-            let articles = self.ranked(&frame, part)?;
-            total += articles.len();
+            progress.check().map_err(StoreError::from)?;
+            let rows = self.eligibility.read(self.corpus, part)?;
+            let articles = self.shuffled(&rows, part);
+            population += articles.len();
             if !articles.is_empty() {
-                let by_record: HashMap<_, _> = articles
-                    .iter()
-                    .map(|article| (article.record, article))
-                    .collect();
-                let links = self.links(frame, part)?;
-                for (link, article) in links
-                    .iter()
-                    .filter_map(|link| Some((link, by_record.get(&link.record)?)))
-                {
-                    let pools = &mut pools[link.label as usize];
-                    match link.tie {
-                        Tie::Label => pools.labelled.offer(article),
-                        Tie::Moved => pools.moved.offer(article),
-                        Tie::Host => pools.hosted.offer(article),
-                        Tie::Narrower => false,
-                    };
-                }
-                let tied: HashSet<_> = links.iter().map(|link| (link.label, link.record)).collect();
-                for (pools, label) in pools.iter_mut().zip(0..) {
-                    // The articles are in order, so after the first refusal none would be taken.
-                    let mut untied = articles
-                        .iter()
-                        .filter(|article| !tied.contains(&(label, article.record)));
-                    untied.all(|article| pools.background.offer(article));
-                }
+                let links = self.links(&rows, part)?;
+                offer_tied(&articles, &links, &mut pools);
+                offer_background(&articles, &links, &mut pools);
             }
             progress.advance(part.part.rows);
         }
-        Ok(total)
+        Ok(Drawn { pools, population })
     }
 
-    fn links(&self, frame: DataFrame, part: &CorpusPart) -> Result<Vec<Link>, DatasetError> {
+    fn links(&self, rows: &[ArticleRow], part: &CorpusPart) -> Result<Vec<Link>, DatasetError> {
         let ties = match self.linker {
-            Linker::Joins(rules) => return rules.apply(&frame.lazy()),
+            Linker::Joins(rules) => return Ok(rules.apply(rows)?),
             Linker::Ties(ties) => ties,
         };
         let mut links = Vec::new();
         for document in self.corpus.indexing(part)? {
-            let link = |(label, tie)| Link {
-                record: document.record,
-                label: label as u32,
-                tie,
-            };
-            links.extend(ties.of(&document).into_iter().map(link));
+            for (label, tie) in ties.of(&document) {
+                links.push(Link {
+                    record: document.record,
+                    label: label as u32,
+                    tie,
+                });
+            }
         }
         Ok(links)
     }
 
-    fn eligible(&self, part: &CorpusPart) -> Result<DataFrame, DatasetError> {
-        let to_link = match self.linker {
-            Linker::Joins(rules) => rules.columns(),
-            Linker::Ties(_) => &["headings"],
-        };
-        let columns = [
-            &[
-                "doc_id",
-                "text_hash",
-                "year",
-                "indexed_year",
-                "indexing_method",
-            ],
-            to_link,
-        ]
-        .concat();
-        let year = || col("indexed_year").fill_null(col("year"));
-        let mut wanted = col("text_hash").is_not_null();
-        if self.years.is_some() || self.corpus.indexed() > 0 {
-            wanted = wanted.and(col("headings").is_not_null());
-        }
-        if let Some(years) = &self.years {
-            wanted = wanted
-                .and(year().gt_eq(lit(years.start)))
-                .and(year().lt(lit(years.end)));
-        }
-        if self.skip_automated {
-            wanted = wanted.and(col("indexing_method").neq_missing(lit("Automated")));
-        }
-        Ok(live_articles(self.corpus, part, &columns)?
-            .filter(wanted)
-            .collect()?)
-    }
-
-    fn ranked(
-        &self,
-        frame: &DataFrame,
-        part: &CorpusPart,
-    ) -> Result<Vec<Rc<Article>>, DatasetError> {
+    fn shuffled(&self, rows: &[ArticleRow], part: &CorpusPart) -> Vec<Rc<Article>> {
         let source = Rc::<str>::from(part.source.as_str());
-        let ids = frame["doc_id"].str()?.iter().flatten();
-        let rows = ids
-            .zip(frame["record"].u32()?.into_no_null_iter())
-            .zip(frame["text_hash"].u64()?.into_no_null_iter());
-        let articles = rows
-            .filter(|(_, hash)| !self.barred_texts.contains(hash))
-            .map(|((id, record), text_hash)| {
-                let doc_id = DocId::from(id);
-                Rc::new(Article {
-                    rank: doc_id.rank(self.seed),
-                    doc_id,
+        let mut articles = Vec::new();
+        for row in rows {
+            let Some(text_hash) = row.text_hash else {
+                continue;
+            };
+            if !self.barred_texts.contains(&text_hash) {
+                articles.push(Rc::new(Article {
+                    rank: row.doc_id.rank(self.seed),
+                    doc_id: row.doc_id.clone(),
                     source: source.clone(),
-                    record,
+                    record: row.record,
                     text_hash,
-                })
-            });
-        let mut articles: Vec<_> = articles.collect();
+                }));
+            }
+        }
         articles.sort_unstable();
-        Ok(articles)
+        articles
+    }
+}
+
+fn offer_tied(articles: &[Rc<Article>], links: &[Link], pools: &mut [Pools]) {
+    let by_record: HashMap<_, _> = articles
+        .iter()
+        .map(|article| (article.record, article))
+        .collect();
+    for link in links {
+        let Some(article) = by_record.get(&link.record) else {
+            continue;
+        };
+        let pools = &mut pools[link.label as usize];
+        let pool = match link.tie {
+            Tie::Label => &mut pools.labelled,
+            Tie::Moved => &mut pools.moved,
+            Tie::Host => &mut pools.hosted,
+            Tie::Narrower => continue,
+        };
+        pool.offer(article);
+    }
+}
+
+fn offer_background(articles: &[Rc<Article>], links: &[Link], pools: &mut [Pools]) {
+    let tied: HashSet<_> = links.iter().map(|link| (link.label, link.record)).collect();
+    for (pools, label) in pools.iter_mut().zip(0..) {
+        for article in articles {
+            if tied.contains(&(label, article.record)) {
+                continue;
+            }
+            // The articles are in order, so after the first refusal none would be taken.
+            if !pools.background.offer(article) {
+                break;
+            }
+        }
     }
 }

@@ -12,8 +12,9 @@ use litlabel_core::{Progress, Unit};
 use md5::{Digest, Md5};
 use reqwest::{
     blocking::Response,
-    header::{CONTENT_RANGE, ETAG, HeaderName, IF_RANGE, LAST_MODIFIED, RANGE},
+    header::{AsHeaderName, CONTENT_RANGE, ETAG, IF_RANGE, LAST_MODIFIED, RANGE},
 };
+use sha2::Sha256;
 
 use crate::{
     Address, Credentials, FetchError, Settings,
@@ -33,6 +34,12 @@ pub(crate) struct Download<'a> {
     pub from: Address,
     /// Its place in the folder of downloads.
     pub to: String,
+    /// What progress calls it.
+    pub title: String,
+    /// Its length, if that is known beforehand.
+    pub size: Option<u64>,
+    /// Its hash in hexadecimal, if that is known beforehand.
+    pub sha256: Option<String>,
     /// Whether the server publishes `<name>.md5`.
     pub has_md5: bool,
     pub credentials: Option<&'a Credentials>,
@@ -42,7 +49,10 @@ impl Download<'_> {
     pub fn new(from: Address, to: String) -> Self {
         Self {
             from,
+            title: to.clone(),
             to,
+            size: None,
+            sha256: None,
             has_md5: false,
             credentials: None,
         }
@@ -98,7 +108,7 @@ impl<'a> Fetcher<'a> {
                 result
             })?;
             partial
-                .check(md5.as_deref())
+                .check(download, md5.as_deref())
                 .or_else(|cause| partial.clear().and(Err(cause)))
         };
         // What an earlier run left may be the start of an older file, so a bad result gets a fresh try.
@@ -174,7 +184,7 @@ impl<'a> Fetcher<'a> {
         }
 
         self.progress.start(
-            &format!("Downloading {}", download.to),
+            &format!("Downloading {}", download.title),
             response.content_length().unwrap_or(0),
             Unit::Bytes,
         );
@@ -188,6 +198,7 @@ impl<'a> Fetcher<'a> {
                 .write_all(&buffer[..length])
                 .map_err(Cause::disk(&partial.path))?;
             self.progress.advance(length as u64);
+            self.progress.check()?;
         }
         match range
             .rsplit('/')
@@ -202,7 +213,7 @@ impl<'a> Fetcher<'a> {
     }
 }
 
-fn header(response: &Response, name: HeaderName) -> Option<&str> {
+pub(crate) fn header(response: &Response, name: impl AsHeaderName) -> Option<&str> {
     response.headers().get(name)?.to_str().ok()
 }
 
@@ -251,7 +262,7 @@ impl Partial {
         self.file.set_len(0).map_err(Cause::disk(&self.path))
     }
 
-    fn check(&self, md5: Option<&str>) -> Result<(), Cause> {
+    fn check(&self, download: &Download<'_>, md5: Option<&str>) -> Result<(), Cause> {
         let whole = || {
             (&self.file)
                 .rewind()
@@ -265,6 +276,19 @@ impl Partial {
             .map_err(Cause::disk(&self.path))?;
         if is_web_page(&start) {
             return Err(Cause::WebPage);
+        }
+        let length = self.length()?;
+        if let Some(size) = download.size.filter(|&size| size != length) {
+            return Err(Cause::Corrupt(format!("{length} of its {size} bytes came")));
+        }
+        if let Some(expected) = &download.sha256 {
+            let mut hasher = Sha256::new();
+            io::copy(&mut whole()?, &mut hasher).map_err(Cause::disk(&self.path))?;
+            if format!("{:x}", hasher.finalize()) != *expected {
+                return Err(Cause::Corrupt(
+                    "its SHA-256 is not the published one".into(),
+                ));
+            }
         }
         let problem = match (md5, self.extension.as_str()) {
             _ if start.is_empty() => Some("the file is empty".into()),

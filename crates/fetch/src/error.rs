@@ -2,9 +2,11 @@
 
 use std::{error::Error, io, path::Path, time::Duration};
 
+use litlabel_core::{Advice, Cancelled};
+
 /// A source that could not be fetched.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot fetch {what}\n  {}{}", .cause, .cause.help().map(|help| format!("\n  help: {help}")).unwrap_or_default())]
+#[error("cannot fetch {what}\n  {cause}")]
 pub struct FetchError {
     pub(crate) what: String,
     pub(crate) cause: Cause,
@@ -27,22 +29,11 @@ pub(crate) enum Cause {
     Passing(String, Option<Duration>),
     #[error("{0}")]
     Final(String),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
 impl Cause {
-    fn help(&self) -> Option<&'static str> {
-        match self {
-            Self::NotFound => Some("check the year or name, and the base URL if you set one"),
-            Self::WebPage | Self::Denied(_) => {
-                Some("this is usually a login or error page: check the URL and the credentials")
-            }
-            Self::Offline => Some("run the command once without `--offline`"),
-            Self::Corrupt(_) => Some("nothing was kept; try again later"),
-            Self::Passing(..) => Some("run the command again: it goes on where it stopped"),
-            Self::Final(_) => None,
-        }
-    }
-
     pub fn disk(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| Self::Final(format!("cannot use {}: {error}", path.display()))
     }
@@ -71,6 +62,21 @@ impl Cause {
 }
 
 impl FetchError {
+    /// The next step.
+    pub fn advice(&self) -> Option<Advice> {
+        let words = match self.cause {
+            Cause::Offline => return Some(Advice::GoOnline),
+            Cause::Final(_) | Cause::Cancelled(_) => return None,
+            Cause::NotFound => "check the year or name, and the base URL if you set one",
+            Cause::WebPage | Cause::Denied(_) => {
+                "this is usually a login or error page: check the URL and the credentials"
+            }
+            Cause::Corrupt(_) => "nothing was kept; try again later",
+            Cause::Passing(..) => "try again: the download goes on where it stopped",
+        };
+        Some(Advice::General(words))
+    }
+
     /// Whether the server has no such file, which some answer with a web page.
     pub(crate) fn is_absence(&self) -> bool {
         matches!(self.cause, Cause::NotFound | Cause::WebPage)

@@ -58,6 +58,8 @@ pub struct Credentials {
     pub password: Option<String>,
     /// A `Cookie` header, copied from a browser that is logged in.
     pub cookie: Option<String>,
+    /// For HTTP's bearer authentication.
+    pub token: Option<String>,
 }
 
 impl Credentials {
@@ -65,9 +67,13 @@ impl Credentials {
         if let Some(user) = &self.user {
             request = request.basic_auth(user, self.password.as_ref());
         }
-        self.cookie
-            .iter()
-            .fold(request, |request, cookie| request.header(COOKIE, cookie))
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token);
+        }
+        if let Some(cookie) = &self.cookie {
+            request = request.header(COOKIE, cookie);
+        }
+        request
     }
 }
 
@@ -151,39 +157,29 @@ impl Http {
         })
     }
 
-    /// One try. A reply is returned if its status is a success, or 416, which a resumed download handles.
+    /// One try, which fails unless [`check_status`] accepts the reply.
     pub fn send(&self, request: RequestBuilder) -> Result<Response, Cause> {
+        check_status(self.dispatch(request)?)
+    }
+
+    /// One try, whatever the reply's status.
+    pub fn dispatch(&self, request: RequestBuilder) -> Result<Response, Cause> {
         if self.settings.offline {
             return Err(Cause::Offline);
         }
-        sleep(self.last_request.get().map_or(Duration::ZERO, |last| {
-            self.interval.saturating_sub(last.elapsed())
-        }));
-        self.last_request.set(Some(Instant::now()));
-        let response = request.send().map_err(|error| match error {
-            error if error.is_builder() => {
-                Cause::Final("a credential holds characters that HTTP does not allow".into())
-            }
-            error if error.is_redirect() => Cause::Final("the server redirects without end".into()),
-            error => Cause::connection(&error.without_url()),
-        })?;
-        let status = response.status();
-        match status.as_u16() {
-            200..300 | 416 => Ok(response),
-            404 | 410 => Err(Cause::NotFound),
-            code @ (401 | 403) => Err(Cause::Denied(code)),
-            429 | 500..600 => {
-                let seconds = response
-                    .headers()
-                    .get(RETRY_AFTER)
-                    .and_then(|value| value.to_str().ok()?.parse().ok());
-                Err(Cause::Passing(
-                    format!("the server answered {status}"),
-                    seconds.map(Duration::from_secs),
-                ))
-            }
-            _ => Err(Cause::Final(format!("the server answered {status}"))),
+        if let Some(last) = self.last_request.get() {
+            sleep(self.interval.saturating_sub(last.elapsed()));
         }
+        self.last_request.set(Some(Instant::now()));
+        request.send().map_err(|error| {
+            if error.is_builder() {
+                Cause::Final("a credential holds characters that HTTP does not allow".into())
+            } else if error.is_redirect() {
+                Cause::Final("the server redirects without end".into())
+            } else {
+                Cause::connection(&error.without_url())
+            }
+        })
     }
 
     /// One try for a reply that is text.
@@ -223,6 +219,23 @@ impl Http {
                 other => return other,
             }
         }
+    }
+}
+
+/// Accepts a success, and 416 (range not satisfiable), which a resumed download handles.
+pub(crate) fn check_status(response: Response) -> Result<Response, Cause> {
+    let status = response.status();
+    let problem = format!("the server answered {status}");
+    match status.as_u16() {
+        200..300 | 416 => Ok(response),
+        404 | 410 => Err(Cause::NotFound),
+        code @ (401 | 403) => Err(Cause::Denied(code)),
+        429 | 500..600 => {
+            let retry_after = response.headers().get(RETRY_AFTER);
+            let seconds = retry_after.and_then(|value| value.to_str().ok()?.parse().ok());
+            Err(Cause::Passing(problem, seconds.map(Duration::from_secs)))
+        }
+        _ => Err(Cause::Final(problem)),
     }
 }
 
