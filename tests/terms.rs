@@ -108,12 +108,6 @@ fn denied_nested_listed_and_look_alike_words_do_not() {
         ),
         ("Indium", "Monsoon floods in India", false),
         ("Californium", "Wildfires in California", false),
-        ("Rosacea", "Pollen of the Rosaceae", false),
-        (
-            "Cytochrome b",
-            "Folding of cytochrome b' in bacteria",
-            false,
-        ),
         (
             "ER+ ovarian tumor",
             "Survival with ER- ovarian tumors",

@@ -9,6 +9,12 @@ use crate::{Descriptor, Document, Ui};
 pub struct Label {
     /// The descriptor's UI for MeSH, else the label's own name.
     pub id: String,
+    /// [`Self::MESH`], or the name of the user's vocabulary. No method reads it.
+    #[serde(skip)]
+    pub vocabulary: Option<String>,
+    /// The user's identifier for it, which outlasts a change of name. No method reads it.
+    #[serde(skip)]
+    pub own_id: Option<String>,
     /// The preferred name.
     pub name: String,
     /// The scope note or definition.
@@ -31,11 +37,14 @@ pub struct Label {
     pub narrower: Vec<Relative>,
     /// The descriptors that share a parent with it.
     pub siblings: Vec<Relative>,
-    /// Other labels' and descriptors' terms that hold one of its own. Inside them, its term means something else.
+    /// Other labels' and descriptors' terms that hold one of its own, or read like one that is
+    /// inverted. There, its term means something else.
     pub longer_terms: Vec<String>,
 }
 
 impl Label {
+    /// The vocabulary of every descriptor.
+    pub const MESH: &str = "MeSH";
     /// The branch of MeSH's tree that says what an article is, and not what it is about.
     pub const PUBLICATION_TYPES: char = 'V';
 
@@ -97,6 +106,7 @@ impl From<&Descriptor> for Label {
     fn from(descriptor: &Descriptor) -> Self {
         Self {
             id: descriptor.ui.to_string(),
+            vocabulary: Some(Self::MESH.into()),
             name: descriptor.name.clone(),
             definition: descriptor.scope_note.clone(),
             terms: descriptor.terms.clone(),
@@ -128,6 +138,7 @@ impl From<OwnLabel> for Label {
         };
         Self {
             id: own.name.clone(),
+            own_id: own.id,
             terms: [own.name.clone()].into_iter().chain(own.synonyms).collect(),
             name: own.name,
             definition: own.definition,
