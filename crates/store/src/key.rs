@@ -2,10 +2,13 @@
 
 use std::{fmt, path::PathBuf};
 
-use litlabel_core::Release;
+use litlabel_core::{Advice, Release};
 use serde::{Deserialize, Serialize};
 
 use crate::Fingerprint;
+
+const LONGEST_FOLDER_NAME: usize = 80;
+const FOLDER_HASH_DIGITS: usize = 12;
 
 /// Names one artifact in a workspace.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -69,6 +72,11 @@ impl Kind {
         Self::Verdicts,
     ];
 
+    /// Whether its artifacts only save time: a job that needs them makes them again.
+    pub(crate) fn is_cache(self) -> bool {
+        matches!(self, Self::Sentences | Self::Phrases | Self::Candidates)
+    }
+
     pub(crate) fn folder(self) -> &'static str {
         match self {
             Self::Mesh => "mesh",
@@ -118,6 +126,24 @@ impl Key {
         }
     }
 
+    /// The name of a corpus, a vocabulary, a dataset or a run.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Corpus(name) | Self::Vocabulary(name) | Self::Dataset(name) | Self::Run(name) => {
+                Some(name)
+            }
+            _ => None,
+        }
+    }
+
+    /// The release, if this names one of MeSH.
+    pub fn mesh_release(&self) -> Option<Release> {
+        match self {
+            Self::Mesh(release) => Some(*release),
+            _ => None,
+        }
+    }
+
     /// The values of [`Kind::columns`].
     pub(crate) fn names(&self) -> Vec<String> {
         match self {
@@ -146,26 +172,26 @@ impl Key {
                 '-'
             }
         };
-        let mut folder: String = joined.chars().map(safe).take(80).collect();
+        let mut folder: String = joined.chars().map(safe).take(LONGEST_FOLDER_NAME).collect();
         if folder != joined || folder.is_empty() {
-            folder = format!("{folder}.{}", &Fingerprint::of(&names).as_str()[..12]);
+            let hash = Fingerprint::of(&names);
+            folder = format!("{folder}.{}", &hash.as_str()[..FOLDER_HASH_DIGITS]);
         }
         PathBuf::from(self.kind().folder()).join(folder)
     }
 
-    pub(crate) fn how_to_make(&self) -> String {
+    /// What to do when the artifact is missing.
+    pub(crate) fn how_to_make(&self) -> Advice {
         match self {
-            Self::Mesh(year) => format!("import it with `litlabel import mesh --release {year} desc{year}.gz`"),
-            Self::Diff(year) => format!("run `litlabel diff {} {year}`", year.0 - 1),
-            Self::Corpus(_) | Self::Headings(_) => {
-                "choose one with `--corpus NAME`, or import articles with `litlabel import articles FILE`".into()
-            }
-            Self::Vocabulary(_) => "import one with `litlabel import labels FILE --name NAME`".into(),
-            Self::Dataset(_) => "make one with `litlabel dataset YEAR`".into(),
-            Self::Verdicts(_) => "begin with `litlabel review export`".into(),
-            Self::Sentences { .. } => "run `litlabel embed`".into(),
-            Self::Candidates { .. } | Self::Phrases(_) => "run `litlabel backfill YEAR`".into(),
-            Self::Run(_) => "choose one with `--run NAME`, or make one with `litlabel backfill YEAR`".into(),
+            Self::Mesh(release) => Advice::ImportMesh(Some(*release)),
+            Self::Diff(release) => Advice::CompareReleases(*release),
+            Self::Corpus(_) | Self::Headings(_) => Advice::ImportArticles,
+            Self::Vocabulary(_) => Advice::ImportLabels,
+            Self::Dataset(_) => Advice::DrawDataset(None),
+            Self::Verdicts(_) => Advice::StartReview,
+            Self::Sentences { .. } => Advice::Embed,
+            Self::Candidates { .. } | Self::Phrases(_) => Advice::Backfill,
+            Self::Run(_) => Advice::ChooseRun,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The workspace: where every stage finds its input and leaves its result.
 //!
-//! A stage's result is an [`Artifact`]: a folder of Parquet parts and one manifest that lists them,
-//! in [`Shard`]s. A stage fills a [`Draft`] and publishes it by renaming the manifest into place, so
-//! all its tables change at once or not at all.
+//! A stage's result is an [`Artifact`]: a folder of Parquet files, called parts, and one manifest
+//! that lists them in [`Shard`]s. A stage fills a [`Draft`] and publishes it by renaming the
+//! manifest into place, so all its tables change at once or not at all.
 //!
 //! ```
 //! use litlabel_core::Document;
@@ -17,50 +17,72 @@
 //! assert_eq!(corpus.rows::<Document>()?[0].doc_id.as_str(), "17");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `disk`, `parquet_io` | files that survive a crash, and rows as Parquet |
+//! | `tables` | the row type of every table |
+//! | `workspace` | artifacts, locks, drafts and the migration from older formats |
+//! | `articles`, `vectors`, `results` | corpora, embeddings, and runs with their verdicts |
 
-mod artifact;
-mod corpus;
-mod dataset;
-mod draft;
-mod embeddings;
+mod articles;
+mod disk;
 mod error;
-mod files;
-mod hiding;
+mod fingerprint;
 mod key;
-mod manifest;
-mod pairs;
 mod parquet_io;
-mod run;
-pub mod seeds;
+mod results;
 mod tables;
-mod task;
-mod ties;
-mod upkeep;
-mod vector_cache;
-mod verdicts;
+mod vectors;
 mod workspace;
 
-pub use artifact::{Artifact, Outcome};
-pub use corpus::{Corpus, CorpusPart, HeadingLinks};
-pub use dataset::{Dataset, FlatExample};
-pub use draft::{Draft, PartWriter, ShardWriter};
-pub use embeddings::{EmbeddedSentences, Embeddings};
-pub use error::StoreError;
-pub use hiding::Hiding;
-pub use key::{Key, Kind};
-pub use manifest::{Counts, FORMAT_VERSION, Fingerprint, Part, Shard, Source, Summary};
-pub use pairs::{Pair, Pairs, Sample};
-pub use parquet_io::{ParquetWriter, column_names, read_parquet, write_parquet};
-pub use run::{HIDDEN_FROM, Prediction, Run};
-pub use tables::{
-    BackgroundScore, Candidate, DatasetCard, DatasetSet, Epoch, EvidenceKind, Fitted, GoldLabel,
-    HeadingLink, HeadingUse, LabelKind, Metric, Remark, Score, Superseded, Table, TableInfo,
-    Threshold, Unscored, Verdict, catalog,
+pub use articles::{
+    corpus::{Corpus, CorpusPart},
+    dataset::{Dataset, FlatExample},
+    heading_links::HeadingLinks,
+    hiding::Hiding,
+    pairs::{Pair, PairedArticle, PairedRecord, Pairs, Sample},
+    ties::{Tie, Ties},
 };
-pub use task::Task;
-pub use ties::{Tie, Ties};
-pub use verdicts::Verdicts;
-pub use workspace::Workspace;
+pub use disk::json::FORMAT_VERSION;
+pub use error::StoreError;
+pub use fingerprint::Fingerprint;
+pub use key::{Key, Kind};
+pub use parquet_io::{
+    outside::{ParquetWriter, read_parquet, write_parquet},
+    schema::column_names,
+};
+pub use results::{
+    run::{HIDDEN_FROM, LEARNT_VERDICTS, Prediction, Run},
+    seeds,
+    verdict_log::{ChangeSummary, VerdictLog},
+    verdicts::Verdicts,
+};
+pub use tables::{
+    catalog::{TableInfo, catalog},
+    corpus::{Candidate, HeadingLink, HeadingUse, Superseded},
+    dataset::{DatasetCard, DatasetSet},
+    run::{
+        BackgroundScore, Embedded, Epoch, EvidenceKind, Fitted, GoldLabel, LabelKind, Metric,
+        Remark, Score, Threshold, Unscored,
+    },
+    table::Table,
+    verdicts::{LabelIdentity, Verdict, VerdictEvent},
+};
+pub use vectors::{
+    cache::EmbeddingCounts, embeddings::Embeddings, sentences::EmbeddedSentences,
+};
+pub use workspace::{
+    artifact::{Artifact, Outcome},
+    counts::Counts,
+    draft::Draft,
+    lookup::Workspace,
+    manifest::{Part, Provenance, Shard, Source, Summary},
+    open::WhenBusy,
+    shard_writer::{PartWriter, ShardWriter},
+    task::Task,
+    upkeep::SpareFile,
+};
 
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,254 @@
+//! A corpus as the stages after import see it: live articles, one part at a time.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
+
+use litlabel_core::{DocId, Document};
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::hiding::Hiding;
+use crate::{
+    error::StoreError,
+    fingerprint::Fingerprint,
+    key::Key,
+    tables::{corpus::Superseded, table::Table},
+    workspace::{
+        artifact::Artifact, lookup::Workspace, manifest::Part, part_reader::read_groups_with,
+    },
+};
+
+/// An imported corpus.
+#[derive(Clone, Debug)]
+pub struct Corpus {
+    name: String,
+    artifact: Artifact,
+    parts: Vec<CorpusPart>,
+    hiding: Option<Hiding>,
+}
+
+/// The columns of a [`Document`] that say how it was indexed.
+#[derive(Deserialize)]
+struct Indexing {
+    record: u32,
+    doc_id: DocId,
+    year: Option<i32>,
+    indexed_year: Option<i32>,
+    headings: Option<Vec<String>>,
+    qualifiers: Vec<Vec<String>>,
+    supplementary: Vec<String>,
+    publication_types: Option<Vec<String>>,
+}
+
+/// The columns of a [`Document`] that say which it is.
+#[derive(Deserialize)]
+struct Identity {
+    record: u32,
+    doc_id: DocId,
+}
+
+impl From<Indexing> for Document {
+    fn from(row: Indexing) -> Self {
+        Self {
+            record: row.record,
+            year: row.year,
+            indexed_year: row.indexed_year,
+            headings: row.headings,
+            qualifiers: row.qualifiers,
+            supplementary: row.supplementary,
+            publication_types: row.publication_types,
+            ..Self::new(row.doc_id)
+        }
+    }
+}
+
+/// Consecutive records of one imported file: the unit of work, whatever the number of workers.
+#[derive(Clone, Debug)]
+pub struct CorpusPart {
+    /// The name of its corpus.
+    pub corpus: String,
+    /// The Parquet file.
+    pub part: Part,
+    /// See [`Document::source`].
+    pub source: String,
+    /// The numbers of its records.
+    pub records: Range<u32>,
+    /// The records in it that are not live, in order.
+    pub superseded: Vec<u32>,
+}
+
+impl CorpusPart {
+    /// Names the part for as long as the corpus holds it. Later stages' shards refer to it by this.
+    pub fn id(&self) -> &str {
+        &self.part.checksum
+    }
+
+    /// Changes when the part's live articles do.
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(&(self.id(), &self.superseded))
+    }
+
+    /// Its live records, in order.
+    pub fn live_records(&self) -> impl Iterator<Item = u32> {
+        self.records.clone().filter(|&record| self.is_live(record))
+    }
+
+    /// Whether a record of this part is live.
+    pub fn is_live(&self, record: u32) -> bool {
+        self.superseded.binary_search(&record).is_err()
+    }
+}
+
+impl Corpus {
+    /// Opens the corpus of that name.
+    pub fn open(workspace: &Workspace, name: &str) -> Result<Self, StoreError> {
+        let artifact = workspace.get(&Key::Corpus(name.into()))?;
+        let mut superseded = HashMap::<String, Vec<u32>>::new();
+        for part in artifact.parts(Superseded::NAME) {
+            for row in artifact.read::<Superseded>(part)? {
+                superseded.entry(row.source).or_default().push(row.record);
+            }
+        }
+        let mut parts = Vec::new();
+        for shard in artifact.shards() {
+            let mut records = superseded.remove(shard.key.as_str()).unwrap_or_default();
+            records.sort_unstable();
+            // A file's articles are numbered from 0 without gaps, across its parts.
+            let mut end = 0;
+            for part in shard.parts_of(Document::NAME) {
+                let start = end;
+                end += part.rows as u32;
+                let superseded = records
+                    .drain(..records.partition_point(|&record| record < end))
+                    .collect();
+                parts.push(CorpusPart {
+                    corpus: name.into(),
+                    part: part.clone(),
+                    source: shard.key.as_str().into(),
+                    records: start..end,
+                    superseded,
+                });
+            }
+        }
+        Ok(Self {
+            name: name.into(),
+            artifact,
+            parts,
+            hiding: None,
+        })
+    }
+
+    /// The corpus as a backtest sees it: without the hidden descriptors, and without the articles that have no
+    /// headings and so no gold.
+    pub fn with_hiding(self, hiding: Hiding) -> Self {
+        Self {
+            hiding: Some(hiding),
+            ..self
+        }
+    }
+
+    /// What is hidden from its readers.
+    pub fn hiding(&self) -> Option<&Hiding> {
+        self.hiding.as_ref()
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its tables.
+    pub fn artifact(&self) -> &Artifact {
+        &self.artifact
+    }
+
+    /// Its parts, in the order of import.
+    pub fn parts(&self) -> &[CorpusPart] {
+        &self.parts
+    }
+
+    /// The number of records in all parts, live or not.
+    pub fn records(&self) -> u64 {
+        self.parts.iter().map(|part| part.part.rows).sum()
+    }
+
+    /// The number of live articles.
+    pub fn live(&self) -> u64 {
+        self.artifact.counts().get("live")
+    }
+
+    /// The number of live articles that have MeSH headings.
+    pub fn indexed(&self) -> u64 {
+        self.artifact.counts().get("live_indexed")
+    }
+
+    /// A part's live articles, in the order of their records.
+    pub fn documents(&self, part: &CorpusPart) -> Result<Vec<Document>, StoreError> {
+        Ok(self.visible(part, self.artifact.read(&part.part)?))
+    }
+
+    /// The same articles with their ids, years and indexing alone, which is far quicker to read.
+    pub fn indexing(&self, part: &CorpusPart) -> Result<Vec<Document>, StoreError> {
+        let rows = self.artifact.read::<Indexing>(&part.part)?;
+        Ok(self.visible(part, rows.into_iter().map(Document::from).collect()))
+    }
+
+    /// The ids of a part's live articles, in the order of their records.
+    pub fn doc_ids(&self, part: &CorpusPart) -> Result<Vec<DocId>, StoreError> {
+        let mut rows = self.artifact.read::<Identity>(&part.part)?;
+        rows.retain(|row| part.is_live(row.record));
+        Ok(rows.into_iter().map(|row| row.doc_id).collect())
+    }
+
+    /// A part's live articles that have these ids. Only their neighbours in the file are decoded.
+    pub fn documents_among(
+        &self,
+        part: &CorpusPart,
+        doc_ids: &BTreeSet<DocId>,
+    ) -> Result<Vec<Document>, StoreError> {
+        let mut documents: Vec<Document> =
+            read_groups_with(&self.artifact.folder, &part.part, doc_ids)?;
+        documents.retain(|document| doc_ids.contains(&document.doc_id));
+        Ok(self.visible(part, documents))
+    }
+
+    /// The live articles that have these ids, in the corpus's order.
+    pub fn articles(&self, doc_ids: &BTreeSet<DocId>) -> Result<Vec<Document>, StoreError> {
+        let by_part = self
+            .parts
+            .par_iter()
+            .map(|part| self.documents_among(part, doc_ids))
+            .collect::<Result<Vec<_>, _>>()?;
+        Ok(by_part.into_iter().flatten().collect())
+    }
+
+    /// Those of these ids that a live article has.
+    pub fn live_among(&self, doc_ids: &BTreeSet<DocId>) -> Result<BTreeSet<DocId>, StoreError> {
+        let mut live = BTreeSet::new();
+        if doc_ids.is_empty() {
+            return Ok(live);
+        }
+        for part in &self.parts {
+            for row in read_groups_with::<Identity>(&self.artifact.folder, &part.part, doc_ids)? {
+                if part.is_live(row.record) && doc_ids.contains(&row.doc_id) {
+                    live.insert(row.doc_id);
+                }
+            }
+        }
+        Ok(live)
+    }
+
+    fn visible(&self, part: &CorpusPart, mut documents: Vec<Document>) -> Vec<Document> {
+        documents.retain(|document| part.is_live(document.record));
+        if let Some(hiding) = &self.hiding {
+            documents.retain(|document| document.headings.is_some());
+            for document in &mut documents {
+                hiding.apply(document);
+            }
+        }
+        documents
+    }
+}
+

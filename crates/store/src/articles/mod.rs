@@ -1,0 +1,8 @@
+//! Stored articles, and the ways in which they are chosen for labels.
+
+pub mod corpus;
+pub mod dataset;
+pub mod heading_links;
+pub mod hiding;
+pub mod pairs;
+pub mod ties;

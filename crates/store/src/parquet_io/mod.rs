@@ -1,0 +1,7 @@
+//! Between typed rows, Arrow batches and Parquet.
+
+pub mod blocks;
+pub mod outside;
+pub mod read;
+pub mod schema;
+pub mod write;

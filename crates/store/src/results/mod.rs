@@ -1,0 +1,6 @@
+//! What methods have predicted, and what curators have decided.
+
+pub mod run;
+pub mod seeds;
+pub mod verdict_log;
+pub mod verdicts;
