@@ -1,6 +1,11 @@
 //! Why a download failed. No message holds a key, a password or a URL's query.
 
-use std::{error::Error, io, path::Path, time::Duration};
+use std::{
+    error::Error,
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use litlabel_core::{Advice, Cancelled};
 
@@ -8,10 +13,40 @@ use litlabel_core::{Advice, Cancelled};
 #[derive(Debug, thiserror::Error)]
 #[error("cannot fetch {what}\n  {cause}")]
 pub struct FetchError {
-    pub(crate) what: String,
+    what: String,
     pub(crate) cause: Cause,
 }
 
+impl FetchError {
+    /// The next step.
+    pub fn advice(&self) -> Option<Advice> {
+        let words = match self.cause {
+            Cause::Offline => return Some(Advice::GoOnline),
+            Cause::Permanent(_) | Cause::Disk { .. } | Cause::Cancelled(_) => return None,
+            Cause::NotFound => "check the year or name, and the base URL if you set one",
+            Cause::WebPage | Cause::Denied(_) => {
+                "this is usually a login or error page: check the URL and the credentials"
+            }
+            Cause::Corrupt(_) => "nothing was kept; try again later",
+            Cause::Transient { .. } => "try again: the download goes on where it stopped",
+            Cause::NotAListing => "the server may be under maintenance; try again later",
+            Cause::NewerUpdates { .. } => {
+                "fetch the new baseline once it is there, and import it as a new corpus"
+            }
+            Cause::MissingCitations(_) => {
+                "try again later; if PubMed has withdrawn them, refresh the search"
+            }
+        };
+        Some(Advice::General(words))
+    }
+
+    /// Whether the caller stopped the work.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self.cause, Cause::Cancelled(_))
+    }
+}
+
+/// What went wrong, without the name of what was being fetched.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
     #[error("the server has no such file")]
@@ -22,63 +57,68 @@ pub(crate) enum Cause {
     Denied(u16),
     #[error("it is not among the downloads, and the network is not to be used")]
     Offline,
+    /// A file came, but failed a check.
     #[error("{0}")]
     Corrupt(String),
-    /// Worth another try, perhaps after the wait that the server asked for.
+    /// Another try may succeed.
+    #[error("{problem}")]
+    Transient {
+        problem: String,
+        /// The wait that the server asked for.
+        retry_after: Option<Duration>,
+    },
+    /// Another try would fail in the same way.
     #[error("{0}")]
-    Passing(String, Option<Duration>),
-    #[error("{0}")]
-    Final(String),
+    Permanent(String),
+    #[error("the server sent a web page in place of the list of files")]
+    NotAListing,
+    #[error(
+        "the updates belong to the baseline of {updates_year}, and cannot go on that of {baseline_year}"
+    )]
+    NewerUpdates {
+        baseline_year: u32,
+        updates_year: u32,
+    },
+    /// The PMIDs are separated by commas.
+    #[error("the server does not send the citations with these PMIDs: {0}")]
+    MissingCitations(String),
+    #[error("cannot use {}: {error}", path.display())]
+    Disk { path: PathBuf, error: io::Error },
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
 
 impl Cause {
-    pub fn disk(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |error| Self::Final(format!("cannot use {}: {error}", path.display()))
+    pub fn transient(problem: impl Into<String>) -> Self {
+        Self::Transient {
+            problem: problem.into(),
+            retry_after: None,
+        }
     }
 
-    pub fn fetching(self, what: impl ToString) -> FetchError {
+    /// Converts the error of an operation on this path, for use with `map_err`.
+    pub fn disk(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::Disk {
+            path: path.into(),
+            error,
+        }
+    }
+
+    /// Describes a connection's failure by its root cause, since the layers above name the URL.
+    pub fn connection(error: &(dyn Error + 'static)) -> Self {
+        let mut root = error;
+        while let Some(source) = root.source() {
+            root = source;
+        }
+        let text = root.to_string();
+        let without_url = text.split(" for url ").next().unwrap_or_default();
+        Self::transient(format!("the connection failed: {without_url}"))
+    }
+
+    pub fn while_fetching(self, what: impl ToString) -> FetchError {
         FetchError {
             what: what.to_string(),
             cause: self,
         }
-    }
-
-    /// A connection's failure, by its root cause: the layers above it would name the URL.
-    pub fn connection(error: &(dyn Error + 'static)) -> Self {
-        let root = std::iter::successors(Some(error), |&error| error.source())
-            .last()
-            .unwrap_or(error);
-        let text = root.to_string();
-        Self::Passing(
-            format!(
-                "the connection failed: {}",
-                text.split(" for url ").next().unwrap_or_default()
-            ),
-            None,
-        )
-    }
-}
-
-impl FetchError {
-    /// The next step.
-    pub fn advice(&self) -> Option<Advice> {
-        let words = match self.cause {
-            Cause::Offline => return Some(Advice::GoOnline),
-            Cause::Final(_) | Cause::Cancelled(_) => return None,
-            Cause::NotFound => "check the year or name, and the base URL if you set one",
-            Cause::WebPage | Cause::Denied(_) => {
-                "this is usually a login or error page: check the URL and the credentials"
-            }
-            Cause::Corrupt(_) => "nothing was kept; try again later",
-            Cause::Passing(..) => "try again: the download goes on where it stopped",
-        };
-        Some(Advice::General(words))
-    }
-
-    /// Whether the server has no such file, which some answer with a web page.
-    pub(crate) fn is_absence(&self) -> bool {
-        matches!(self.cause, Cause::NotFound | Cause::WebPage)
     }
 }

@@ -13,16 +13,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod address;
+mod backoff;
+mod credentials;
 mod download;
 mod error;
 mod eutils;
+mod files;
 mod http;
 mod hub;
+mod settings;
 mod sources;
+#[cfg(test)]
+mod tests;
 
+pub use address::Address;
+pub use credentials::Credentials;
 pub use download::Fetcher;
 pub use error::FetchError;
 pub use eutils::{EUTILS_URL, Eutils, Found, Search, release_searches};
-pub use http::{Address, Credentials, Settings};
 pub use hub::{Hub, HubError};
+pub use settings::Settings;
 pub use sources::{HOC_URL, LITCOVID_URL, MESH_URL, PUBMED_URL, PubmedFiles, SETN_URL};

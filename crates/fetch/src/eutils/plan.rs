@@ -1,59 +1,69 @@
-//! The searches that stand in for the whole baseline, for one release.
+//! The searches that can replace the whole baseline, for one release.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use litlabel_core::{Label, Release};
 
-/// Background is taken from each of this many years before the release, so that it is not one week's.
-const BACKGROUND_YEARS: i32 = 10;
+use super::search::{ALL_YEARS, Search};
 
-/// One question to PubMed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Search {
-    /// In PubMed's query language.
-    pub term: String,
-    /// The first and last year in which the citations entered PubMed.
-    pub years: Option<(i32, i32)>,
-    /// Take only this many, the most recent.
-    pub limit: Option<usize>,
-    /// Whether a phrase that PubMed does not know means no hits, as for a descriptor not yet in use.
-    pub may_be_unknown: bool,
+/// The articles that belong to no label, the background, are drawn from all that are indexed.
+const BACKGROUND_TERM: &str = "medline[sb]";
+/// A search gives its most recent hits. So that the background is not one week's, a share of it is
+/// taken from each of this many years before the release.
+const BACKGROUND_YEARS: i32 = 10;
+/// The size of the background in each period, if there is no limit.
+const DEFAULT_BACKGROUND: usize = 3000;
+/// A dataset at 1:3 needs this many negative examples for each positive one.
+const NEGATIVES_PER_POSITIVE: usize = 3;
+
+/// Searches for each label's own articles, for its hosts' articles from before and since the
+/// release, and for background from both periods.
+///
+/// `limit` holds for each label, and for each host before the release. The other searches supply
+/// negative examples, and get three times as many.
+pub fn release_searches(release: Release, labels: &[Label], limit: Option<usize>) -> Vec<Search> {
+    let before = *ALL_YEARS.start()..=release.0 - 1;
+    let since = release.0..=*ALL_YEARS.end();
+    let negatives_limit = limit.map(|limit| limit.saturating_mul(NEGATIVES_PER_POSITIVE));
+    let mut searches = Vec::new();
+
+    for label in labels {
+        searches.push(heading_search(&label.name, None, limit));
+    }
+
+    let hosts = labels.iter().flat_map(|label| &label.hosts);
+    let host_names: BTreeSet<_> = hosts.map(|host| &host.name).collect();
+    for name in host_names {
+        searches.push(heading_search(name, Some(before.clone()), limit));
+        searches.push(heading_search(name, Some(since.clone()), negatives_limit));
+    }
+
+    let background = negatives_limit.unwrap_or(DEFAULT_BACKGROUND);
+    let per_year = background.div_ceil(BACKGROUND_YEARS as usize);
+    for years_back in 1..=BACKGROUND_YEARS {
+        let year = release.0 - years_back;
+        searches.push(background_search(year..=year, per_year));
+    }
+    searches.push(background_search(since, background));
+    searches
 }
 
-/// For each label its own articles and its hosts' from before and since the release, and background
-/// from both periods. `limit` holds for each search of a host before the release; the others get what a
-/// test set or a background at 1:3 needs beside it.
-pub fn release_searches(release: Release, labels: &[Label], limit: Option<usize>) -> Vec<Search> {
-    let (before, since) = (Some((1700, release.0 - 1)), Some((release.0, 2200)));
-    let search = |term: String, years, limit| Search {
-        term,
+fn heading_search(name: &str, years: Option<RangeInclusive<i32>>, limit: Option<usize>) -> Search {
+    Search {
+        // Plain `[mh]` would include narrower headings, and so put a new descriptor's articles
+        // among its host's.
+        term: format!("\"{}\"[mh:noexp]", name.replace('"', " ")),
         years,
         limit,
         may_be_unknown: true,
-    };
-    // Plain `[mh]` would include narrower headings, and so the new descriptor's articles in its host's.
-    let heading = |name: &str| format!("\"{}\"[mh:noexp]", name.replace('"', " "));
-    let thrice = limit.map(|limit| 3 * limit);
-
-    let mut searches: Vec<_> = labels
-        .iter()
-        .map(|label| search(heading(&label.name), None, limit))
-        .collect();
-    for host in labels
-        .iter()
-        .flat_map(|label| &label.hosts)
-        .map(|host| &host.name)
-        .collect::<BTreeSet<_>>()
-    {
-        searches.extend([
-            search(heading(host), before, limit),
-            search(heading(host), since, thrice),
-        ]);
     }
-    let background = thrice.unwrap_or(3000);
-    let years = (1..=BACKGROUND_YEARS).map(|back| Some((release.0 - back, release.0 - back)));
-    let per_year = background.div_ceil(BACKGROUND_YEARS as usize);
-    searches.extend(years.map(|years| search("medline[sb]".into(), years, Some(per_year))));
-    searches.push(search("medline[sb]".into(), since, Some(background)));
-    searches
+}
+
+fn background_search(years: RangeInclusive<i32>, limit: usize) -> Search {
+    Search {
+        term: BACKGROUND_TERM.into(),
+        years: Some(years),
+        limit: Some(limit),
+        may_be_unknown: true,
+    }
 }

@@ -8,10 +8,17 @@
 //! ```
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
+
+use crate::{
+    error::Cause,
+    files::{create_parent, write_atomically},
+};
+
+const BLOBS: &str = "blobs";
+const MAIN_REF: &str = "refs/main";
 
 pub(super) struct ModelCache {
     folder: PathBuf,
@@ -21,7 +28,8 @@ pub(super) struct ModelCache {
 pub(super) struct Snapshot {
     pub commit: String,
     pub folder: PathBuf,
-    absences: PathBuf,
+    /// Has an empty file for each one that the commit is known to lack.
+    no_exist_folder: PathBuf,
 }
 
 impl ModelCache {
@@ -33,30 +41,27 @@ impl ModelCache {
     }
 
     pub fn blobs(&self) -> PathBuf {
-        self.folder.join("blobs")
+        self.folder.join(BLOBS)
     }
 
     pub fn snapshot(&self, commit: &str) -> Snapshot {
         Snapshot {
             commit: commit.into(),
             folder: self.folder.join("snapshots").join(commit),
-            absences: self.folder.join(".no_exist").join(commit),
+            no_exist_folder: self.folder.join(".no_exist").join(commit),
         }
     }
 
+    /// The snapshot that is in use, if there is one.
     pub fn current(&self) -> Option<Snapshot> {
-        let commit = fs::read_to_string(self.folder.join("refs/main")).ok()?;
-        Some(self.snapshot(commit.trim()))
+        let commit = fs::read_to_string(self.folder.join(MAIN_REF)).ok()?;
+        let commit = commit.trim();
+        is_plain_name(commit).then(|| self.snapshot(commit))
     }
 
-    pub fn make_current(&self, snapshot: &Snapshot) -> io::Result<()> {
-        let references = self.folder.join("refs");
-        fs::create_dir_all(&references)?;
-        let mut file =
-            tempfile::Builder::new().make_in(&references, |path| fs::File::create_new(path))?;
-        file.write_all(snapshot.commit.as_bytes())?;
-        file.persist(references.join("main"))?;
-        Ok(())
+    pub fn make_current(&self, snapshot: &Snapshot) -> Result<(), Cause> {
+        let path = self.folder.join(MAIN_REF);
+        write_atomically(&path, snapshot.commit.as_bytes()).map_err(Cause::disk(&path))
     }
 }
 
@@ -65,37 +70,55 @@ impl Snapshot {
         self.folder.join(file).is_file()
     }
 
+    pub fn has_any(&self, files: &[&str]) -> bool {
+        files.iter().any(|file| self.has(file))
+    }
+
     pub fn is_known_to_lack(&self, file: &str) -> bool {
-        self.absences.join(file).exists()
+        self.no_exist_folder.join(file).exists()
     }
 
-    pub fn note_absence(&self, file: &str) -> io::Result<()> {
-        fs::write(with_parent(self.absences.join(file))?, "")
+    pub fn record_absence(&self, file: &str) -> Result<(), Cause> {
+        let path = self.no_exist_folder.join(file);
+        create_parent(&path).map_err(Cause::disk(&path))?;
+        fs::write(&path, "").map_err(Cause::disk(&path))
     }
 
-    /// Puts a downloaded blob into the snapshot.
-    pub fn add(&self, file: &str, blob: &Path) -> io::Result<()> {
-        let path = with_parent(self.folder.join(file))?;
-        // Up from the file's folder to the model's: past `snapshots`, the commit and any subfolder.
-        let depth = 2 + file.matches('/').count();
-        let target = Path::new(&"../".repeat(depth))
-            .join("blobs")
-            .join(blob.file_name().unwrap_or_default());
-        #[cfg(unix)]
-        let linked = std::os::unix::fs::symlink(target, path);
-        #[cfg(not(unix))]
-        let linked = fs::hard_link(path.with_file_name(target), path);
-        match linked {
-            // Another process has been quicker, or the link has outlived its blob.
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-            other => other,
+    /// Links a file of the snapshot to the downloaded blob of that ETag.
+    pub fn add(&self, file: &str, etag: &str) -> Result<(), Cause> {
+        let path = self.folder.join(file);
+        create_parent(&path).map_err(Cause::disk(&path))?;
+        // The link is relative, so that the cache can be moved. It leads up out of any subfolder, the
+        // commit's folder and `snapshots`.
+        let depth = file.matches('/').count() + 2;
+        let target = Path::new(&"../".repeat(depth)).join(BLOBS).join(etag);
+
+        let is_dangling = path.is_symlink() && !path.exists();
+        if is_dangling {
+            // If this fails, so does the link below.
+            let _ = fs::remove_file(&path);
+        }
+        match link(&target, &path) {
+            // Another process has been quicker.
+            Err(_) if self.has(file) => Ok(()),
+            other => other.map_err(Cause::disk(&path)),
         }
     }
 }
 
-fn with_parent(path: PathBuf) -> io::Result<PathBuf> {
-    if let Some(parent) = path.parent() {
-        fs::create_dir_all(parent)?;
-    }
-    Ok(path)
+#[cfg(unix)]
+fn link(relative_target: &Path, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(relative_target, path)
+}
+
+/// On Windows, a symbolic link needs special rights.
+#[cfg(not(unix))]
+fn link(relative_target: &Path, path: &Path) -> io::Result<()> {
+    fs::hard_link(path.with_file_name(relative_target), path)
+}
+
+/// Whether text from the user or the server is safe as the name of a file or a folder.
+pub(super) fn is_plain_name(name: &str) -> bool {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+    name.starts_with(|first: char| first.is_ascii_alphanumeric()) && name.chars().all(is_allowed)
 }

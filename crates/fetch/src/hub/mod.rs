@@ -4,7 +4,10 @@
 //! offline.
 
 mod cache;
+mod error;
+mod model_files;
 mod remote;
 mod resolve;
 
-pub use resolve::{Hub, HubError};
+pub use error::HubError;
+pub use resolve::Hub;

@@ -2,48 +2,17 @@
 
 use std::{fs, path::PathBuf};
 
-use litlabel_core::{Advice, Progress};
+use litlabel_core::Progress;
 
 use super::{
-    cache::{ModelCache, Snapshot},
-    remote::{RemoteModel, is_plain_name},
+    cache::{ModelCache, Snapshot, is_plain_name},
+    error::{HubError, HubProblem},
+    model_files::{CONFIG, OPTIONAL, REQUIRED, first_missing, is_complete, must_ask_for},
+    remote::RemoteModel,
 };
 use crate::{Address, error::Cause};
 
 const HUB_URL: &str = "https://huggingface.co";
-
-const CONFIG: &str = "config.json";
-/// A model must have one file of each group. The first is preferred.
-const REQUIRED: [&[&str]; 3] = [
-    &[CONFIG],
-    &["tokenizer.json", "vocab.txt"],
-    &["model.safetensors", "pytorch_model.bin"],
-];
-const MODULES: &str = "modules.json";
-const POOLING: &str = "1_Pooling/config.json";
-/// Files that change the vectors where they exist.
-const OPTIONAL: [&str; 4] = [
-    "sentence_bert_config.json",
-    "tokenizer_config.json",
-    MODULES,
-    POOLING,
-];
-
-/// A model that could not be had.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot get the model {model}\n  {problem}")]
-pub struct HubError {
-    model: String,
-    problem: String,
-    advice: Advice,
-}
-
-impl HubError {
-    /// The next step.
-    pub fn advice(&self) -> Option<Advice> {
-        Some(self.advice.clone())
-    }
-}
 
 /// Where models come from, and where they are kept.
 #[derive(Clone)]
@@ -60,7 +29,8 @@ pub struct Hub {
 
 impl Hub {
     /// The settings that Hugging Face's own libraries take from `HF_HOME` and its like. `variable`
-    /// looks one up, usually in the environment.
+    /// looks one up, usually in the environment. Without `HF_TOKEN`, the token is read from the file
+    /// in which those libraries save it.
     pub fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Self {
         let text = |name: &str| variable(name).filter(|value| !value.is_empty());
         let path = |name: &str| text(name).map(PathBuf::from);
@@ -76,130 +46,99 @@ impl Hub {
             cache: path("HF_HUB_CACHE")
                 .or(path("HUGGINGFACE_HUB_CACHE"))
                 .unwrap_or(home.join("hub")),
-            token: token.map(|token| token.trim().to_owned()),
+            token: token
+                .map(|token| token.trim().to_owned())
+                .filter(|token| !token.is_empty()),
             offline: ["1", "true", "yes", "on"].contains(&offline.as_str()),
         }
     }
 
     /// The cache's folder for a model such as `owner/name`, after downloading what it lacks.
     pub fn model_folder(&self, model: &str, progress: &dyn Progress) -> Result<PathBuf, HubError> {
-        let failure = |problem: String, advice| HubError {
-            model: model.into(),
-            problem,
-            advice,
-        };
-        if model.split('/').count() > 2 || !model.split('/').all(is_plain_name) {
-            let problem = "it is neither a folder nor the name of a model on the hub";
-            return Err(failure(problem.into(), Advice::CheckModelName));
-        }
-
-        let cache = ModelCache::new(&self.cache, model);
-        let cached = cache.current();
-        let missing = cached.as_ref().map_or(Some(CONFIG), first_missing);
-        match (cached, missing) {
-            (Some(snapshot), None) if self.offline || knows_optional_files(&snapshot) => {
-                return Ok(snapshot.folder);
-            }
-            (_, Some(file)) if self.offline => {
-                let problem = format!("its {file} is not in the cache");
-                return Err(failure(problem, Advice::GoOnlineForModel));
-            }
-            _ => {}
-        }
-
-        let snapshot = self.download(model, &cache, progress).map_err(|cause| {
-            let advice = match cause {
-                Cause::Denied(_) => Advice::CheckModelName,
-                _ => Advice::CheckHubConnection,
-            };
-            failure(cause.to_string(), advice)
-        })?;
-        match snapshot {
-            Download::Complete(snapshot) => Ok(snapshot.folder),
-            Download::HubLacks(file) => {
-                let problem = format!("the hub has no {file} under that name");
-                Err(failure(problem, Advice::CheckModelName))
-            }
+        match self.resolve(model, progress) {
+            Ok(snapshot) => Ok(snapshot.folder),
+            Err(problem) => Err(HubError {
+                model: model.into(),
+                problem,
+            }),
         }
     }
 
-    /// Completes the latest commit. The cache moves on to it only once it is whole.
+    fn resolve(&self, model: &str, progress: &dyn Progress) -> Result<Snapshot, HubProblem> {
+        if !is_model_name(model) {
+            return Err(HubProblem::InvalidName);
+        }
+        let cache = ModelCache::new(&self.cache, model);
+        if self.offline {
+            // The optional files are taken as they are, since nobody can be asked about them.
+            let snapshot = cache.current().ok_or(HubProblem::NotCached(CONFIG))?;
+            return match first_missing(&snapshot) {
+                Some(file) => Err(HubProblem::NotCached(file)),
+                None => Ok(snapshot),
+            };
+        }
+        match cache.current() {
+            Some(snapshot) if is_complete(&snapshot) => Ok(snapshot),
+            _ => self.download(model, &cache, progress),
+        }
+    }
+
+    /// Completes the snapshot of the latest commit. The cache moves on to it only once it is whole.
     fn download(
         &self,
         model: &str,
         cache: &ModelCache,
         progress: &dyn Progress,
-    ) -> Result<Download, Cause> {
-        let endpoint: Address = self
-            .endpoint
-            .parse()
-            .map_err(|problem| Cause::Final(format!("cannot use the hub's address: {problem}")))?;
+    ) -> Result<Snapshot, HubProblem> {
+        let endpoint: Address = self.endpoint.parse().map_err(|problem| {
+            Cause::Permanent(format!("cannot use the hub's address: {problem}"))
+        })?;
         let address = endpoint.below(model);
         let remote = RemoteModel::new(&address, self.token.clone(), &cache.blobs(), progress)?;
-        let Some(config) = remote.describe(CONFIG)? else {
-            return Ok(Download::HubLacks(CONFIG));
-        };
+        let config = remote.describe(CONFIG)?;
+        let latest_commit = config.ok_or(HubProblem::NotOnHub(CONFIG))?.commit;
+        let snapshot = cache.snapshot(&latest_commit);
 
-        let snapshot = cache.snapshot(&config.commit);
         for file in OPTIONAL {
-            if is_wanted(file, &snapshot) {
-                add_first_of(&[file], &remote, &snapshot)?;
+            if must_ask_for(file, &snapshot) {
+                add_if_on_hub(file, &remote, &snapshot)?;
             }
         }
-        for files in REQUIRED {
-            if !add_first_of(files, &remote, &snapshot)? {
-                return Ok(Download::HubLacks(files[0]));
+        for group in REQUIRED {
+            for file in group {
+                if !snapshot.has_any(group) {
+                    add_if_on_hub(file, &remote, &snapshot)?;
+                }
+            }
+            if !snapshot.has_any(group) {
+                return Err(HubProblem::NotOnHub(group[0]));
             }
         }
-        cache
-            .make_current(&snapshot)
-            .map_err(Cause::disk(&snapshot.folder))?;
-        Ok(Download::Complete(snapshot))
+        cache.make_current(&snapshot)?;
+        Ok(snapshot)
     }
 }
 
-enum Download {
-    Complete(Snapshot),
-    HubLacks(&'static str),
+/// A name is `owner/name`, or `name` alone for the hub's oldest models.
+fn is_model_name(model: &str) -> bool {
+    match model.split_once('/') {
+        Some((owner, name)) => is_plain_name(owner) && is_plain_name(name),
+        None => is_plain_name(model),
+    }
 }
 
-fn first_missing(snapshot: &Snapshot) -> Option<&'static str> {
-    let is_missing = |files: &&[&str]| !files.iter().any(|file| snapshot.has(file));
-    REQUIRED.into_iter().find(is_missing).map(|files| files[0])
-}
-
-/// Only a model that lists its modules has a pooling of its own.
-fn is_wanted(file: &str, snapshot: &Snapshot) -> bool {
-    file != POOLING || snapshot.has(MODULES)
-}
-
-fn knows_optional_files(snapshot: &Snapshot) -> bool {
-    OPTIONAL.into_iter().all(|file| {
-        !is_wanted(file, snapshot) || snapshot.has(file) || snapshot.is_known_to_lack(file)
-    })
-}
-
-/// Whether the snapshot now has one of these files.
-fn add_first_of(
-    files: &[&str],
+/// Downloads a file into the snapshot, or records that the hub lacks it.
+fn add_if_on_hub(
+    name: &str,
     remote: &RemoteModel<'_>,
     snapshot: &Snapshot,
-) -> Result<bool, Cause> {
-    if files.iter().any(|file| snapshot.has(file)) {
-        return Ok(true);
+) -> Result<(), HubProblem> {
+    let Some(file) = remote.describe(name)? else {
+        return Ok(snapshot.record_absence(name)?);
+    };
+    if file.commit != snapshot.commit {
+        return Err(HubProblem::Changed);
     }
-    for name in files {
-        let on_disk = Cause::disk(&snapshot.folder);
-        let Some(file) = remote.describe(name)? else {
-            snapshot.note_absence(name).map_err(on_disk)?;
-            continue;
-        };
-        if file.commit != snapshot.commit {
-            return Err(Cause::Final("it changed during the download".into()));
-        }
-        let blob = remote.download(&file)?;
-        snapshot.add(name, &blob).map_err(on_disk)?;
-        return Ok(true);
-    }
-    Ok(false)
+    remote.download(&file)?;
+    Ok(snapshot.add(name, &file.etag)?)
 }
