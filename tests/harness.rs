@@ -17,7 +17,7 @@ pub const MINILM: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub static MODEL: LazyLock<PathBuf> = LazyLock::new(|| download(MINILM));
 
 pub fn download(model: &str) -> PathBuf {
-    litlabel_fetch::Hub::default()
+    litlabel_fetch::Hub::from_variables(|name| std::env::var(name).ok())
         .model_folder(model, &litlabel_core::Silent)
         .unwrap()
 }

@@ -1,34 +1,45 @@
 //! Models by name, from a hub on loopback.
 
-use std::{fs, process::Command};
+use std::{
+    fs,
+    path::Path,
+    process::Command,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use crate::{
     fixtures::bioasq,
-    harness::{Lab, MODEL, assert_mentions, fails, succeeds},
-    server::{Server, reply},
+    harness::{Lab, MODEL, assert_mentions, exit_code, fails, succeeds},
+    server::{Reply, Request, Server, reply},
 };
 
-/// Serves the default model as `lab/private`, to those with the token.
-fn hub() -> Server {
-    let folder = MODEL.clone();
-    Server::start(move |request| {
-        let commit = ("X-Repo-Commit", "0123456789012345678901234567890123456789");
-        if request.header("Authorization") != Some("Bearer secret") {
-            return reply(401, "", &[]);
-        }
-        let name = request
-            .url()
-            .strip_prefix("/lab/private/resolve/main/")
-            .unwrap_or("none");
-        match fs::read(folder.join(name)) {
-            Ok(bytes) => reply(
-                200,
-                bytes,
-                &[commit, ("ETag", &format!("\"{}\"", name.replace('/', "-")))],
-            ),
-            Err(_) => reply(404, "", &[commit, ("X-Error-Code", "EntryNotFound")]),
-        }
-    })
+const COMMIT: &str = "0123456789012345678901234567890123456789";
+const NETWORK_FAILURE: i32 = 7;
+
+/// Serves the model in `folder` as `lab/private`, to those with the token.
+fn answer(request: &Request, folder: &Path) -> Reply {
+    if request.header("Authorization") != Some("Bearer secret") {
+        return reply(401, "", &[]);
+    }
+    let Some(name) = request.url().strip_prefix("/lab/private/resolve/main/") else {
+        return reply(404, "", &[]);
+    };
+    let commit = ("X-Repo-Commit", COMMIT);
+    let etag = format!("\"{}\"", name.replace('/', "-"));
+    match fs::read(folder.join(name)) {
+        Ok(bytes) => reply(200, bytes, &[commit, ("ETag", &etag)]),
+        Err(_) => reply(404, "", &[commit, ("X-Error-Code", "EntryNotFound")]),
+    }
+}
+
+fn lab_with_one_article() -> Lab {
+    let lab = Lab::new();
+    lab.write("a.json", bioasq(&[("1", "Moss grows on stone.", &[])]));
+    lab.run("import articles a.json");
+    lab
 }
 
 fn embed(lab: &Lab, hub: &Server, model: &str) -> Command {
@@ -43,9 +54,9 @@ fn embed(lab: &Lab, hub: &Server, model: &str) -> Command {
 
 #[test]
 fn a_model_is_downloaded_once_into_the_cache_that_the_environment_names() {
-    let (lab, hub) = (Lab::new(), hub());
-    lab.write("a.json", bioasq(&[("1", "Moss grows on stone.", &[])]));
-    lab.run("import articles a.json");
+    let lab = lab_with_one_article();
+    let folder = MODEL.clone();
+    let hub = Server::start(move |request| answer(request, &folder));
 
     let offline = fails(embed(&lab, &hub, "lab/private").env("HF_HUB_OFFLINE", "1"));
     assert_mentions(
@@ -77,4 +88,23 @@ fn a_model_is_downloaded_once_into_the_cache_that_the_environment_names() {
     // The same files under another name have the same vectors.
     let by_folder = succeeds(&mut embed(&lab, &hub, MODEL.to_str().unwrap()));
     assert_mentions(&by_folder, &["Embedded 0 texts, and found 1"]);
+}
+
+#[test]
+fn a_page_in_place_of_a_models_file_is_a_network_failure_until_the_hub_recovers() {
+    let lab = lab_with_one_article();
+    let folder = MODEL.clone();
+    let has_recovered = Arc::new(AtomicBool::new(false));
+    let is_sound = has_recovered.clone();
+    let hub = Server::start(move |request| {
+        if request.method() == "GET" && !is_sound.load(Ordering::Relaxed) {
+            return reply(200, "<html><body>Down for maintenance</body></html>", &[]);
+        }
+        answer(request, &folder)
+    });
+    let mut command = embed(&lab, &hub, "lab/private");
+
+    assert_eq!(exit_code(&mut command), NETWORK_FAILURE);
+    has_recovered.store(true, Ordering::Relaxed);
+    assert_mentions(&succeeds(&mut command), &["Embedded 1 text"]);
 }

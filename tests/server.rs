@@ -8,13 +8,19 @@ use std::{
 };
 
 pub struct Request {
+    method: String,
     /// The path and the query.
     url: String,
+    /// By their names in lower case.
     headers: HashMap<String, String>,
     body: String,
 }
 
 impl Request {
+    pub fn method(&self) -> &str {
+        &self.method
+    }
+
     pub fn url(&self) -> &str {
         &self.url
     }
@@ -36,6 +42,7 @@ impl Request {
 }
 
 pub struct Reply {
+    /// The status line and the headers.
     head: String,
     body: Vec<u8>,
 }
@@ -76,15 +83,13 @@ impl Server {
         };
         let log = server.requests.clone();
         std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
-                let Ok((method, request)) = read(&stream) else {
+            for stream in listener.incoming().flatten() {
+                let Some(request) = read_request(&stream) else {
                     continue;
                 };
                 log.lock().unwrap().push(request.url.clone());
-                let Reply { head, body } = answer(&request);
-                let _ = stream.write_all(
-                    &[head.as_bytes(), if method == "HEAD" { &[] } else { &body }].concat(),
-                );
+                // The client is free to hang up.
+                let _ = write_reply(&stream, &request, &answer(&request));
             }
         });
         server
@@ -96,31 +101,37 @@ impl Server {
     }
 }
 
-fn read(stream: &TcpStream) -> io::Result<(String, Request)> {
+fn read_request(stream: &TcpStream) -> Option<Request> {
     let mut reader = BufReader::new(stream);
-    let mut lines = (&mut reader)
-        .lines()
-        .map_while(Result::ok)
-        .take_while(|line| !line.is_empty());
-    let first = lines.next().unwrap_or_default();
-    let [method, url, _] = first.split(' ').collect::<Vec<_>>()[..] else {
-        return Err(io::ErrorKind::InvalidData.into());
+    let mut lines = reader.by_ref().lines();
+    let request_line = lines.next()?.ok()?;
+    let mut words = request_line.split(' ');
+    let method = words.next()?;
+    let url = words.next()?;
+
+    // The headers end at an empty line.
+    let mut headers = HashMap::new();
+    while let Some((name, value)) = lines.next()?.ok()?.split_once(": ") {
+        headers.insert(name.to_lowercase(), value.to_owned());
+    }
+
+    let length = match headers.get("content-length") {
+        Some(length) => length.parse().ok()?,
+        None => 0,
     };
-    let header = |line: String| {
-        line.split_once(": ")
-            .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
-    };
-    let headers: HashMap<_, _> = lines.filter_map(header).collect();
-    let length = headers
-        .get("content-length")
-        .map_or(0, |length| length.parse().unwrap());
-    let body = io::read_to_string(reader.take(length))?;
-    Ok((
-        method.into(),
-        Request {
-            url: url.into(),
-            headers,
-            body,
-        },
-    ))
+    let body = io::read_to_string(reader.take(length)).ok()?;
+    Some(Request {
+        method: method.into(),
+        url: url.into(),
+        headers,
+        body,
+    })
+}
+
+fn write_reply(mut stream: &TcpStream, request: &Request, reply: &Reply) -> io::Result<()> {
+    stream.write_all(reply.head.as_bytes())?;
+    if request.method() != "HEAD" {
+        stream.write_all(&reply.body)?;
+    }
+    Ok(())
 }

@@ -40,7 +40,7 @@ fn requested_pmids(request: &Request) -> Vec<u64> {
 fn citations(pmids: &[u64]) -> Reply {
     let mut xml = String::from("<PubmedArticleSet>");
     for pmid in pmids {
-        let element = if pmid % 2 == 0 {
+        let element = if pmid.is_multiple_of(2) {
             "PubmedBookArticle"
         } else {
             "PubmedArticle"
