@@ -7,7 +7,7 @@ from conftest import ROOT
 # A crate may use only those of earlier layers, so no stage calls another.
 LAYERS = [
     {"core"},
-    {"store", "encoder", "fetch"},
+    {"store", "encoder", "fetch", "linear"},
     {"ingest", "mesh", "dataset", "classify", "eval", "query", "report"},
     {"litmc"},
     {"cli", "fuzz"},
@@ -21,7 +21,7 @@ HOMES = {
     "candle": {"encoder", "litmc"},
     "tokenizers": {"encoder"},
     "rten": {"encoder"},
-    "linfa": {"classify"},
+    "linfa": {"classify", "linear"},
     "duckdb": {"query"},
     "plotters": {"report"},
     "clap": {"cli"},
