@@ -1,7 +1,9 @@
 //! The words of the `tfidf` model.
 //!
-//! A trained model stores its vocabulary in these forms, so they are part of its format and must not change. That is
-//! why they are kept apart from `litlabel_core::words`, which may.
+//! A trained model stores its vocabulary in these forms, so they are part of its format and must
+//! not change. That is why they are kept apart from `litlabel_core::words`, which may.
+
+use std::borrow::Cow;
 
 use litlabel_core::words::is_stop_word;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
@@ -21,46 +23,67 @@ const GREEK: [(char, &str); 12] = [
     ('ω', "omega"),
 ];
 
+/// Shorter words, in bytes, keep their endings.
+const SHORTEST_INFLECTED: usize = 4;
+/// An ending stays if it would leave a shorter stem.
+const SHORTEST_STEM: usize = 2;
+/// Shorter words keep their spelling.
+const SHORTEST_RESPELLED: usize = 5;
+
 /// The text's words in their own case, with a space before and after each. Accents and a possessive
 /// `'s` go, Greek letters are spelled out, and digits part from letters, so `IL6` is `IL-6`.
 fn spaced(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 8);
     out.push(' ');
-    let gap = |out: &mut String| out.extend((!out.ends_with(' ')).then_some(' '));
-    let decomposed = (!text.is_ascii()).then(|| {
-        text.nfkd()
-            .filter(|&c| !is_combining_mark(c))
-            .collect::<String>()
-    });
-    let mut characters = decomposed.as_deref().unwrap_or(text).chars();
+    let text = without_accents(text);
+    let mut characters = text.chars();
     while let Some(c) = characters.next() {
         if c.is_ascii_alphabetic() && out.as_bytes().last().is_some_and(u8::is_ascii_alphabetic) {
             out.push(c);
-        } else if let Some((_, name)) = GREEK
-            .iter()
-            .find(|(letter, _)| !c.is_ascii() && c.to_lowercase().eq([*letter]))
-        {
-            gap(&mut out);
+        } else if let Some(name) = greek_name(c) {
+            end_word(&mut out);
             out.push_str(name);
-            gap(&mut out);
+            end_word(&mut out);
         } else if c.is_alphanumeric() {
             if out.ends_with(|last: char| last.is_numeric() != c.is_numeric()) {
-                gap(&mut out);
+                end_word(&mut out);
             }
             out.push(c);
         } else {
-            let rest = characters
-                .as_str()
-                .strip_prefix('s')
-                .filter(|rest| !rest.starts_with(char::is_alphanumeric));
-            if let Some(rest) = rest.filter(|_| c == '\'' || c == '’') {
+            if matches!(c, '\'' | '’')
+                && let Some(rest) = characters.as_str().strip_prefix('s')
+                && !rest.starts_with(char::is_alphanumeric)
+            {
                 characters = rest.chars();
             }
-            gap(&mut out);
+            end_word(&mut out);
         }
     }
-    gap(&mut out);
+    end_word(&mut out);
     out
+}
+
+fn without_accents(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    text.nfkd().filter(|&c| !is_combining_mark(c)).collect()
+}
+
+fn greek_name(c: char) -> Option<&'static str> {
+    if c.is_ascii() {
+        return None;
+    }
+    let (_, name) = GREEK
+        .iter()
+        .find(|(letter, _)| c.to_lowercase().eq([*letter]))?;
+    Some(name)
+}
+
+fn end_word(out: &mut String) {
+    if !out.ends_with(' ') {
+        out.push(' ');
+    }
 }
 
 /// [`spaced`] text with each word in its base form.
@@ -118,26 +141,41 @@ const SPELLINGS: [(&str, &str); 6] = [
 ];
 
 fn push_base_form(word: &str, out: &mut String) {
-    let mut endings = ENDINGS
-        .iter()
-        .filter(|(ending, _)| ending.as_bytes().last() == word.as_bytes().last());
-    let ending = endings.find_map(|(ending, base)| Some((word.strip_suffix(ending)?, *base)));
-    let (stem, ending) = ending
-        .filter(|(stem, _)| word.len() > 3 && stem.len() > 1)
-        .unwrap_or((word, ""));
     let start = out.len();
-    out.extend([stem, ending]);
-    for (british, american) in SPELLINGS.iter().filter(|_| word.len() > 4) {
+    push_singular(word, out);
+    if word.len() >= SHORTEST_RESPELLED {
+        respell_as_american(out, start);
+    }
+}
+
+/// The result need not be a real word, as long as a singular and its plural give the same.
+fn push_singular(word: &str, out: &mut String) {
+    let replacement = ENDINGS
+        .iter()
+        .filter(|(ending, _)| ending.as_bytes().last() == word.as_bytes().last())
+        .find_map(|(ending, base)| Some((word.strip_suffix(ending)?, *base)));
+    match replacement {
+        Some((stem, base)) if word.len() >= SHORTEST_INFLECTED && stem.len() >= SHORTEST_STEM => {
+            out.extend([stem, base]);
+        }
+        _ => out.push_str(word),
+    }
+}
+
+/// Changes the last word of `out`, which begins at `start`.
+fn respell_as_american(out: &mut String, start: usize) {
+    for (british, american) in SPELLINGS {
         // `str::find` spends more on preparing than a word takes to search.
-        let (sought, own) = (british.as_bytes(), &out.as_bytes()[start..]);
-        let found = own
+        let sought = british.as_bytes();
+        let found = out.as_bytes()[start..]
             .windows(sought.len())
             .position(|run| run[..2] == sought[..2] && run == sought);
-        if let Some(at) = found {
-            out.replace_range(start + at..start + at + british.len(), american);
+        if let Some(offset) = found {
+            let at = start + offset;
+            out.replace_range(at..at + british.len(), american);
         }
     }
-    if word.len() > 4 && (out.ends_with("tre") || out.ends_with("bre")) {
+    if out.ends_with("tre") || out.ends_with("bre") {
         out.replace_range(out.len() - 2.., "er");
     }
 }
