@@ -15,11 +15,9 @@ mod budget;
 mod error;
 mod greatest;
 mod job;
-mod linear;
 mod method;
 mod reading;
 mod stage;
-mod tfidf;
 mod thresholds;
 
 pub use auto::{EmbeddedArticle, Trial, embed_corpus, fit_weights};

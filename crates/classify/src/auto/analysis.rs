@@ -1,7 +1,7 @@
 //! Reads an article once, for all labels.
 //!
-//! A label's own heading and its hosts' are never among the features, nor is the order of the headings: they would
-//! give the answer away wherever it is known.
+//! A label's own heading and its hosts' are never among the features, nor is the order of the
+//! headings: they would give the answer away wherever it is known.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -9,24 +9,25 @@ use std::{
 };
 
 use litlabel_core::{Document, Label};
+use litlabel_linear::{Bag, sparse_dot};
 use litlabel_store::Tie;
 
 use super::{
-    coverage::{Coverages, Sentences},
-    features::{IndexingFeatures, PairFeatures, WordingFeatures, flag, log_count},
-    profiles::{HostIndex, Profiles, RelativeId},
+    coverage::{Coverages, TermSentences},
+    features::{HostIndex, IndexingFeatures, PairFeatures, WordingFeatures, flag, log_count},
+    profiles::{Profiles, RelativeId, WordUse},
     word_index::WordHit,
 };
-use crate::{
-    reading::matcher::{Found, Occurrence, Sentence, SentenceSet},
-    tfidf::{Bag, sparse_dot},
-};
+use crate::reading::matcher::{Found, Occurrence, SentenceSet, SplitSentence};
 
 /// An article may be about a label if it has this share of one of its terms.
 const LEAST_COVERAGE: f32 = 0.5;
-/// Shorter and longer articles count as these. Few that weights are fitted on lie outside.
-const USUAL_SENTENCES: (f32, f32) = (4.0, 25.0);
-const USUAL_HEADINGS: (usize, usize) = (3, 25);
+/// Counts of sentences and of headings are clamped to these ranges, which hold nearly all the
+/// articles that the weights are fitted on.
+const FEWEST_SENTENCES: f32 = 4.0;
+const MOST_SENTENCES: f32 = 25.0;
+const FEWEST_HEADINGS: usize = 3;
+const MOST_HEADINGS: usize = 25;
 
 /// What one article holds of all labels.
 pub(super) struct Analysis<'p> {
@@ -45,22 +46,7 @@ pub(super) struct Analysis<'p> {
 
 impl Profiles<'_> {
     pub(super) fn analyse<'p>(&'p self, document: &'p Document) -> Analysis<'p> {
-        let sentences = Sentence::all(document);
-        let mut relative_terms = BTreeMap::<_, SentenceSet>::new();
-        for (index, sentence) in sentences.iter().enumerate() {
-            for mention in self
-                .relatives
-                .finder
-                .find(&sentence.words)
-                .iter()
-                .filter(|mention| mention.denial.is_none())
-            {
-                relative_terms
-                    .entry(self.relatives.owners[mention.term])
-                    .or_default()
-                    .insert(index);
-            }
-        }
+        let sentences = SplitSentence::all(document);
         let headings = self
             .links
             .into_iter()
@@ -75,7 +61,7 @@ impl Profiles<'_> {
             found: self.matcher.find_in(&sentences),
             word_hits: self.word_index.find(&sentences),
             ties: self.ties.of(document),
-            relative_terms,
+            relative_terms: self.find_relatives(&sentences),
             relative_headings: headings
                 .filter_map(|ui| self.relatives.by_ui.get(ui))
                 .flatten()
@@ -83,6 +69,20 @@ impl Profiles<'_> {
                 .collect(),
             words: Arc::new(self.lexicon.bag_of_words(words)),
         }
+    }
+
+    /// The sentences that name each relative.
+    fn find_relatives(&self, sentences: &[SplitSentence<'_>]) -> BTreeMap<RelativeId, SentenceSet> {
+        let mut found = BTreeMap::<_, SentenceSet>::new();
+        for (index, sentence) in sentences.iter().enumerate() {
+            for mention in self.relatives.finder.find(&sentence.words) {
+                if mention.denial.is_none() {
+                    let relative = self.relatives.owners[mention.term];
+                    found.entry(relative).or_default().insert(index);
+                }
+            }
+        }
+        found
     }
 }
 
@@ -105,13 +105,8 @@ impl<'p> Analysis<'p> {
         let mut upper_bounds = vec![0.0; self.profiles.labels.len()];
         for hits in self.word_hits.chunk_by(|a, b| a.word == b.word) {
             let strength = hits.iter().map(|hit| hit.strength).fold(0.0, f32::max);
-            for &(label, weight) in self
-                .profiles
-                .labels_by_word
-                .get(&hits[0].word)
-                .into_iter()
-                .flatten()
-            {
+            let uses = self.profiles.labels_by_word.get(&hits[0].word);
+            for &WordUse { label, weight } in uses.into_iter().flatten() {
                 upper_bounds[label] += weight * strength;
             }
         }
@@ -138,10 +133,12 @@ impl<'p> Analysis<'p> {
             .collect()
     }
 
-    /// The host that it is compared with: the nearest to the label of those that it carries, else the nearest of all.
+    /// The host that it is compared with: the nearest to the label of those that it carries, else
+    /// the nearest of all.
     ///
-    /// Hosts of one label can differ widely. Among articles on `Lung Neoplasms`, the word that tells
-    /// `Adenocarcinoma of Lung` is the first; among those on `Adenocarcinoma`, it is the last.
+    /// Hosts of one label can differ widely. Among articles on `Lung Neoplasms`, the word that
+    /// tells `Adenocarcinoma of Lung` is the first; among those on `Adenocarcinoma`, it is the
+    /// last.
     pub fn compared_host(&self, label: usize) -> HostIndex {
         let profile = &self.profiles.by_label[label];
         let mut carried = profile
@@ -155,7 +152,8 @@ impl<'p> Analysis<'p> {
             .unwrap_or(0)
     }
 
-    /// Whether it has this host. Any other tie to a host, such as by a publication type, counts for the compared one.
+    /// Whether it has this host. Any other tie to a host, such as by a publication type, counts for
+    /// the compared one.
     pub fn carries(&self, label: usize, host: HostIndex) -> bool {
         let relative = self.profiles.by_label[label].hosts.get(host);
         let has_heading =
@@ -222,7 +220,7 @@ impl<'p> Analysis<'p> {
 
     fn coverages(&self, label: usize) -> Coverages {
         let wording = &self.profiles.by_label[label].wording;
-        let sentences = Sentences {
+        let sentences = TermSentences {
             count: self.ordinals.len(),
             with_term: self
                 .occurrence(label)
@@ -250,7 +248,7 @@ impl<'p> Analysis<'p> {
             distinctive,
             rarest_missing,
         } = self.coverages(label);
-        let sentences = (self.ordinals.len() as f32).clamp(USUAL_SENTENCES.0, USUAL_SENTENCES.1);
+        let sentences = (self.ordinals.len() as f32).clamp(FEWEST_SENTENCES, MOST_SENTENCES);
         WordingFeatures {
             term: flag(occurrence.is_some()),
             term_in_title: flag(term.has_title()),
@@ -317,7 +315,7 @@ impl<'p> Analysis<'p> {
         let other_headings = self
             .other_headings(label)
             .count()
-            .clamp(USUAL_HEADINGS.0, USUAL_HEADINGS.1);
+            .clamp(FEWEST_HEADINGS, MOST_HEADINGS);
         let hosts = self.profiles.labels[label].hosts.len();
         let carried_hosts = (0..hosts).filter(|&host| self.carries(label, host)).count();
         IndexingFeatures {

@@ -1,6 +1,7 @@
 //! What is counted for a label over a whole corpus, and the features that come of it.
 //!
-//! No gold is needed to see how freely indexers gave a topic: where its terms occur, they gave a host or they did not.
+//! No gold is needed to see how freely indexers gave a topic: where its terms occur, they gave a
+//! host or they did not.
 
 use std::ops::Add;
 
@@ -8,17 +9,35 @@ use serde::{Deserialize, Serialize};
 
 use super::features::{CorpusFeatures, LaterFeatures, PairFeatures, Prior, flag, log_count};
 
-/// Weights are fitted on corpora of up to about this size. A larger one's counts are scaled down to it.
+/// Weights are fitted on corpora of up to about this size. A larger one's counts are scaled down to
+/// it.
 const LARGEST_FITTED_CORPUS: f32 = 15_000.0;
 
-/// Articles, and those of them that have something more.
+// Each rate's prior: its usual value, and how many articles that counts as.
+const TITLE_GIVEN_TERM: Prior = Prior::new(0.25, 3.0);
+const HOST_GIVEN_TERM: Prior = Prior::new(0.3, 2.0);
+const HOST_GIVEN_TITLE_TERM: Prior = Prior::new(0.5, 2.0);
+const TERM_GIVEN_HOST: Prior = Prior::new(0.05, 4.0);
+const HOST_TERM_GIVEN_HOST: Prior = Prior::new(0.4, 4.0);
+const HOST_GIVEN_HOST_TERM: Prior = Prior::new(0.3, 4.0);
+const HOST_GIVEN_HOST_TITLE_TERM: Prior = Prior::new(0.6, 3.0);
+const LABEL_AMONG_HOSTED: Prior = Prior::new(0.15, 3.0);
+const LABEL_GIVEN_TERM: Prior = Prior::new(0.3, 3.0);
+const LABEL_GIVEN_TITLE_TERM: Prior = Prior::new(0.6, 3.0);
+const TERM_GIVEN_LABEL: Prior = Prior::new(0.5, 3.0);
+const SIBLING_GIVEN_TITLE_TERM: Prior = Prior::new(0.7, 0.5);
+const SIBLING_GIVEN_ABSTRACT_TERM: Prior = Prior::new(0.3, 0.5);
+const TERM_GIVEN_SIBLING: Prior = Prior::new(0.5, 0.5);
+
+/// A rate's two counts: the articles of some kind, and the hits among them.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Tally {
+pub(super) struct RateCounts {
     pub all: u32,
     pub hits: u32,
 }
 
-impl Tally {
+impl RateCounts {
+    /// `applies` says whether the article is of the kind that is counted.
     pub fn count(&mut self, applies: bool, is_hit: bool) {
         self.all += u32::from(applies);
         self.hits += u32::from(applies && is_hit);
@@ -37,7 +56,7 @@ impl Tally {
     }
 }
 
-impl Add for Tally {
+impl Add for RateCounts {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -50,9 +69,9 @@ impl Add for Tally {
 
 /// How indexers treat the terms of one old descriptor. The hits are the articles that carry it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Habit {
-    pub title_term: Tally,
-    pub abstract_term: Tally,
+pub(super) struct IndexingHabit {
+    pub title_term: RateCounts,
+    pub abstract_term: RateCounts,
     /// All articles that carry it.
     pub given: u32,
 }
@@ -66,44 +85,46 @@ pub(super) struct SiblingHabits {
 }
 
 impl SiblingHabits {
-    pub fn of(habits: &[Habit]) -> Self {
-        let with_term = |habit: &Habit| Tally {
+    pub fn of(habits: &[IndexingHabit]) -> Self {
+        let with_term = |habit: &IndexingHabit| RateCounts {
             all: habit.given,
             hits: habit.title_term.hits + habit.abstract_term.hits,
         };
         Self {
-            given_title_term: pooled_logit(habits.iter().map(|habit| habit.title_term), 0.7),
-            given_abstract_term: pooled_logit(habits.iter().map(|habit| habit.abstract_term), 0.3),
-            term_given_heading: pooled_logit(habits.iter().map(with_term), 0.5),
+            given_title_term: pooled_logit(
+                habits.iter().map(|habit| habit.title_term),
+                SIBLING_GIVEN_TITLE_TERM,
+            ),
+            given_abstract_term: pooled_logit(
+                habits.iter().map(|habit| habit.abstract_term),
+                SIBLING_GIVEN_ABSTRACT_TERM,
+            ),
+            term_given_heading: pooled_logit(habits.iter().map(with_term), TERM_GIVEN_SIBLING),
         }
     }
 }
 
 /// A much-used sibling counts as one, and a rare one as less.
-fn pooled_logit(tallies: impl Iterator<Item = Tally>, usual_rate: f32) -> f32 {
+fn pooled_logit(rates: impl Iterator<Item = RateCounts>, prior: Prior) -> f32 {
     const HALF_WEIGHT_AT: f32 = 5.0;
     let mut hits = 0.0;
     let mut all = 0.0;
-    for tally in tallies {
-        let weight = 1.0 / (tally.all as f32 + HALF_WEIGHT_AT);
-        hits += weight * tally.hits as f32;
-        all += weight * tally.all as f32;
+    for counts in rates {
+        let weight = 1.0 / (counts.all as f32 + HALF_WEIGHT_AT);
+        hits += weight * counts.hits as f32;
+        all += weight * counts.all as f32;
     }
-    Prior {
-        rate: usual_rate,
-        weight: 0.5,
-    }
-    .logit(hits, all)
+    prior.logit(hits, all)
 }
 
 /// The articles with headings, and one host of a label.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct HostCounts {
     /// Those that carry the host. The hits have a term of the label.
-    pub carried: Tally,
+    pub carried: RateCounts,
     /// Those with a term of the host, anywhere and in the title. The hits carry the host.
-    pub named: Tally,
-    pub named_in_title: Tally,
+    pub named: RateCounts,
+    pub named_in_title: RateCounts,
 }
 
 /// The articles from before a label's introduction.
@@ -111,12 +132,12 @@ pub(super) struct HostCounts {
 pub(super) struct EarlierCounts {
     pub articles: u32,
     /// Those with a term. The hits have one in the title.
-    pub term: Tally,
+    pub term: RateCounts,
     pub term_sentences: u32,
     /// From here on, only articles with headings count, and the hits are those with any host.
     pub indexed: u32,
-    pub indexed_term: Tally,
-    pub indexed_title_term: Tally,
+    pub indexed_term: RateCounts,
+    pub indexed_title_term: RateCounts,
     /// A label without hosts has one.
     pub by_host: Vec<HostCounts>,
     pub siblings: SiblingHabits,
@@ -128,7 +149,8 @@ impl EarlierCounts {
         (LARGEST_FITTED_CORPUS / self.articles.max(1) as f32).min(1.0)
     }
 
-    /// The counts always take in the article that is judged, which may have been imported after they were made.
+    /// The counts always take in the article that is judged, which may have been imported after
+    /// they were made.
     pub fn features(&self, pair: &PairFeatures) -> CorpusFeatures {
         let scaled = |count: u32| log_count((count as f32 * self.scale()).max(count.min(1) as f32));
         let term = self.term.at_least(pair.has_term(), pair.has_title_term());
@@ -136,10 +158,7 @@ impl EarlierCounts {
             articles_with_term: scaled(term.all),
             articles_with_title_term: scaled(term.hits),
             term_rate: ((term.all as f32 + 0.5) / (self.articles as f32 + 1.0)).ln(),
-            title_rate_of_term: term.logit(Prior {
-                rate: 0.25,
-                weight: 3.0,
-            }),
+            title_rate_of_term: term.logit(TITLE_GIVEN_TERM),
             sentences_per_term_article: ((self.term_sentences as f32 + 2.0)
                 / (self.term.all as f32 + 1.0))
                 .ln(),
@@ -157,7 +176,7 @@ impl EarlierCounts {
             .at_least(pair.is_indexed() && pair.has_title_term(), pair.has_host());
         let host = self.by_host[pair.compared_host];
         let carried = host.carried.at_least(pair.has_host(), pair.has_term());
-        let named_among_carried = Tally {
+        let named_among_carried = RateCounts {
             all: carried.all,
             hits: host.named.hits,
         };
@@ -166,31 +185,13 @@ impl EarlierCounts {
             hosted_articles: scaled(carried.all),
             hosted_rate: ((carried.all as f32 + 0.5) / (indexed as f32 + 1.0)).ln(),
             hosted_with_term: scaled(carried.hits),
-            host_rate_given_term: with_term.logit(Prior {
-                rate: 0.3,
-                weight: 2.0,
-            }),
-            host_rate_given_title_term: with_title_term.logit(Prior {
-                rate: 0.5,
-                weight: 2.0,
-            }),
+            host_rate_given_term: with_term.logit(HOST_GIVEN_TERM),
+            host_rate_given_title_term: with_title_term.logit(HOST_GIVEN_TITLE_TERM),
             share_of_hosted_terms: (carried.hits as f32 + 1.0) / (with_term.hits as f32 + 1.0),
-            term_rate_given_host: carried.logit(Prior {
-                rate: 0.05,
-                weight: 4.0,
-            }),
-            host_term_rate_given_host: named_among_carried.logit(Prior {
-                rate: 0.4,
-                weight: 4.0,
-            }),
-            host_rate_given_host_term: host.named.logit(Prior {
-                rate: 0.3,
-                weight: 4.0,
-            }),
-            host_rate_given_host_title_term: host.named_in_title.logit(Prior {
-                rate: 0.6,
-                weight: 3.0,
-            }),
+            term_rate_given_host: carried.logit(TERM_GIVEN_HOST),
+            host_term_rate_given_host: named_among_carried.logit(HOST_TERM_GIVEN_HOST),
+            host_rate_given_host_term: host.named.logit(HOST_GIVEN_HOST_TERM),
+            host_rate_given_host_title_term: host.named_in_title.logit(HOST_GIVEN_HOST_TITLE_TERM),
             sibling_rate_given_title_term: self.siblings.given_title_term,
             sibling_rate_given_abstract_term: self.siblings.given_abstract_term,
             sibling_term_rate_given_heading: self.siblings.term_given_heading,
@@ -204,9 +205,9 @@ impl EarlierCounts {
 pub(super) struct LaterCounts {
     pub articles: u32,
     /// Those with the label or a host.
-    pub hosted: Tally,
-    pub term: Tally,
-    pub title_term: Tally,
+    pub hosted: RateCounts,
+    pub term: RateCounts,
+    pub title_term: RateCounts,
 }
 
 impl Add for LaterCounts {
@@ -227,13 +228,15 @@ impl LaterCounts {
         self.hosted.hits
     }
 
-    /// Each rate is given beside its prior, so that it is 0 where nothing was counted.
+    /// Each rate's logit is given less its prior's, so that it is 0 where nothing was counted.
     pub fn features(&self, earlier: &EarlierCounts) -> LaterFeatures {
         if self.articles == 0 {
             return LaterFeatures::default();
         }
-        let shift = |tally: Tally, prior: Prior| tally.logit(prior) - Tally::default().logit(prior);
-        let term_among_positives = Tally {
+        let shift = |counts: RateCounts, prior: Prior| {
+            counts.logit(prior) - RateCounts::default().logit(prior)
+        };
+        let term_among_positives = RateCounts {
             all: self.positives(),
             hits: self.term.hits,
         };
@@ -243,34 +246,10 @@ impl LaterCounts {
             later_positives: log_count(self.positives()),
             later_hosted_negatives: log_count(self.hosted.all - self.positives()),
             later_articles_with_term: log_count(self.term.all),
-            later_rate_among_hosted: shift(
-                self.hosted,
-                Prior {
-                    rate: 0.15,
-                    weight: 3.0,
-                },
-            ),
-            later_rate_given_term: shift(
-                self.term,
-                Prior {
-                    rate: 0.3,
-                    weight: 3.0,
-                },
-            ),
-            later_rate_given_title_term: shift(
-                self.title_term,
-                Prior {
-                    rate: 0.6,
-                    weight: 3.0,
-                },
-            ),
-            later_term_rate_given_label: shift(
-                term_among_positives,
-                Prior {
-                    rate: 0.5,
-                    weight: 3.0,
-                },
-            ),
+            later_rate_among_hosted: shift(self.hosted, LABEL_AMONG_HOSTED),
+            later_rate_given_term: shift(self.term, LABEL_GIVEN_TERM),
+            later_rate_given_title_term: shift(self.title_term, LABEL_GIVEN_TITLE_TERM),
+            later_term_rate_given_label: shift(term_among_positives, TERM_GIVEN_LABEL),
         }
     }
 }

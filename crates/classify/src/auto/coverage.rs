@@ -5,18 +5,18 @@ use std::collections::HashSet;
 use litlabel_core::{Label, LabelHost, terms::Term, words::Words};
 
 use super::{
+    features::HostIndex,
     lexicon::Lexicon,
-    profiles::HostIndex,
     word_index::{WordHit, WordId, WordIndex},
 };
 use crate::reading::matcher::SentenceSet;
 
 /// Of a label with more terms, the first ones are compared.
-const MOST_PHRASES: usize = 40;
+const MOST_WORD_SETS: usize = 40;
 
 /// One word of a term.
 #[derive(Clone, Copy)]
-struct PhraseWord {
+struct WeightedWord {
     /// Its place among [`Wording::words`].
     slot: usize,
     /// Its part of the term's idf.
@@ -25,15 +25,16 @@ struct PhraseWord {
     rarity: f32,
 }
 
-type Phrase = Vec<PhraseWord>;
+/// A term, as the set of its words.
+type WeightedTerm = Vec<WeightedWord>;
 
 /// A label's terms, as sets of words.
 #[derive(Default)]
 pub(super) struct Wording {
     words: Vec<WordId>,
-    terms: Vec<Phrase>,
+    terms: Vec<WeightedTerm>,
     /// For each host, the same without the words that it has too.
-    distinctive: Vec<Vec<Phrase>>,
+    distinctive: Vec<Vec<WeightedTerm>>,
 }
 
 /// How much of its best term an article has. Each share is from 0 to 1, and rare words weigh more.
@@ -58,9 +59,10 @@ pub(super) struct Coverages {
 
 /// What is known of an article's sentences, for one label.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sentences {
+pub(super) struct TermSentences {
     pub count: usize,
-    /// These have every word, however they part them: `breastfeeding` covers `Breast Feeding`.
+    /// These have a term, and so count as having every word: `breastfeeding` covers `Breast
+    /// Feeding`.
     pub with_term: SentenceSet,
     /// These count as empty.
     pub denied: SentenceSet,
@@ -78,7 +80,7 @@ fn distinct(terms: impl Iterator<Item = Vec<String>>) -> Vec<Vec<String>> {
     let mut kept = Vec::new();
     for mut words in terms {
         words.sort_unstable();
-        if !words.is_empty() && !kept.contains(&words) && kept.len() < MOST_PHRASES {
+        if !words.is_empty() && !kept.contains(&words) && kept.len() < MOST_WORD_SETS {
             kept.push(words);
         }
     }
@@ -103,7 +105,7 @@ impl Wording {
         let mut wording = Self::default();
         wording.terms = terms
             .iter()
-            .map(|term| wording.phrase(term, lexicon, index))
+            .map(|term| wording.weigh(term, lexicon, index))
             .collect();
         for shared in label.hosts.iter().map(words_of) {
             let own_words = |term: &Vec<String>| {
@@ -113,18 +115,18 @@ impl Wording {
                     .collect()
             };
             let distinctive = distinct(terms.iter().map(own_words));
-            let phrases = distinctive
+            let weighted = distinctive
                 .iter()
-                .map(|term| wording.phrase(term, lexicon, index))
+                .map(|term| wording.weigh(term, lexicon, index))
                 .collect();
-            wording.distinctive.push(phrases);
+            wording.distinctive.push(weighted);
         }
         wording
     }
 
-    fn phrase(&mut self, term: &[String], lexicon: &Lexicon, index: &mut WordIndex) -> Phrase {
+    fn weigh(&mut self, term: &[String], lexicon: &Lexicon, index: &mut WordIndex) -> WeightedTerm {
         let total_idf: f32 = term.iter().map(|word| lexicon.idf(word)).sum();
-        let mut phrase = Phrase::new();
+        let mut weighted = WeightedTerm::new();
         for word in term {
             let id = index.insert(word);
             let slot = self
@@ -136,13 +138,13 @@ impl Wording {
                 self.words.push(id);
             }
             let idf = lexicon.idf(word);
-            phrase.push(PhraseWord {
+            weighted.push(WeightedWord {
                 slot,
                 weight: idf / total_idf,
                 rarity: idf / lexicon.highest_idf(),
             });
         }
-        phrase
+        weighted
     }
 
     /// Each word, with the most that it weighs in any term.
@@ -155,22 +157,27 @@ impl Wording {
     }
 
     /// Without a host, every word is distinctive.
-    pub fn coverage(&self, host: HostIndex, hits: &[WordHit], sentences: Sentences) -> Coverages {
+    pub fn coverage(
+        &self,
+        host: HostIndex,
+        hits: &[WordHit],
+        sentences: TermSentences,
+    ) -> Coverages {
         let mut presence = Presence::new(self.words.len(), sentences.count);
         for (slot, &word) in self.words.iter().enumerate() {
-            let own = hits[hits.partition_point(|hit| hit.word < word)..]
-                .iter()
-                .take_while(|hit| hit.word == word);
-            for hit in own.filter(|hit| !sentences.denied.contains(hit.sentence.into())) {
-                presence.add(slot, hit.sentence.into(), hit.strength);
+            let first = hits.partition_point(|hit| hit.word < word);
+            for hit in hits[first..].iter().take_while(|hit| hit.word == word) {
+                let sentence = usize::from(hit.sentence);
+                if !sentences.denied.contains(sentence) {
+                    presence.add(slot, sentence, hit.strength);
+                }
             }
             for sentence in sentences.with_term.indexes() {
                 presence.add(slot, sentence, 1.0);
             }
         }
-        let rarest_missing_of = |phrase: &Phrase| {
-            phrase
-                .iter()
+        let rarest_missing_of = |term: &WeightedTerm| {
+            term.iter()
                 .map(|word| word.rarity * (1.0 - presence.anywhere[word.slot]))
                 .fold(0.0, f32::max)
         };
@@ -207,15 +214,14 @@ impl Presence {
         self.sentences_with_any.insert(sentence);
     }
 
-    fn coverage(&self, phrases: &[Phrase]) -> Coverage {
+    fn coverage(&self, terms: &[WeightedTerm]) -> Coverage {
         let best_share = |strengths: &[f32]| {
-            let share = |phrase: &Phrase| {
-                phrase
-                    .iter()
+            let share = |term: &WeightedTerm| {
+                term.iter()
                     .map(|word| word.weight * strengths[word.slot])
                     .sum()
             };
-            phrases.iter().map(share).fold(0.0, f32::max)
+            terms.iter().map(share).fold(0.0, f32::max)
         };
         let mut coverage = Coverage {
             whole_text: best_share(&self.anywhere),
@@ -246,7 +252,7 @@ mod tests {
     use litlabel_core::Document;
 
     use super::*;
-    use crate::reading::matcher::Sentence;
+    use crate::reading::matcher::SplitSentence;
 
     fn coverage(title: &str) -> Coverages {
         let host = LabelHost {
@@ -266,10 +272,10 @@ mod tests {
         };
         wording.coverage(
             0,
-            &index.find(&Sentence::all(&document)),
-            Sentences {
+            &index.find(&SplitSentence::all(&document)),
+            TermSentences {
                 count: 1,
-                ..Sentences::default()
+                ..TermSentences::default()
             },
         )
     }
@@ -281,12 +287,10 @@ mod tests {
             1.0
         );
         assert_eq!(coverage("Ferns").terms.whole_text, 0.0);
-        // Ten of the word's twelve runs, squared, at half the weight.
+        // Ten of the word's twelve four-grams, squared, at half the weight.
         let related = coverage("Thyroidectomized rats");
         assert!((related.terms.best_sentence - (10.0_f32 / 12.0).powi(2) / 2.0).abs() < 1e-6);
-        assert_eq!(
-            (related.distinctive.whole_text, related.rarest_missing),
-            (0.0, 1.0)
-        );
+        assert_eq!(related.distinctive.whole_text, 0.0);
+        assert_eq!(related.rarest_missing, 1.0);
     }
 }

@@ -1,9 +1,11 @@
 //! Fits a network's weights by Adam on the log loss. The same rows always give the same weights.
 
+use litlabel_core::{Cancelled, Progress};
+use litlabel_linear::sigmoid;
 use ndarray::{Array, Array1, Array2, Axis, Dimension, Zip};
 
 use super::{
-    network::{Input, StoredNetwork, sigmoid},
+    network::{FeatureWeights, StoredNetwork},
     weights::InputNames,
 };
 
@@ -13,12 +15,20 @@ const WEIGHT_DECAY: f32 = 2e-4;
 /// The decay of Adam's means of the gradient and of its square.
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.99;
-/// The features of a label get noise of this many standard deviations. Without it, the network would learn to know
-/// each label by them.
+/// The features of a label get noise of this many standard deviations. Without it, the network
+/// would learn to know each label by them.
 const LABEL_NOISE: f32 = 0.4;
 /// Keeps a feature that is nearly always the same from being blown up.
 const LEAST_DEVIATION: f32 = 0.1;
 const STARTING_BIAS: f32 = -3.0;
+/// The standard deviations of the starting weights. The hidden layer's is divided by the square
+/// root of the number of inputs.
+const STARTING_HIDDEN_DEVIATION: f32 = 0.5;
+const STARTING_OUTPUT_DEVIATION: f32 = 0.1;
+const ADAM_EPSILON: f32 = 1e-7;
+/// Smaller weights are stored as 0. A unit that has died leaves weights so small that multiplying
+/// by them is slow.
+const LEAST_WEIGHT: f32 = 1e-6;
 
 pub(super) struct TrainingRow {
     pub values: Vec<f32>,
@@ -27,21 +37,21 @@ pub(super) struct TrainingRow {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct NetworkPlan {
     pub hidden_units: usize,
     /// How many batches to learn from.
     pub steps: usize,
 }
 
 /// One feature's values in the rows.
-struct Column {
+struct FeatureStatistics {
     low: f32,
     high: f32,
     mean: f32,
     deviation: f32,
 }
 
-impl Column {
+impl FeatureStatistics {
     fn of(rows: &[&TrainingRow], index: usize) -> Self {
         let values = || rows.iter().map(|row| row.values[index]);
         let count = rows.len() as f64;
@@ -80,7 +90,7 @@ impl<D: Dimension> Parameter<D> {
 
     /// `step` counts from 1.
     fn update(&mut self, gradient: &Array<f32, D>, step: usize, rate: f32) {
-        let unbias = 1.0 - SQUARE_DECAY.powi(step as i32);
+        let bias_correction = 1.0 - SQUARE_DECAY.powi(step as i32);
         let decay = self.decay;
         Zip::from(&mut self.value)
             .and(&mut self.mean)
@@ -90,7 +100,7 @@ impl<D: Dimension> Parameter<D> {
                 let gradient = gradient + decay * *value;
                 *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * gradient;
                 *square = SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * gradient * gradient;
-                *value -= rate * *mean / ((*square / unbias).sqrt() + 1e-7);
+                *value -= rate * *mean / ((*square / bias_correction).sqrt() + ADAM_EPSILON);
             });
     }
 }
@@ -112,13 +122,13 @@ fn noise(rng: &mut fastrand::Rng) -> f32 {
 impl Learner {
     fn new(inputs: usize, units: usize, rng: &mut fastrand::Rng) -> Self {
         let hidden = Array2::from_shape_simple_fn((inputs, units), || {
-            0.5 * noise(rng) / (inputs as f32).sqrt()
+            STARTING_HIDDEN_DEVIATION * noise(rng) / (inputs as f32).sqrt()
         });
         Self {
             hidden: Parameter::new(hidden, WEIGHT_DECAY),
             hidden_bias: Parameter::new(Array1::zeros(units), 0.0),
             output: Parameter::new(
-                Array1::from_shape_simple_fn(units, || 0.1 * noise(rng)),
+                Array1::from_shape_simple_fn(units, || STARTING_OUTPUT_DEVIATION * noise(rng)),
                 WEIGHT_DECAY,
             ),
             linear: Parameter::new(Array1::zeros(inputs), WEIGHT_DECAY),
@@ -157,7 +167,7 @@ impl Learner {
     }
 
     /// The same network over the features as they come.
-    fn into_stored(self, names: &[&str], columns: &[Column]) -> StoredNetwork {
+    fn into_stored(self, names: &[&str], columns: &[FeatureStatistics]) -> StoredNetwork {
         let mut stored = StoredNetwork {
             bias: self.bias.value[0],
             hidden_bias: self.hidden_bias.value.to_vec(),
@@ -165,9 +175,8 @@ impl Learner {
             inputs: Default::default(),
         };
         for (index, (name, column)) in names.iter().zip(columns).enumerate() {
-            // A unit that has died leaves weights so small that multiplying by them is slow.
             let scaled = |weight: f32| {
-                if weight.abs() < 1e-6 {
+                if weight.abs() < LEAST_WEIGHT {
                     0.0
                 } else {
                     weight / column.deviation
@@ -188,7 +197,7 @@ impl Learner {
             }
             stored.inputs.insert(
                 name.to_string(),
-                Input {
+                FeatureWeights {
                     low: column.low,
                     high: column.high,
                     linear,
@@ -204,17 +213,19 @@ impl Learner {
 pub(super) fn fit_network(
     rows: &[&TrainingRow],
     names: &InputNames,
-    shape: Shape,
-) -> StoredNetwork {
+    plan: NetworkPlan,
+    progress: &dyn Progress,
+) -> Result<StoredNetwork, Cancelled> {
     let all_names = names.all();
     let columns: Vec<_> = (0..all_names.len())
-        .map(|index| Column::of(rows, index))
+        .map(|index| FeatureStatistics::of(rows, index))
         .collect();
     let mean_weight =
         (rows.iter().map(|row| f64::from(row.weight)).sum::<f64>() / rows.len() as f64) as f32;
     let mut rng = fastrand::Rng::with_seed(0);
-    let mut learner = Learner::new(columns.len(), shape.hidden_units, &mut rng);
-    for step in 1..=shape.steps {
+    let mut learner = Learner::new(columns.len(), plan.hidden_units, &mut rng);
+    for step in 1..=plan.steps {
+        progress.check()?;
         let batch: Vec<_> = (0..BATCH).map(|_| rows[rng.usize(..rows.len())]).collect();
         let values = Array2::from_shape_fn((BATCH, columns.len()), |(row, index)| {
             let standardised =
@@ -228,16 +239,16 @@ pub(super) fn fit_network(
         });
         let gold = batch.iter().map(|row| f32::from(row.gold)).collect();
         let weights = batch.iter().map(|row| row.weight / mean_weight).collect();
-        let rate = LEARNING_RATE * (1.0 - step as f32 / shape.steps as f32);
+        let rate = LEARNING_RATE * (1.0 - step as f32 / plan.steps as f32);
         learner.learn(&values, &gold, &weights, step, rate);
     }
-    learner.into_stored(&all_names, &columns)
+    Ok(learner.into_stored(&all_names, &columns))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::auto::network::Network;
+    use crate::auto::network::ShallowNetwork;
 
     #[test]
     fn it_learns_odds_that_no_line_can_give() {
@@ -262,12 +273,14 @@ mod tests {
         let stored = fit_network(
             &Vec::from_iter(&rows),
             &names,
-            Shape {
+            NetworkPlan {
                 hidden_units: 8,
                 steps: 3000,
             },
-        );
-        let network = Network::new(stored, &names.all()).unwrap();
+            &litlabel_core::Silent,
+        )
+        .unwrap();
+        let network = ShallowNetwork::new(stored, &names.all()).unwrap();
         for (values, rate) in odds {
             assert!(
                 (sigmoid(network.logit(&values)) - rate).abs() < 0.02,

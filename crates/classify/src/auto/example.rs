@@ -12,7 +12,8 @@ use super::{
     ridge::Representation,
 };
 
-/// Later articles are dealt into so many folds, so that each can be scored without its own label.
+/// Later articles are divided into this many folds, so that each can be scored without its own
+/// label.
 pub(super) const FOLDS: usize = 2;
 const FOLD_SEED: u64 = 0x666f_6c64;
 

@@ -1,11 +1,12 @@
 //! Everything that `auto` measures, by name. Weights are stored under these names.
 //!
-//! A yes or no is 1 or 0, a count is `ln(1 + count)`, and a rate is a smoothed logit. "The host" is the
-//! one that [the article is compared with](super::analysis::Analysis::compared_host).
+//! A yes or no is 1 or 0, a count is `ln(1 + count)`, and a rate is a smoothed logit. "The host" is
+//! the one that [the article is compared with](super::analysis::Analysis::compared_host).
 
 use serde::{Deserialize, Serialize};
 
-use super::profiles::HostIndex;
+/// A place among one label's hosts; 0 if it has none.
+pub(super) type HostIndex = usize;
 
 /// Declares a struct of numbers that knows its fields' names.
 macro_rules! features {
@@ -81,7 +82,8 @@ features! {
 }
 
 features! {
-    /// How near an article's vectors are to a label's. All are 0 for an article that was not embedded.
+    /// How near an article's vectors are to a label's. All are 0 for an article that was not
+    /// embedded.
     MeaningFeatures {
         embedded,
         label_best_sentence,
@@ -115,7 +117,8 @@ features! {
 }
 
 features! {
-    /// How the earlier articles use a label's terms, and how freely indexers give it and its relatives.
+    /// How the earlier articles use a label's terms, and how freely indexers give it and its
+    /// relatives.
     CorpusFeatures {
         articles_with_term,
         articles_with_title_term,
@@ -128,7 +131,8 @@ features! {
         hosted_articles,
         hosted_rate,
         hosted_with_term,
-        /// The share of the articles with a term that carry any host: what indexers did with the topic.
+        /// The share of the articles with a term that carry any host: what indexers did with the
+        /// topic.
         host_rate_given_term,
         host_rate_given_title_term,
         /// Of those, the share that carry the host.
@@ -147,7 +151,7 @@ features! {
     /// How indexers have given a label since its introduction. All are 0 without later articles.
     LaterFeatures {
         has_later_articles,
-        /// Their number beside that of the earlier ones.
+        /// Their share of all articles.
         later_share_of_corpus,
         later_positives,
         /// The articles with a host in its place.
@@ -163,7 +167,7 @@ features! {
 features! {
     /// How much an article resembles the later ones that have a label. All are 0 where none has.
     LikenessFeatures {
-        /// A ridge regression's estimate, beside the mean.
+        /// A ridge regression's estimate, less the mean.
         likeness_to_later,
         /// The same, where it is above the mean.
         likeness_above_mean,
@@ -176,7 +180,8 @@ features! {
     NeighbourFeatures {
         first_logit,
         first_logit_among_hosted,
-        /// A ridge regression's estimate of its probability from the other articles', beside the mean.
+        /// A ridge regression's estimate of its probability from the other articles', less the
+        /// mean.
         neighbours,
         neighbours_standardised,
         neighbours_in_host,
@@ -185,7 +190,8 @@ features! {
 }
 
 features! {
-    /// What the first scores of all its articles say about a label: whether it has any, and how many.
+    /// What the first scores of all its articles say about a label: whether it has any, and how
+    /// many.
     PoolFeatures {
         best_logit,
         mean_logit_of_likely,
@@ -214,6 +220,10 @@ pub(super) struct Prior {
 }
 
 impl Prior {
+    pub const fn new(rate: f32, weight: f32) -> Self {
+        Self { rate, weight }
+    }
+
     /// The logit of `part / whole`, drawn towards this prior.
     pub fn logit(self, part: f32, whole: f32) -> f32 {
         let rest = (whole - part).max(0.0);

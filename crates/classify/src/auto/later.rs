@@ -7,11 +7,12 @@ use super::{
     counts::LaterCounts,
     example::LaterSample,
     features::LikenessFeatures,
-    ridge::{Representation, RidgeModel, Target, centred},
+    ridge::{Representation, RidgeModel, RidgeTarget, centred},
 };
 
+/// The penalty of the ridge regression.
 const PENALTY: f64 = 1.0;
-/// So many of the positives are kept, to be compared with and shown.
+/// This many of the positives are kept, to be compared with and shown.
 const MOST_EXEMPLARS: usize = 30;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,6 +31,12 @@ pub(super) struct Exemplar {
     direction: Vec<f32>,
 }
 
+/// The exemplar that an article is nearest to.
+pub(super) struct Nearest<'a> {
+    pub exemplar: &'a Exemplar,
+    pub cosine: f32,
+}
+
 impl LaterModel {
     pub fn fit(samples: &[&LaterSample]) -> Self {
         let counts = samples
@@ -42,7 +49,7 @@ impl LaterModel {
             };
         }
         let examples = || samples.iter().flat_map(|sample| &sample.examples);
-        let targets = examples().map(|example| Target {
+        let targets = examples().map(|example| RidgeTarget {
             article: &example.representation,
             value: example.has_label.into(),
             penalty: PENALTY,
@@ -66,18 +73,17 @@ impl LaterModel {
         }
     }
 
-    /// The positive that an article is nearest to, with their cosine.
-    pub fn nearest(&self, article: &Representation) -> Option<(&Exemplar, f32)> {
+    pub fn nearest(&self, article: &Representation) -> Option<Nearest<'_>> {
         let direction = centred(&article.vector, self.ridge.centre());
-        let cosines = self
-            .exemplars
-            .iter()
-            .map(|exemplar| (exemplar, dot(&exemplar.direction, &direction)));
-        cosines.max_by(|a, b| a.1.total_cmp(&b.1))
+        let cosines = self.exemplars.iter().map(|exemplar| Nearest {
+            exemplar,
+            cosine: dot(&exemplar.direction, &direction),
+        });
+        cosines.max_by(|a, b| a.cosine.total_cmp(&b.cosine))
     }
 
     pub fn likeness(&self, article: &Representation) -> LikenessFeatures {
-        let Some((_, cosine)) = self.nearest(article) else {
+        let Some(Nearest { cosine, .. }) = self.nearest(article) else {
             return LikenessFeatures::default();
         };
         let estimate = self.ridge.estimate(article);

@@ -9,63 +9,69 @@ use litlabel_store::{EmbeddedSentences, Embeddings, StoreError};
 
 use super::{
     coverage::distinctive_share,
-    features::{DescriptionFeatures, MeaningFeatures, flag, log_count},
-    profiles::HostIndex,
+    features::{DescriptionFeatures, HostIndex, MeaningFeatures, flag, log_count},
 };
 use crate::baselines::scorer::nearest;
 
-/// A label's vector is made from at most so many of its terms.
+/// A label's vector is made from at most this many of its terms.
 const MOST_TERMS: usize = 6;
-/// A label that means the same as its host leaves a contrast of rounding errors, which must not be blown up.
+/// A label that means the same as its host leaves a contrast of rounding errors, which must not be
+/// blown up.
 const SHORTEST_CONTRAST: f32 = 0.05;
 /// Keeps the scale finite for a model that cannot tell the reference topics apart.
 const LEAST_SPAN: f32 = 0.01;
 
-/// Model-written topics, each with a sentence about it.
-const REFERENCE: [(&str, &str); 8] = [
-    (
-        "Asthma",
-        "Wheezing and airway obstruction improved after inhaled steroids.",
-    ),
-    (
-        "Bone Fractures",
-        "The broken femur was fixed with a plate and healed in ten weeks.",
-    ),
-    (
-        "Photosynthesis",
-        "Leaves fixed more carbon dioxide under bright light.",
-    ),
-    (
-        "Malaria",
-        "Plasmodium parasites were seen in the blood smears of febrile children.",
-    ),
-    (
-        "Nursing Education",
-        "Student nurses rated the new curriculum and their clinical teachers.",
-    ),
-    (
-        "DNA Repair",
-        "The enzyme excises damaged bases and reseals the strand.",
-    ),
-    (
-        "Depression",
-        "Low mood and hopelessness lessened during treatment with antidepressants.",
-    ),
-    (
-        "Water Pollution",
-        "Industrial effluent raised the mercury level of the river.",
-    ),
+/// A topic, and a sentence about it.
+struct Reference {
+    topic: &'static str,
+    sentence: &'static str,
+}
+
+/// These were written by a language model. See [`CosineScale`] for their use.
+const REFERENCE: [Reference; 8] = [
+    Reference {
+        topic: "Asthma",
+        sentence: "Wheezing and airway obstruction improved after inhaled steroids.",
+    },
+    Reference {
+        topic: "Bone Fractures",
+        sentence: "The broken femur was fixed with a plate and healed in ten weeks.",
+    },
+    Reference {
+        topic: "Photosynthesis",
+        sentence: "Leaves fixed more carbon dioxide under bright light.",
+    },
+    Reference {
+        topic: "Malaria",
+        sentence: "Plasmodium parasites were seen in the blood smears of febrile children.",
+    },
+    Reference {
+        topic: "Nursing Education",
+        sentence: "Student nurses rated the new curriculum and their clinical teachers.",
+    },
+    Reference {
+        topic: "DNA Repair",
+        sentence: "The enzyme excises damaged bases and reseals the strand.",
+    },
+    Reference {
+        topic: "Depression",
+        sentence: "Low mood and hopelessness lessened during treatment with antidepressants.",
+    },
+    Reference {
+        topic: "Water Pollution",
+        sentence: "Industrial effluent raised the mercury level of the river.",
+    },
 ];
 
-/// Maps a model's cosines so that a reference topic has 1 with its own sentence and 0 with the others. That lets one
-/// set of weights serve any model.
+/// Maps a model's cosines so that a reference topic has 1 with its own sentence and 0 with the
+/// others. That lets one set of weights serve any model.
 #[derive(Clone, Copy, Debug)]
-struct Scale {
+struct CosineScale {
     unrelated: f32,
     span: f32,
 }
 
-impl Scale {
+impl CosineScale {
     fn new(topics: &[Vec<f32>], sentences: &[Vec<f32>]) -> Self {
         let count = topics.len() as f32;
         let related: f32 = topics
@@ -90,11 +96,11 @@ impl Scale {
 }
 
 pub(super) struct LabelVectors {
-    scale: Scale,
-    by_label: Vec<Directions>,
+    scale: CosineScale,
+    by_label: Vec<LabelDirections>,
 }
 
-struct Directions {
+struct LabelDirections {
     label: Vec<f32>,
     /// A label without hosts has one, whose vectors are empty.
     hosts: Vec<HostDirections>,
@@ -103,6 +109,7 @@ struct Directions {
 #[derive(Default)]
 struct HostDirections {
     host: Vec<f32>,
+    /// The part of the label's vector that is orthogonal to the host's.
     contrast: Vec<f32>,
 }
 
@@ -123,14 +130,14 @@ impl<'a> ArticleVectors<'a> {
 }
 
 /// The texts that stand for a label.
-struct Texts {
+struct LabelTexts {
     /// Its name with its definition.
     defined: String,
     terms: Vec<String>,
     hosts: Vec<String>,
 }
 
-impl Texts {
+impl LabelTexts {
     fn of(label: &Label) -> Self {
         let name = uninverted(&label.name);
         let defined = label
@@ -180,7 +187,7 @@ fn mean_direction(vectors: &[Vec<f32>]) -> Vec<f32> {
     sum
 }
 
-impl Directions {
+impl LabelDirections {
     fn new(defined: Vec<f32>, terms: &[Vec<f32>], hosts: &[Vec<f32>]) -> Self {
         let label = mean_direction(&[defined, mean_direction(terms)]);
         let mut hosts: Vec<_> = hosts
@@ -212,20 +219,18 @@ impl HostDirections {
 
 /// An article's similarities to one direction.
 #[derive(Default)]
-struct Similarities {
+struct ArticleSimilarities {
     best_sentence: f32,
     title: f32,
     mean: f32,
 }
 
-impl Similarities {
-    fn of(article: &ArticleVectors<'_>, direction: &[f32], scale: Scale) -> Self {
-        let Some((_, first)) = article
-            .sentences
-            .iter()
-            .next()
-            .filter(|_| !direction.is_empty())
-        else {
+impl ArticleSimilarities {
+    fn of(article: &ArticleVectors<'_>, direction: &[f32], scale: CosineScale) -> Self {
+        if direction.is_empty() {
+            return Self::default();
+        }
+        let Some((_, first)) = article.sentences.iter().next() else {
             return Self::default();
         };
         Self {
@@ -238,16 +243,16 @@ impl Similarities {
 
 impl LabelVectors {
     pub fn new(labels: &[Label], embeddings: &mut Embeddings<'_>) -> Result<Self, StoreError> {
-        let texts: Vec<_> = labels.iter().map(Texts::of).collect();
-        let mut all = REFERENCE.map(|(topic, _)| topic).to_vec();
-        all.extend(REFERENCE.map(|(_, sentence)| sentence));
-        all.extend(texts.iter().flat_map(Texts::all));
+        let texts: Vec<_> = labels.iter().map(LabelTexts::of).collect();
+        let mut all = REFERENCE.map(|reference| reference.topic).to_vec();
+        all.extend(REFERENCE.map(|reference| reference.sentence));
+        all.extend(texts.iter().flat_map(LabelTexts::all));
         let mut vectors = embeddings.phrases(&all)?.into_iter();
         let mut next = |count: usize| vectors.by_ref().take(count).collect::<Vec<_>>();
 
-        let scale = Scale::new(&next(REFERENCE.len()), &next(REFERENCE.len()));
-        let directions = |texts: &Texts| {
-            Directions::new(
+        let scale = CosineScale::new(&next(REFERENCE.len()), &next(REFERENCE.len()));
+        let directions = |texts: &LabelTexts| {
+            LabelDirections::new(
                 next(1).concat(),
                 &next(texts.terms.len()),
                 &next(texts.hosts.len()),
@@ -265,14 +270,14 @@ impl LabelVectors {
         host: HostIndex,
         article: &ArticleVectors<'_>,
     ) -> MeaningFeatures {
-        let own = Similarities::of(article, &self.by_label[label].label, self.scale);
+        let own = ArticleSimilarities::of(article, &self.by_label[label].label, self.scale);
         let directions = &self.by_label[label].hosts[host];
-        let host = Similarities::of(article, &directions.host, self.scale);
+        let host = ArticleSimilarities::of(article, &directions.host, self.scale);
         // A contrast has lost what all texts share, along with the host.
-        let contrast = Similarities::of(
+        let contrast = ArticleSimilarities::of(
             article,
             &directions.contrast,
-            Scale {
+            CosineScale {
                 unrelated: 0.0,
                 ..self.scale
             },

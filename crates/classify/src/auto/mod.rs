@@ -1,14 +1,26 @@
 //! The default method: the probability that NLM's indexers would give an article a label.
 //!
-//! It needs no labelled article. Its weights are built in, and come from old descriptors that were hidden as if they
-//! were new. What differs from corpus to corpus, it reads from the corpus.
+//! It needs no labelled article. Its weights are built in, and come from old descriptors that were
+//! hidden as if they were new. What differs from corpus to corpus, it reads from the corpus.
+//!
+//! Words that its files share:
+//!
+//! - A label's *hosts* are the headings that indexers gave before it existed, and its *siblings*
+//!   the descriptors beside it. Both are its *relatives*.
+//! - An article is *later* for a label if NLM indexed it since the label's introduction, so that
+//!   its headings show whether it deserves the label. All others are *earlier*.
+//! - A *hosted* article carries one of the label's hosts.
+//! - An article is *moved* if NLM itself maps one of its headings or records to the label.
+//! - A *pair* is an article with a label. An *outsider* is a pair that is no candidate.
 //!
 //! 1. [`profiles`] prepares the labels, and [`analysis`] reads an article once for all of them.
 //! 2. [`screen`] chooses the labels to judge each article for.
-//! 3. [`survey`] counts over the corpus and draws each label's articles, which [`samples`] gives their [`features`].
+//! 3. [`survey`] counts over the corpus and draws each label's articles, which [`samples`] gives
+//!    their [`features`].
 //! 4. [`model`] fits one label on its sample, and scores any article for it. Both are pure.
 //!
-//! [`learning`] and [`judge`] do these steps over a stored corpus, and [`training`] fits the [`weights`].
+//! [`learning`] and [`judge`] do these steps over a stored corpus, and [`training`] fits the
+//! [`weights`] on [`trial`]s.
 
 mod analysis;
 mod correction;
@@ -31,10 +43,10 @@ mod samples;
 mod screen;
 mod survey;
 mod training;
+mod trial;
 mod weights;
 mod word_index;
 
-pub use self::training::{EmbeddedArticle, Trial, embed_corpus, fit_weights};
 pub(crate) use self::{
     judge::Judge,
     learning::{LabelFit, learn},
@@ -43,4 +55,8 @@ pub(crate) use self::{
     screen::Screened,
     survey::MOST_LATER_EXAMPLES,
     weights::BUILT_IN_TEXT,
+};
+pub use self::{
+    training::fit_weights,
+    trial::{EmbeddedArticle, Trial, embed_corpus},
 };

@@ -1,14 +1,15 @@
 //! One label's model. Fitting and scoring are pure: they read nothing but their arguments.
 
+use litlabel_linear::sigmoid;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    correction::{Correction, Uncorrected},
+    correction::{Correction, Reviewed, Uncorrected},
     counts::EarlierCounts,
     example::{Answer, Example, LabelSample, LaterSample},
     features::{DescriptionFeatures, LikenessFeatures},
-    later::{Exemplar, LaterModel},
-    network::{Network, sigmoid},
+    later::{Exemplar, LaterModel, Nearest},
+    network::ShallowNetwork,
     pool::PoolStatistics,
     weights::{FirstInputs, Weights},
 };
@@ -16,10 +17,12 @@ use super::{
 /// An article whose only terms are denied (negated, say) has its probability multiplied by this. It
 /// reads like one that deserves the label, and the networks have seen few of its kind.
 const FACTOR_IF_ONLY_DENIED: f32 = 0.2;
-/// In a corpus without headings nothing shows how thorough its indexers would be, and the networks take a mean of
-/// people and of NLM's sparer program. This is added to the logit, so that scores stand for indexing by people.
+/// A corpus without headings does not show how many headings its indexers would give. The networks
+/// then assume something between human indexers and NLM's automatic indexing, which gives fewer.
+/// This is added to the logit, so that scores stand for human indexing.
 const LOGIT_FOR_THOROUGH_INDEXING: f32 = 0.45;
-/// Likeness to later articles counts as the reason for a score if it raises the first logit by this much.
+/// Likeness to later articles counts as the reason for a score if it raises the first logit by this
+/// much.
 const DECISIVE_LIKENESS: f32 = 0.7;
 
 /// What the first network knows of a label.
@@ -57,11 +60,11 @@ impl LabelContext {
         }
     }
 
-    pub fn logit(&self, first: &Network, example: &Example) -> f32 {
+    pub fn logit(&self, first: &ShallowNetwork, example: &Example) -> f32 {
         first.logit(&self.inputs(example).values())
     }
 
-    pub fn pool(&self, first: &Network, sample: &LabelSample) -> PoolStatistics {
+    pub fn pool(&self, first: &ShallowNetwork, sample: &LabelSample) -> PoolStatistics {
         let logits: Vec<_> = sample
             .earlier
             .iter()
@@ -88,18 +91,16 @@ impl LabelModel {
             pool,
             correction: Correction::default(),
         };
-        let verdicts = sample
-            .earlier
-            .iter()
-            .filter_map(|earlier| match earlier.answer? {
-                Answer::Verdict(verdict) => {
-                    Some((model.uncorrected(weights, &earlier.example), verdict))
-                }
-                // These are all positive, and no sample of anything.
-                Answer::Moved => None,
-            });
+        let mut reviewed = Vec::new();
+        for earlier in &sample.earlier {
+            // Moved articles are left out: they are all positive, and no sample of anything.
+            if let Some(Answer::Verdict(verdict)) = earlier.answer {
+                let scores = model.uncorrected(weights, &earlier.example);
+                reviewed.push(Reviewed { scores, verdict });
+            }
+        }
         Self {
-            correction: Correction::fit(&verdicts.collect::<Vec<_>>()),
+            correction: Correction::fit(&reviewed),
             ..model
         }
     }
@@ -133,16 +134,14 @@ impl LabelModel {
 
     /// The later article that it is nearest to, if its likeness to those is what raised its score.
     pub fn decisive_exemplar(&self, weights: &Weights, example: &Example) -> Option<&Exemplar> {
-        let (exemplar, cosine) = self.context.later.nearest(&example.representation)?;
+        let Nearest { exemplar, cosine } = self.context.later.nearest(&example.representation)?;
         let inputs = self.context.inputs(example);
         let with_likeness = weights.first.logit(&inputs.values());
-        let without = weights.first.logit(
-            &FirstInputs {
-                likeness: LikenessFeatures::default(),
-                ..inputs
-            }
-            .values(),
-        );
+        let unlike = FirstInputs {
+            likeness: LikenessFeatures::default(),
+            ..inputs
+        };
+        let without = weights.first.logit(&unlike.values());
         (cosine > 0.0 && with_likeness - without >= DECISIVE_LIKENESS).then_some(exemplar)
     }
 }

@@ -1,17 +1,14 @@
-//! A small neural network over named features: a logistic regression, with one hidden layer beside it.
+//! A small neural network over named features: a logistic regression, with one hidden layer beside
+//! it.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) fn sigmoid(logit: f32) -> f32 {
-    1.0 / (1.0 + (-logit).exp())
-}
-
 /// The weights of one feature.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Input {
-    /// The values that it was fitted on. Others count as the nearest of these.
+pub(super) struct FeatureWeights {
+    /// The range of the values that it was fitted on. Others are clamped to it.
     pub low: f32,
     pub high: f32,
     /// Straight to the output.
@@ -27,7 +24,7 @@ pub(super) struct StoredNetwork {
     pub hidden_bias: Vec<f32>,
     /// From each hidden unit to the output.
     pub output: Vec<f32>,
-    pub inputs: BTreeMap<String, Input>,
+    pub inputs: BTreeMap<String, FeatureWeights>,
 }
 
 /// Stored weights that are not those of the features.
@@ -40,15 +37,15 @@ pub(super) enum Mismatch {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Network {
+pub(super) struct ShallowNetwork {
     bias: f32,
     hidden_bias: Vec<f32>,
     output: Vec<f32>,
     /// In the order in which values come.
-    inputs: Vec<Input>,
+    inputs: Vec<FeatureWeights>,
 }
 
-impl Network {
+impl ShallowNetwork {
     /// A network that takes values in the order of `names`.
     pub fn new(stored: StoredNetwork, names: &[&str]) -> Result<Self, Mismatch> {
         let StoredNetwork {
@@ -84,12 +81,11 @@ impl Network {
                 *unit += weight * value;
             }
         }
-        logit
-            + hidden
-                .iter()
-                .zip(&self.output)
-                .map(|(unit, weight)| unit.max(0.0) * weight)
-                .sum::<f32>()
+        let activations = hidden.iter().map(|unit| unit.max(0.0));
+        let outputs = activations
+            .zip(&self.output)
+            .map(|(activation, weight)| activation * weight);
+        logit + outputs.sum::<f32>()
     }
 }
 
@@ -98,7 +94,7 @@ mod tests {
     use super::*;
 
     fn stored() -> StoredNetwork {
-        let input = |linear, hidden| Input {
+        let input = |linear, hidden| FeatureWeights {
             low: 0.0,
             high: 2.0,
             linear,
@@ -119,7 +115,7 @@ mod tests {
 
     #[test]
     fn weights_follow_their_names_and_values_stay_within_the_fitted_range() {
-        let network = Network::new(stored(), &["b", "a"]).unwrap();
+        let network = ShallowNetwork::new(stored(), &["b", "a"]).unwrap();
         assert_eq!(network.logit(&[1.0, 2.0]), 0.5 + 10.0 + 2.0);
         assert_eq!(network.logit(&[7.0, 1.0]), 0.5 + 20.0 + 1.0 + 100.0);
     }
@@ -127,11 +123,11 @@ mod tests {
     #[test]
     fn weights_of_other_features_are_refused() {
         assert_eq!(
-            Network::new(stored(), &["a", "c"]).unwrap_err(),
+            ShallowNetwork::new(stored(), &["a", "c"]).unwrap_err(),
             Mismatch::Missing("c".into())
         );
         assert_eq!(
-            Network::new(stored(), &["a"]).unwrap_err(),
+            ShallowNetwork::new(stored(), &["a"]).unwrap_err(),
             Mismatch::Unknown("b".into())
         );
     }

@@ -1,19 +1,22 @@
-//! A label's articles seen together: how many of them deserve it, and what the articles like each one have.
+//! A label's articles seen together: how many of them deserve it, and what the articles like each
+//! one have.
 //!
-//! The latter is self-training: a ridge regression of the first probabilities on words, headings and vectors.
+//! The latter is self-training: a ridge regression of the first probabilities on words, headings
+//! and vectors.
 
 use std::collections::BTreeMap;
 
+use litlabel_linear::sigmoid;
 use serde::{Deserialize, Serialize};
 
 use super::{
     example::{Answer, EarlierExample, Example},
     features::{NeighbourFeatures, PoolFeatures, Prior, flag},
-    network::sigmoid,
-    ridge::{RidgeModel, Target},
+    ridge::{RidgeModel, RidgeTarget},
     weights::SecondInputs,
 };
 
+/// The penalty of the ridge regression.
 const PENALTY: f64 = 2.0;
 /// An article whose answer is known is fitted more closely.
 const PENALTY_IF_KNOWN: f64 = 0.5;
@@ -22,7 +25,20 @@ const LEAST_PROBABILITY: f32 = 0.02;
 /// First logits are kept within this, beyond which they say no more.
 const LARGEST_LOGIT: f32 = 9.0;
 
-/// Weighted values.
+/// Standardised values are kept within this many standard deviations.
+const LARGEST_Z_SCORE: f32 = 4.0;
+const LEAST_VARIANCE_OF_LOGITS: f32 = 1.0;
+const LEAST_VARIANCE_OF_ESTIMATES: f32 = 1e-3;
+/// This is added to an expected count, so that its logarithm is finite.
+const COUNT_SMOOTHING: f32 = 0.1;
+
+// Each rate's prior: its usual value, and how many articles that counts as.
+const MEAN_OF_LIKELY: Prior = Prior::new(0.5, 0.002);
+const LABEL_GIVEN_HOST: Prior = Prior::new(0.1, 1.0);
+const LABEL_GIVEN_HOST_AND_NO_TERM: Prior = Prior::new(0.02, 1.0);
+const LABEL_GIVEN_TERM: Prior = Prior::new(0.3, 1.0);
+
+/// Sums of weighted values, which give their mean and variance.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Moments {
     weight: f32,
@@ -37,7 +53,8 @@ impl Moments {
         self.sum_of_squares += weight * value * value;
     }
 
-    /// With this value too, if it is more than all the others together: then it cannot have been among them.
+    /// Raises the sum to `value` if it `applies`. A value above the sum cannot have been counted in
+    /// it.
     fn at_least(mut self, applies: bool, value: f32) -> Self {
         if applies && value > self.sum {
             self.add(value - self.sum, 1.0);
@@ -52,7 +69,8 @@ impl Moments {
         }
         let mean = self.sum / self.weight;
         let variance = (self.sum_of_squares / self.weight - mean * mean).max(0.0);
-        ((value - mean) / (variance + least_variance).sqrt()).clamp(-4.0, 4.0)
+        ((value - mean) / (variance + least_variance).sqrt())
+            .clamp(-LARGEST_Z_SCORE, LARGEST_Z_SCORE)
     }
 
     fn logit(self, prior: Prior) -> f32 {
@@ -69,11 +87,31 @@ pub(super) struct PoolStatistics {
     mean_of_likely: f32,
     best_logit: f32,
     hosted_logits: Moments,
-    /// These four are of probabilities.
+    /// The last four fields sum up first probabilities.
     hosted: Moments,
     hosted_without_term: Moments,
     elsewhere: Moments,
     with_term: Moments,
+}
+
+/// The article's known answer, or else its first probability. None if it is too unlikely to matter.
+fn self_training_target(earlier: &EarlierExample, probability: f32) -> Option<RidgeTarget<'_>> {
+    let article = &earlier.example.representation;
+    if let Some(answer) = earlier.answer {
+        let value = flag(answer != Answer::Verdict(false));
+        return Some(RidgeTarget {
+            article,
+            value,
+            penalty: PENALTY_IF_KNOWN,
+        });
+    }
+    let features = &earlier.example.features;
+    let is_likely = features.has_host() || features.has_term() || probability >= LEAST_PROBABILITY;
+    is_likely.then_some(RidgeTarget {
+        article,
+        value: probability,
+        penalty: PENALTY,
+    })
 }
 
 impl PoolStatistics {
@@ -85,37 +123,12 @@ impl PoolStatistics {
         };
         let mut targets = Vec::new();
         let mut revisions = Vec::new();
-        for (
-            EarlierExample {
-                example,
-                weight,
-                answer,
-                ..
-            },
-            logit,
-        ) in examples.iter().zip(logits)
-        {
+        for (earlier, logit) in examples.iter().zip(logits) {
             let logit = logit.clamp(-LARGEST_LOGIT, LARGEST_LOGIT);
-            pool.count(example, logit, *weight);
-
-            let features = &example.features;
-            let probability = sigmoid(logit);
-            if answer.is_some()
-                || features.has_host()
-                || features.has_term()
-                || probability >= LEAST_PROBABILITY
-            {
-                revisions.push(example.revision);
-                targets.push(Target {
-                    article: &example.representation,
-                    value: answer
-                        .map_or(probability, |answer| flag(answer != Answer::Verdict(false))),
-                    penalty: if answer.is_some() {
-                        PENALTY_IF_KNOWN
-                    } else {
-                        PENALTY
-                    },
-                });
+            pool.count(&earlier.example, logit, earlier.weight);
+            if let Some(target) = self_training_target(earlier, sigmoid(logit)) {
+                revisions.push(earlier.example.revision);
+                targets.push(target);
             }
         }
         let fit = RidgeModel::fit(&targets);
@@ -161,9 +174,13 @@ impl PoolStatistics {
         let estimate = known.unwrap_or_else(|| self.ridge.estimate(&example.representation));
         let neighbours = NeighbourFeatures {
             first_logit,
-            first_logit_among_hosted: self.hosted_logits.standardise(first_logit, 1.0),
+            first_logit_among_hosted: self
+                .hosted_logits
+                .standardise(first_logit, LEAST_VARIANCE_OF_LOGITS),
             neighbours: estimate,
-            neighbours_standardised: self.estimates.standardise(estimate, 1e-3),
+            neighbours_standardised: self
+                .estimates
+                .standardise(estimate, LEAST_VARIANCE_OF_ESTIMATES),
             neighbours_in_host: estimate * flag(pair.has_host()),
             neighbours_with_term: estimate * flag(pair.has_term()),
         };
@@ -173,8 +190,9 @@ impl PoolStatistics {
         let hosted = self.hosted.at_least(pair.has_host(), probability);
         let elsewhere = self.elsewhere.at_least(!pair.has_host(), probability);
         let with_term = self.with_term.at_least(pair.has_term(), probability);
-        let expected =
-            |moments: Moments| ((moments.sum * scale).max(moments.sum.min(1.0)) + 0.1).ln();
+        let expected = |moments: Moments| {
+            ((moments.sum * scale).max(moments.sum.min(1.0)) + COUNT_SMOOTHING).ln()
+        };
         let mean_of_likely = if self.left_out.is_empty() {
             probability
         } else {
@@ -182,25 +200,14 @@ impl PoolStatistics {
         };
         let pool = PoolFeatures {
             best_logit: self.best_logit.max(first_logit),
-            mean_logit_of_likely: Prior {
-                rate: 0.5,
-                weight: 0.002,
-            }
-            .logit(mean_of_likely, 1.0),
+            mean_logit_of_likely: MEAN_OF_LIKELY.logit(mean_of_likely, 1.0),
             expected_hosted: expected(hosted),
             expected_elsewhere: expected(elsewhere),
-            expected_rate_given_host: hosted.logit(Prior {
-                rate: 0.1,
-                weight: 1.0,
-            }),
-            expected_rate_given_host_and_no_term: self.hosted_without_term.logit(Prior {
-                rate: 0.02,
-                weight: 1.0,
-            }),
-            expected_rate_given_term: with_term.logit(Prior {
-                rate: 0.3,
-                weight: 1.0,
-            }),
+            expected_rate_given_host: hosted.logit(LABEL_GIVEN_HOST),
+            expected_rate_given_host_and_no_term: self
+                .hosted_without_term
+                .logit(LABEL_GIVEN_HOST_AND_NO_TERM),
+            expected_rate_given_term: with_term.logit(LABEL_GIVEN_TERM),
         };
         SecondInputs {
             pair,

@@ -7,21 +7,21 @@ use litlabel_core::{
     terms::{Term, TermFinder},
     words::Words,
 };
+use litlabel_linear::Bag;
 use litlabel_store::{HeadingLinks, Ties};
 
 use super::{
     coverage::{Wording, distinctive_share, word_sets},
+    features::HostIndex,
     lexicon::Lexicon,
     word_index::{WordId, WordIndex},
 };
-use crate::{ClassifyError, reading::matcher::Matcher, tfidf::Bag};
+use crate::{ClassifyError, reading::matcher::Matcher};
 
 /// A host or a sibling of any label, by its number.
 pub(super) type RelativeId = usize;
 
-/// A place among one label's hosts; 0 if it has none.
-pub(super) type HostIndex = usize;
-
+/// All labels. A label is known by its index.
 pub(crate) struct Profiles<'a> {
     pub labels: &'a [Label],
     pub lexicon: Lexicon,
@@ -30,12 +30,20 @@ pub(crate) struct Profiles<'a> {
     pub(super) ties: Ties,
     pub(super) matcher: Matcher,
     pub(super) word_index: WordIndex,
-    /// The labels that have each word, with the most that it weighs in any of their terms.
-    pub(super) labels_by_word: HashMap<WordId, Vec<(usize, f32)>>,
+    /// The labels that have each word.
+    pub(super) labels_by_word: HashMap<WordId, Vec<WordUse>>,
     pub(super) relatives: Relatives,
     pub(super) by_label: Vec<Profile>,
 }
 
+/// A word in one label's terms.
+pub(super) struct WordUse {
+    pub label: usize,
+    /// The most that it weighs in any of them.
+    pub weight: f32,
+}
+
+/// One label.
 pub(super) struct Profile {
     pub wording: Wording,
     pub terms_bag: Bag,
@@ -58,17 +66,17 @@ pub(super) struct Relatives {
     pub hosted_labels: HashMap<RelativeId, Vec<usize>>,
 }
 
-/// Numbers relatives as they come. A descriptor that is given with other terms is another relative, so that no
-/// label's result depends on which others are sought.
+/// Numbers relatives as they come. A descriptor that is given with other terms is another relative,
+/// so that no label's result depends on which others are sought.
 #[derive(Default)]
-struct Numbering<'a> {
+struct RelativeNumbering<'a> {
     ids: HashMap<(&'a Ui, &'a [String]), RelativeId>,
     terms: Vec<Term<'a>>,
     owners: Vec<RelativeId>,
     by_ui: HashMap<Ui, Vec<RelativeId>>,
 }
 
-impl<'a> Numbering<'a> {
+impl<'a> RelativeNumbering<'a> {
     fn id(&mut self, ui: &'a Ui, terms: &'a [String]) -> RelativeId {
         let next = self.ids.len();
         let id = *self.ids.entry((ui, terms)).or_insert(next);
@@ -103,6 +111,31 @@ fn hosts_by_nearness(label: &Label) -> Vec<HostIndex> {
     order
 }
 
+impl Profile {
+    fn new<'a>(
+        label: &'a Label,
+        lexicon: &Lexicon,
+        word_index: &mut WordIndex,
+        numbering: &mut RelativeNumbering<'a>,
+    ) -> Self {
+        let terms = word_sets(&label.terms, &label.abbreviations);
+        let definition = Words::of(label.definition.as_deref().unwrap_or_default());
+        Self {
+            wording: Wording::new(label, lexicon, word_index),
+            terms_bag: lexicon.bag_of_words(terms.iter().flatten().map(String::as_str)),
+            definition_bag: lexicon.bag_of_words(definition.content_forms()),
+            hosts: label
+                .hosts
+                .iter()
+                .map(|host| numbering.id(&host.ui, &host.terms))
+                .collect(),
+            hosts_by_nearness: hosts_by_nearness(label),
+            old_siblings: numbering.siblings(label, false),
+            new_siblings: numbering.siblings(label, true),
+        }
+    }
+}
+
 impl<'a> Profiles<'a> {
     pub fn new(
         labels: &'a [Label],
@@ -110,24 +143,15 @@ impl<'a> Profiles<'a> {
         links: Option<&'a HeadingLinks>,
     ) -> Result<Self, ClassifyError> {
         let mut word_index = WordIndex::new();
-        let mut numbering = Numbering::default();
+        let mut numbering = RelativeNumbering::default();
         let mut by_label = Vec::new();
         for label in labels {
-            let terms = word_sets(&label.terms, &label.abbreviations);
-            let definition = Words::of(label.definition.as_deref().unwrap_or_default());
-            by_label.push(Profile {
-                wording: Wording::new(label, &lexicon, &mut word_index),
-                terms_bag: lexicon.bag_of_words(terms.iter().flatten().map(String::as_str)),
-                definition_bag: lexicon.bag_of_words(definition.content_forms()),
-                hosts: label
-                    .hosts
-                    .iter()
-                    .map(|host| numbering.id(&host.ui, &host.terms))
-                    .collect(),
-                hosts_by_nearness: hosts_by_nearness(label),
-                old_siblings: numbering.siblings(label, false),
-                new_siblings: numbering.siblings(label, true),
-            });
+            by_label.push(Profile::new(
+                label,
+                &lexicon,
+                &mut word_index,
+                &mut numbering,
+            ));
         }
 
         let mut labels_by_word = HashMap::<_, Vec<_>>::new();
@@ -137,7 +161,7 @@ impl<'a> Profiles<'a> {
                 labels_by_word
                     .entry(word)
                     .or_default()
-                    .push((label, weight));
+                    .push(WordUse { label, weight });
             }
             for &host in &profile.hosts {
                 hosted_labels.entry(host).or_default().push(label);
@@ -168,8 +192,9 @@ impl<'a> Profiles<'a> {
         })
     }
 
-    /// Whether an article with headings but no host is less likely to deserve the label. That does not hold for a
-    /// label without hosts, nor for a publication type, whose hosts indexers rarely gave in its place.
+    /// Whether an article with headings but no host is less likely to deserve the label. That does
+    /// not hold for a label without hosts, nor for a publication type, whose hosts indexers rarely
+    /// gave in its place.
     pub(super) fn reads_headings_for(&self, label: usize) -> bool {
         let label = &self.labels[label];
         self.links.is_some() && !label.hosts.is_empty() && !label.is_publication_type()

@@ -1,15 +1,13 @@
-//! Ridge regression on articles' words, headings and vectors: what do the articles like this one have?
+//! Ridge regression on articles' words, headings and vectors: what do the articles like this one
+//! have?
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
-use linfa_linalg::cholesky::InverseC;
 use litlabel_core::{dot, normalize};
-use ndarray::{Array1, Array2};
+use litlabel_linear::{Bag, RidgeRow, fit_ridge, sparse_dot};
 use serde::{Deserialize, Serialize};
 
-use crate::tfidf::{Bag, sparse_dot};
-
-/// Beside 1 for the words and 1 for the headings.
+/// How much the vectors count in the kernel, where the words and the headings count 1 each.
 const VECTOR_WEIGHT: f32 = 0.5;
 
 /// What articles are compared by.
@@ -21,7 +19,8 @@ pub(super) struct Representation {
     pub vector: Arc<Vec<f32>>,
 }
 
-pub(super) struct Target<'a> {
+/// An article, with the value to estimate from it.
+pub(super) struct RidgeTarget<'a> {
     pub article: &'a Representation,
     pub value: f32,
     /// The ridge: the higher, the less closely it is fitted.
@@ -39,7 +38,7 @@ pub(super) struct RidgeModel {
 
 pub(super) struct RidgeFit {
     pub model: RidgeModel,
-    /// The mean of the targets' values. Estimates are given beside it.
+    /// The mean of the targets' values. Estimates are differences from it.
     pub mean: f32,
     /// Each target's estimate from the others alone, so that none can confirm itself.
     pub left_out: Vec<f32>,
@@ -61,11 +60,11 @@ pub(super) fn centred(vector: &[f32], centre: &[f32]) -> Vec<f32> {
     difference
 }
 
-fn centre_of(targets: &[Target<'_>]) -> Vec<f32> {
+fn centre_of(targets: &[RidgeTarget<'_>]) -> Vec<f32> {
     let vectors: Vec<_> = targets
         .iter()
         .map(|target| &target.article.vector)
-        .filter(|found| !found.is_empty())
+        .filter(|vector| !vector.is_empty())
         .collect();
     let width = vectors.first().map_or(0, |vector| vector.len());
     (0..width)
@@ -75,42 +74,8 @@ fn centre_of(targets: &[Target<'_>]) -> Vec<f32> {
         .collect()
 }
 
-/// For each key of some bags, the bags that have it, by their index and with their value.
-struct Postings(BTreeMap<u64, Vec<(usize, f32)>>);
-
-impl Postings {
-    fn of<'a>(bags: impl Iterator<Item = &'a Bag>) -> Self {
-        let mut postings = BTreeMap::<_, Vec<_>>::new();
-        for (row, bag) in bags.enumerate() {
-            for &(key, value) in bag {
-                postings.entry(key).or_default().push((row, value));
-            }
-        }
-        Self(postings)
-    }
-
-    fn add_products(&self, kernel: &mut Array2<f64>) {
-        for rows in self.0.values() {
-            for &(row, value) in rows {
-                for &(column, other) in rows {
-                    kernel[[row, column]] += f64::from(value * other);
-                }
-            }
-        }
-    }
-
-    fn weighted_sum(&self, weights: &Array1<f64>) -> Bag {
-        let sum = |rows: &[(usize, f32)]| {
-            rows.iter()
-                .map(|&(row, value)| weights[row] as f32 * value)
-                .sum()
-        };
-        self.0.iter().map(|(&key, rows)| (key, sum(rows))).collect()
-    }
-}
-
 impl RidgeModel {
-    pub fn fit(targets: &[Target<'_>]) -> RidgeFit {
+    pub fn fit(targets: &[RidgeTarget<'_>]) -> RidgeFit {
         if targets.is_empty() {
             return RidgeFit {
                 model: Self::default(),
@@ -119,46 +84,27 @@ impl RidgeModel {
             };
         }
         let centre = centre_of(targets);
-        let rows = targets
-            .iter()
-            .flat_map(|target| centred(&target.article.vector, &centre))
-            .map(f64::from);
-        let vectors = Array2::from_shape_vec((targets.len(), centre.len()), rows.collect())
-            .expect("rows of one width");
-        let words = Postings::of(targets.iter().map(|target| &*target.article.words));
-        let headings = Postings::of(targets.iter().map(|target| &target.article.headings));
-
-        let mut kernel = vectors.dot(&vectors.t()) * f64::from(VECTOR_WEIGHT);
-        words.add_products(&mut kernel);
-        headings.add_products(&mut kernel);
-        for (index, target) in targets.iter().enumerate() {
-            kernel[[index, index]] += target.penalty;
+        let mut rows = Vec::new();
+        for target in targets {
+            let article = target.article;
+            rows.push(RidgeRow {
+                bags: [&*article.words, &article.headings],
+                dense: centred(&article.vector, &centre),
+                target: target.value,
+                penalty: target.penalty,
+            });
         }
-        let inverse = kernel
-            .invc()
-            .expect("a kernel with a ridge is positive definite");
-
-        let mean = targets.iter().map(|target| target.value).sum::<f32>() / targets.len() as f32;
-        let deviations: Array1<f64> = targets
-            .iter()
-            .map(|target| f64::from(target.value - mean))
-            .collect();
-        let duals = inverse.dot(&deviations);
-        let left_out = &deviations - &duals / &inverse.diag();
-        let model = Self {
-            words: words.weighted_sum(&duals),
-            headings: headings.weighted_sum(&duals),
-            vector: duals
-                .dot(&vectors)
-                .iter()
-                .map(|&weight| weight as f32 * VECTOR_WEIGHT)
-                .collect(),
-            centre,
-        };
+        let fit = fit_ridge(&rows, VECTOR_WEIGHT);
+        let [words, headings] = fit.bag_weights;
         RidgeFit {
-            model,
-            mean,
-            left_out: left_out.iter().map(|&value| value as f32).collect(),
+            model: Self {
+                words,
+                headings,
+                vector: fit.dense_weights,
+                centre,
+            },
+            mean: fit.mean,
+            left_out: fit.left_out,
         }
     }
 
@@ -192,7 +138,7 @@ mod tests {
         let targets: Vec<_> = articles
             .iter()
             .zip(values)
-            .map(|(article, value)| Target {
+            .map(|(article, value)| RidgeTarget {
                 article,
                 value,
                 penalty: 2.0,

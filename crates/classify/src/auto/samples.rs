@@ -7,7 +7,7 @@ use super::{
     example::{EarlierExample, Example, LabelSample, LaterExample, LaterSample, fold_of},
     meaning::{ArticleVectors, LabelVectors},
     profiles::Profiles,
-    survey::{Role, Survey, answer},
+    survey::{DrawnFor, Role, Survey, known_answer},
 };
 
 /// One drawn article, for one label.
@@ -30,19 +30,20 @@ pub(super) struct Sampler<'a> {
 }
 
 impl Sampler<'_> {
+    /// Reads a drawn article once for each label that it was drawn for.
     pub fn read(
         &self,
         analysis: &Analysis<'_>,
         vectors: &ArticleVectors<'_>,
-        roles: &[(usize, Role)],
+        roles: &[DrawnFor],
     ) -> Vec<Drawn> {
         let document = analysis.document;
-        let read_for = |&(label, role): &(usize, Role)| {
+        let read_for = |&DrawnFor { label, role }: &DrawnFor| {
             let example = Example::new(self.profiles, self.label_vectors, label, analysis, vectors);
             let doc_id = document.doc_id.clone();
             match role {
                 Role::Earlier { weight } => {
-                    let answer = answer(
+                    let answer = known_answer(
                         self.verdicts,
                         &self.profiles.labels[label].id,
                         label,
@@ -76,7 +77,8 @@ impl Sampler<'_> {
         roles.iter().map(read_for).collect()
     }
 
-    /// One sample for each label. Its examples are in the order of their ids, so that no sum depends on the files.
+    /// One sample for each label. Its examples are in the order of their ids, so that no sum
+    /// depends on the files.
     pub fn samples(&self, survey: &Survey<'_>, drawn: Vec<Drawn>) -> Vec<LabelSample> {
         let empty = |(index, label)| LabelSample {
             descriptions: self.label_vectors.describe(index, label),

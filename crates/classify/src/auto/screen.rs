@@ -1,11 +1,12 @@
 //! Chooses the labels to judge an article for, from its words and headings alone.
 
 use litlabel_core::Document;
+use litlabel_linear::sigmoid;
 use litlabel_store::Tie;
 
 use super::{
     analysis::Analysis,
-    network::{Network, sigmoid},
+    network::ShallowNetwork,
     profiles::Profiles,
     weights::{ScreenInputs, Weights},
 };
@@ -37,7 +38,7 @@ impl Outsiders {
 #[derive(Clone, Copy)]
 pub(super) struct Screen<'a> {
     pub profiles: &'a Profiles<'a>,
-    pub network: &'a Network,
+    pub network: &'a ShallowNetwork,
     pub outsiders: Outsiders,
     /// Whether articles that were indexed since a label's introduction are judged too.
     pub include_later: bool,
@@ -67,7 +68,8 @@ impl Profiles<'_> {
 }
 
 impl Screen<'_> {
-    /// `candidate_for` is in order.
+    /// The labels to judge the article for: those of `candidate_for`, which must be sorted, and any
+    /// others that pass the screen.
     pub fn pairs(&self, analysis: &Analysis<'_>, candidate_for: &[usize]) -> Vec<Screened> {
         let screened = |label: usize, is_candidate: bool| {
             let lexical_logit = self
@@ -89,9 +91,9 @@ impl Screen<'_> {
             Outsiders::All => (0..self.profiles.labels.len()).collect(),
         };
         for label in others {
-            let has_it = matches!(analysis.tie(label), Some(Tie::Label | Tie::Narrower));
+            let has_label = matches!(analysis.tie(label), Some(Tie::Label | Tie::Narrower));
             let is_left_to_nlm = analysis.is_later(label) && !self.include_later;
-            if has_it || is_left_to_nlm || candidate_for.binary_search(&label).is_ok() {
+            if has_label || is_left_to_nlm || candidate_for.binary_search(&label).is_ok() {
                 continue;
             }
             let pair = screened(label, false);

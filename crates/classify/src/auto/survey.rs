@@ -1,8 +1,10 @@
-//! One pass over a corpus's words and headings, which counts for each label and draws the articles to fit it on.
+//! One pass over a corpus's words and headings, which counts for each label and draws the articles
+//! to fit it on.
 //!
-//! What it finds does not depend on the order of the articles, nor on how they are divided into parts.
+//! What it finds does not depend on the order of the articles, nor on how they are divided into
+//! parts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use litlabel_core::{Document, Label};
 use litlabel_store::{Tie, Verdicts};
@@ -10,7 +12,7 @@ use rayon::prelude::*;
 
 use super::{
     analysis::Analysis,
-    counts::{EarlierCounts, Habit, HostCounts, LaterCounts, SiblingHabits},
+    counts::{EarlierCounts, HostCounts, IndexingHabit, LaterCounts, SiblingHabits},
     example::{Answer, FOLDS, fold_of},
     screen::{Screen, Screened},
 };
@@ -26,6 +28,8 @@ const LATER_NEGATIVES_PER_FOLD: usize = 100;
 pub(crate) const MOST_LATER_EXAMPLES: usize =
     FOLDS * (LATER_POSITIVES_PER_FOLD + LATER_NEGATIVES_PER_FOLD);
 
+/// Logits are cut to whole thousandths, so that keys can be ordered.
+const SCORE_STEPS: f32 = 1000.0;
 const DRAW_SEED: u64 = 0x6175_746f;
 /// So many articles are analysed before their results are added up.
 const ARTICLES_AT_ONCE: usize = 2048;
@@ -37,10 +41,10 @@ pub(super) struct Place {
     pub record: u32,
 }
 
-/// An article in a draw. The greatest are kept.
+/// An article's place in the order of a draw. The articles with the greatest keys are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Ticket {
-    /// In thousandths of a logit; 0 in a random draw.
+struct DrawKey {
+    /// Its lexical logit times [`SCORE_STEPS`]; 0 in a random draw.
     score: i32,
     /// Its place in a shuffle of all articles.
     rank: u64,
@@ -58,34 +62,44 @@ pub(super) enum Role {
     Later,
 }
 
-struct LaterSurvey {
-    counts: LaterCounts,
-    positives: Greatest<Ticket>,
-    negatives: Greatest<Ticket>,
+/// A label that an article was drawn for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DrawnFor {
+    pub label: usize,
+    pub role: Role,
 }
 
-pub(super) struct LabelSurvey {
+/// One fold of a label's later articles.
+struct LaterSurvey {
+    counts: LaterCounts,
+    positives: Greatest<DrawKey>,
+    negatives: Greatest<DrawKey>,
+}
+
+/// One label's counts, and its draws of earlier articles.
+struct LabelSurvey {
     counts: EarlierCounts,
-    likeliest: Greatest<Ticket>,
-    random_hosted: Greatest<Ticket>,
-    random_others: Greatest<Ticket>,
-    with_verdict: Greatest<Ticket>,
-    moved: Greatest<Ticket>,
+    likeliest: Greatest<DrawKey>,
+    random_hosted: Greatest<DrawKey>,
+    random_others: Greatest<DrawKey>,
+    with_verdict: Greatest<DrawKey>,
+    moved: Greatest<DrawKey>,
     later: [LaterSurvey; FOLDS],
 }
 
 pub(super) struct Survey<'a> {
     screen: Screen<'a>,
     verdicts: &'a Verdicts,
-    /// Whether every article counts for every label, and not only for those that it is a candidate for.
+    /// Whether every article counts for every label, and not only for those that it is a candidate
+    /// for.
     whole_corpus: bool,
     by_label: Vec<LabelSurvey>,
     /// By relative.
-    habits: Vec<Habit>,
+    habits: Vec<IndexingHabit>,
 }
 
 /// What is known of an article and a label beforehand.
-pub(super) fn answer(
+pub(super) fn known_answer(
     verdicts: &Verdicts,
     label_id: &str,
     label: usize,
@@ -109,12 +123,12 @@ impl<'a> Survey<'a> {
                 .iter()
                 .map(LabelSurvey::new)
                 .collect(),
-            habits: vec![Habit::default(); screen.profiles.relatives.count],
+            habits: vec![IndexingHabit::default(); screen.profiles.relatives.count],
         }
     }
 
-    /// Takes in one part's articles, each with the labels that it is a candidate for. `observe` is shown the labels
-    /// that each article will be judged for.
+    /// Takes in one part's articles, each with the labels that it is a candidate for. `observe` is
+    /// shown the labels that each article will be judged for.
     pub fn add(
         &mut self,
         part: usize,
@@ -151,35 +165,42 @@ impl<'a> Survey<'a> {
             record: document.record,
         };
         let rank = document.doc_id.rank(DRAW_SEED);
-        let ticket = |label: usize| Ticket {
+        let key = |label: usize| DrawKey {
             score: 0,
             rank,
             place,
             has_host: analysis.has_host(label),
         };
 
-        let counted: Vec<usize> = match self.whole_corpus {
-            true => (0..self.by_label.len()).collect(),
-            false => pairs.iter().map(|pair| pair.label).collect(),
+        let counted: Vec<usize> = if self.whole_corpus {
+            (0..self.by_label.len()).collect()
+        } else {
+            pairs.iter().map(|pair| pair.label).collect()
         };
         let touched = analysis.touched_labels();
         for label in counted {
             let survey = &mut self.by_label[label];
-            match (analysis.is_later(label), touched.contains(&label)) {
-                (true, false) => survey.later[fold].counts.articles += 1,
-                (true, true) => survey.later[fold].add(analysis, label, ticket(label)),
-                (false, false) => survey.count_untouched(analysis.is_indexed_for(label)),
-                (false, true) => survey.count(analysis, label),
+            let is_touched = touched.contains(&label);
+            if analysis.is_later(label) {
+                let later = &mut survey.later[fold];
+                later.counts.articles += 1;
+                if is_touched {
+                    later.add(analysis, label, key(label));
+                }
+            } else if is_touched {
+                survey.count(analysis, label);
+            } else {
+                survey.count_untouched(analysis.is_indexed_for(label));
             }
         }
         for pair in pairs.iter().filter(|pair| !analysis.is_later(pair.label)) {
-            let answer = answer(
+            let answer = known_answer(
                 self.verdicts,
                 &self.screen.profiles.labels[pair.label].id,
                 pair.label,
                 analysis,
             );
-            self.by_label[pair.label].offer(ticket(pair.label), pair.lexical_logit, answer);
+            self.by_label[pair.label].offer(key(pair.label), pair.lexical_logit, answer);
         }
         if document.headings.is_some() {
             self.count_habits(analysis);
@@ -215,30 +236,29 @@ impl<'a> Survey<'a> {
     }
 
     /// The drawn articles, each with the labels that it was drawn for.
-    pub fn drawn(&self) -> BTreeMap<Place, Vec<(usize, Role)>> {
+    pub fn drawn(&self) -> BTreeMap<Place, Vec<DrawnFor>> {
         let mut drawn = BTreeMap::<_, Vec<_>>::new();
         for (label, survey) in self.by_label.iter().enumerate() {
             for (place, weight) in survey.earlier_weights() {
-                drawn
-                    .entry(place)
-                    .or_default()
-                    .push((label, Role::Earlier { weight }));
+                drawn.entry(place).or_default().push(DrawnFor {
+                    label,
+                    role: Role::Earlier { weight },
+                });
             }
             // Negatives alone teach no more than their count.
             if survey
                 .later
                 .iter()
-                .any(|later| later.counts.positives() > 0)
+                .all(|later| later.counts.positives() == 0)
             {
-                for ticket in survey
-                    .later
-                    .iter()
-                    .flat_map(|later| later.positives.iter().chain(later.negatives.iter()))
-                {
-                    drawn
-                        .entry(ticket.place)
-                        .or_default()
-                        .push((label, Role::Later));
+                continue;
+            }
+            for later in &survey.later {
+                for key in later.positives.iter().chain(later.negatives.iter()) {
+                    drawn.entry(key.place).or_default().push(DrawnFor {
+                        label,
+                        role: Role::Later,
+                    });
                 }
             }
         }
@@ -268,6 +288,7 @@ impl LabelSurvey {
         }
     }
 
+    /// Counts an article that has nothing to do with the label: see [`Analysis::touched_labels`].
     fn count_untouched(&mut self, is_indexed: bool) {
         self.counts.articles += 1;
         self.counts.indexed += u32::from(is_indexed);
@@ -298,54 +319,59 @@ impl LabelSurvey {
         }
     }
 
-    fn offer(&mut self, ticket: Ticket, lexical_logit: f32, answer: Option<Answer>) {
-        self.likeliest.offer(Ticket {
-            score: (lexical_logit * 1000.0) as i32,
-            ..ticket
+    fn offer(&mut self, key: DrawKey, lexical_logit: f32, answer: Option<Answer>) {
+        self.likeliest.offer(DrawKey {
+            score: (lexical_logit * SCORE_STEPS) as i32,
+            ..key
         });
-        if ticket.has_host {
-            self.random_hosted.offer(ticket);
+        if key.has_host {
+            self.random_hosted.offer(key);
         } else {
-            self.random_others.offer(ticket);
+            self.random_others.offer(key);
         }
         match answer {
-            Some(Answer::Verdict(_)) => self.with_verdict.offer(ticket),
-            Some(Answer::Moved) => self.moved.offer(ticket),
+            Some(Answer::Verdict(_)) => self.with_verdict.offer(key),
+            Some(Answer::Moved) => self.moved.offer(key),
             None => {}
         }
     }
 
-    /// The likeliest and the answered stand for themselves, and the random ones for all the rest.
+    /// How many articles each drawn one stands for. The likeliest and the answered stand for
+    /// themselves, and the random ones for all the rest.
     fn earlier_weights(&self) -> BTreeMap<Place, f32> {
-        let chosen = self
-            .likeliest
-            .iter()
-            .chain(self.with_verdict.iter())
-            .chain(self.moved.iter());
-        let chosen: BTreeSet<_> = chosen
-            .map(|ticket| (ticket.place, ticket.has_host))
-            .collect();
-        let mut weights: BTreeMap<_, _> = chosen.iter().map(|&(place, _)| (place, 1.0)).collect();
-        for (random, has_host) in [(&self.random_hosted, true), (&self.random_others, false)] {
-            let rest =
-                random.offered() - chosen.iter().filter(|chosen| chosen.1 == has_host).count();
-            let drawn: Vec<_> = random
-                .iter()
-                .filter(|ticket| !weights.contains_key(&ticket.place))
-                .collect();
-            weights.extend(
-                drawn
-                    .iter()
-                    .map(|ticket| (ticket.place, rest as f32 / drawn.len() as f32)),
-            );
+        let mut weights = BTreeMap::new();
+        let mut chosen_hosted = 0;
+        let mut chosen_others = 0;
+        for draw in [&self.likeliest, &self.with_verdict, &self.moved] {
+            for key in draw.iter() {
+                let is_new = weights.insert(key.place, 1.0).is_none();
+                chosen_hosted += usize::from(is_new && key.has_host);
+                chosen_others += usize::from(is_new && !key.has_host);
+            }
         }
+        add_random_draw(&mut weights, &self.random_hosted, chosen_hosted);
+        add_random_draw(&mut weights, &self.random_others, chosen_others);
         weights
     }
 }
 
+/// Shares out the weight of all articles that the draw was offered, less the `chosen` ones that
+/// stand for themselves.
+fn add_random_draw(weights: &mut BTreeMap<Place, f32>, draw: &Greatest<DrawKey>, chosen: usize) {
+    let places: Vec<_> = draw
+        .iter()
+        .map(|key| key.place)
+        .filter(|place| !weights.contains_key(place))
+        .collect();
+    let weight = (draw.offered() - chosen) as f32 / places.len() as f32;
+    for place in places {
+        weights.insert(place, weight);
+    }
+}
+
 impl LaterSurvey {
-    fn add(&mut self, analysis: &Analysis<'_>, label: usize, ticket: Ticket) {
-        self.counts.articles += 1;
+    /// Counts an article that has to do with the label, and offers it to the draws.
+    fn add(&mut self, analysis: &Analysis<'_>, label: usize, key: DrawKey) {
         // Indexers give the narrowest descriptor, so its lacking the label says nothing.
         if analysis.tie(label) == Some(Tie::Narrower) {
             return;
@@ -354,13 +380,13 @@ impl LaterSurvey {
         let has_label = analysis.tie(label) == Some(Tie::Label);
         self.counts
             .hosted
-            .count(has_label || ticket.has_host, has_label);
+            .count(has_label || key.has_host, has_label);
         self.counts.term.count(!term.is_empty(), has_label);
         self.counts.title_term.count(term.has_title(), has_label);
         if has_label {
-            self.positives.offer(ticket);
-        } else if ticket.has_host || !term.is_empty() {
-            self.negatives.offer(ticket);
+            self.positives.offer(key);
+        } else if key.has_host || !term.is_empty() {
+            self.negatives.offer(key);
         }
     }
 }

@@ -1,217 +1,89 @@
-//! Fits the built-in weights on trials: corpora from which old descriptors are hidden.
+//! Fits the built-in weights on trials.
 //!
-//! A trial goes through the same screen, survey and samples as a user's corpus. It is held in memory.
+//! A trial goes through the same screen, survey and samples as a user's corpus.
 
 use litlabel_core::{DocId, Document, Label, Progress, Unit};
-use litlabel_store::{Corpus, EmbeddedSentences, Embeddings, HeadingLinks, Hiding, Tie, Verdicts};
+use litlabel_linear::sigmoid;
+use litlabel_store::{Embeddings, StoreError, Tie, Verdicts};
 use rayon::prelude::*;
 
 use super::{
-    analysis::Analysis,
-    descent::{Shape, TrainingRow, fit_network},
+    descent::{NetworkPlan, TrainingRow, fit_network},
     example::{Example, LabelSample},
-    lexicon::Lexicon,
-    meaning::{ArticleVectors, LabelVectors},
+    meaning::LabelVectors,
     model::LabelContext,
-    network::{Network, StoredNetwork, sigmoid},
-    profiles::Profiles,
-    samples::Sampler,
-    screen::{Outsiders, Screen, Screened},
-    survey::{Place, Survey},
+    network::{ShallowNetwork, StoredNetwork},
+    samples::{Drawn, Sampler},
+    screen::{Screen, Screened},
+    survey::{DrawnFor, Place, Survey},
+    trial::{Trial, TrialCorpus, is_in_sample},
     weights::{FirstInputs, InputNames, ScreenInputs, SecondInputs, StoredWeights},
 };
-use crate::{ClassifyError, reading::reader::Reader};
+use crate::ClassifyError;
 
-const SCREEN: Shape = Shape {
+const SCREEN: NetworkPlan = NetworkPlan {
     hidden_units: 12,
     steps: 10_000,
 };
-const FIRST: Shape = Shape {
+const FIRST: NetworkPlan = NetworkPlan {
     hidden_units: 40,
     steps: 40_000,
 };
-const SECOND: Shape = Shape {
+const SECOND: NetworkPlan = NetworkPlan {
     hidden_units: 16,
     steps: 20_000,
 };
-/// The screen learns from one trial in so many.
+/// The screen learns from one trial out of this many.
 const TRIALS_PER_SCREEN_TRIAL: usize = 5;
-/// The second network learns from first scores of labels that the first has not seen, in so many folds.
+/// The second network learns from first scores of labels that the first has not seen. For that, the
+/// labels are divided into this many folds.
 const FOLDS: u64 = 3;
-/// A label with more positives than this counts for less than their number, since they all share its quirks.
+/// A label with more positives than this counts for less than their number, since they all share
+/// its quirks.
 const POSITIVES_AT_FULL_WEIGHT: f32 = 30.0;
 const WEIGHT_EXPONENT: f32 = 0.1;
-/// A negative that the screen gives less than this is kept only at times, and then stands for several.
+/// A negative that the screen gives less than this is kept only at times, and then stands for
+/// several.
 const EASY_BELOW: f32 = 0.02;
 const MOST_WEIGHT_OF_EASY: f32 = 100.0;
+/// Before there is a screen, a negative's probability is guessed from this power of its coverage.
+const COVERAGE_EXPONENT: i32 = 4;
+const NEGATIVES_SEED: u64 = 3;
+const FOLD_SEED: u64 = 4;
 
-/// An article with its sentences' vectors.
-#[derive(Clone, Debug)]
-pub struct EmbeddedArticle {
-    /// With all its headings.
-    pub document: Document,
-    sentences: EmbeddedSentences,
-}
-
-/// A whole corpus in memory, in the order of its ids.
-pub fn embed_corpus(
-    corpus: &Corpus,
-    embeddings: &mut Embeddings<'_>,
-    progress: &dyn Progress,
-) -> Result<Vec<EmbeddedArticle>, ClassifyError> {
-    let mut reader = Reader {
-        embeddings: Some(embeddings),
-        progress,
-    };
-    let mut articles = Vec::new();
-    progress.start("Embedding", corpus.live(), Unit::Items("articles"));
-    for part in corpus.parts() {
-        let documents = corpus.documents(part)?;
-        let wanted: Vec<_> = documents.iter().map(|document| (document, true)).collect();
-        let own = |index: usize, sentences: &EmbeddedSentences| {
-            Ok(vec![EmbeddedArticle {
-                document: documents[index].clone(),
-                sentences: sentences.clone(),
-            }])
-        };
-        reader.with_vectors(part, &wanted, own, |some| {
-            articles.extend(some);
-            Ok(())
-        })?;
-    }
-    articles.sort_by(|a, b| a.document.doc_id.cmp(&b.document.doc_id));
-    Ok(articles)
-}
-
-/// One backfill whose right answers are known.
-pub struct Trial<'a> {
-    /// The hidden descriptors, as the method is to know them.
-    pub labels: Vec<Label>,
-    /// What takes them off the articles, and knows the gold.
-    pub hiding: Hiding,
-    /// The corpus.
-    pub articles: Vec<&'a EmbeddedArticle>,
-    /// Without them, no heading is read.
-    pub links: Option<&'a HeadingLinks>,
-    /// The share of the articles that count as imported without headings.
-    pub unindexed_share: f64,
-    /// The share that count as passed over by the budget.
-    pub unembedded_share: f64,
-}
-
-fn is_among(doc_id: &DocId, share: f64, seed: u64) -> bool {
-    (doc_id.rank(seed) as f64) < share * u64::MAX as f64
-}
-
-/// A trial's articles as a user would have them.
-struct Posed<'a> {
-    profiles: Profiles<'a>,
-    documents: Vec<Document>,
-    candidate_for: Vec<Vec<usize>>,
-    /// The labels that each article deserves.
-    gold: Vec<Vec<usize>>,
-    outsiders: Outsiders,
-}
-
-impl Trial<'_> {
-    fn pose(&self) -> Result<Posed<'_>, ClassifyError> {
-        let mut documents = Vec::new();
-        let mut gold = Vec::new();
-        for (record, article) in (0..).zip(&self.articles) {
-            let mut document = Document {
-                record,
-                ..article.document.clone()
-            };
-            let hidden = self.hiding.hidden_from(&document);
-            gold.push(
-                hidden
-                    .iter()
-                    .filter_map(|own| self.labels.iter().position(|label| label.id == own.id))
-                    .collect(),
-            );
-            self.hiding.apply(&mut document);
-            if is_among(&document.doc_id, self.unindexed_share, 1) {
-                document.headings = None;
-            }
-            documents.push(document);
-        }
-        let mut lexicon = Lexicon::default();
-        lexicon.add(&documents, self.links);
-        let profiles = Profiles::new(&self.labels, lexicon, self.links)?;
-
-        let candidate_for = |document: &Document| match self.links {
-            None => (0..self.labels.len()).collect(),
-            Some(_) => {
-                let hosted = profiles
-                    .ties
-                    .of(document)
-                    .into_iter()
-                    .filter(|&(_, tie)| tie == Tie::Host);
-                hosted
-                    .map(|(label, _)| label)
-                    .filter(|&label| !self.labels[label].was_known_for(document))
-                    .collect()
-            }
-        };
-        let candidate_for = documents.iter().map(candidate_for).collect();
-        let outsiders = self.links.map_or(Outsiders::None, |_| {
-            Outsiders::for_corpus(documents.len() as u64)
-        });
-        Ok(Posed {
-            profiles,
-            documents,
-            candidate_for,
-            gold,
-            outsiders,
-        })
-    }
-
-    fn vectors(&self, index: usize) -> ArticleVectors<'_> {
-        static NONE: EmbeddedSentences = EmbeddedSentences {
-            ordinals: Vec::new(),
-            values: Vec::new(),
-        };
-        let article = self.articles[index];
-        let is_passed_over = is_among(&article.document.doc_id, self.unembedded_share, 2);
-        ArticleVectors::new(if is_passed_over {
-            &NONE
-        } else {
-            &article.sentences
-        })
-    }
-}
-
-/// How many pairs a negative stands for, if it is kept. The less likely it looks, the more rarely it is.
+/// How many pairs a negative stands for, if it is kept. The less likely it looks, the more rarely
+/// it is.
 fn weight_of_negative(document: &Document, label: &Label, probability: f32) -> Option<f32> {
     let weight = (EASY_BELOW / probability).clamp(1.0, MOST_WEIGHT_OF_EASY);
-    is_among(
-        &document.doc_id,
-        f64::from(weight).recip(),
-        DocId::from(&label.id).rank(3),
-    )
-    .then_some(weight)
+    let seed = DocId::from(&label.id).rank(NEGATIVES_SEED);
+    is_in_sample(&document.doc_id, f64::from(weight).recip(), seed).then_some(weight)
 }
 
-/// The screen's rows: each article with the labels that it is a candidate for or has some wording of.
+/// The screen's rows: each article with the labels that it is a candidate for or has some wording
+/// of.
 fn screen_rows(trial: &Trial<'_>) -> Result<Vec<TrainingRow>, ClassifyError> {
-    let posed = trial.pose()?;
-    let rows = posed
+    let corpus = trial.corpus()?;
+    let rows = corpus
         .documents
         .par_iter()
         .enumerate()
         .flat_map_iter(|(index, document)| {
-            let analysis = posed.profiles.analyse(document);
+            let analysis = corpus.profiles.analyse(document);
             let mut labels = analysis.worded_labels();
-            labels.extend(&posed.candidate_for[index]);
+            labels.extend(&corpus.candidate_for[index]);
             labels.retain(|&label| {
                 !analysis.is_later(label) && analysis.tie(label) != Some(Tie::Narrower)
             });
             let row = |label: usize| {
                 let features = analysis.features(label);
-                let gold = posed.gold[index].contains(&label);
-                let is_plain = !gold && !features.has_host() && !features.has_term();
-                let rough_guess = EASY_BELOW * features.wording.coverage_best_sentence.powi(4);
-                let weight = if is_plain {
+                let gold = corpus.gold[index].contains(&label);
+                let is_easy = !gold && !features.has_host() && !features.has_term();
+                let rough_guess = EASY_BELOW
+                    * features
+                        .wording
+                        .coverage_best_sentence
+                        .powi(COVERAGE_EXPONENT);
+                let weight = if is_easy {
                     weight_of_negative(document, &trial.labels[label], rough_guess)?
                 } else {
                     1.0
@@ -228,31 +100,87 @@ fn screen_rows(trial: &Trial<'_>) -> Result<Vec<TrainingRow>, ClassifyError> {
 }
 
 /// One article with its gold, for one label.
-struct Judged {
+struct GoldExample {
+    label: usize,
     example: Example,
     gold: bool,
     weight: f32,
 }
 
 /// One label of one trial.
-struct Case {
+struct LabelData {
     fold: u64,
     sample: LabelSample,
     context: LabelContext,
-    judged: Vec<Judged>,
+    examples: Vec<GoldExample>,
 }
 
-fn cases(
+/// What one article of a trial gives.
+struct ArticleData {
+    /// For the labels' samples.
+    drawn: Vec<Drawn>,
+    /// For the networks to learn from.
+    examples: Vec<GoldExample>,
+}
+
+/// Reads a trial's articles after its survey.
+struct TrialReader<'a> {
+    trial: &'a Trial<'a>,
+    corpus: &'a TrialCorpus<'a>,
+    sampler: &'a Sampler<'a>,
+}
+
+impl TrialReader<'_> {
+    fn read(&self, index: usize, pairs: &[Screened], roles: &[DrawnFor]) -> ArticleData {
+        let document = &self.corpus.documents[index];
+        let profiles = &self.corpus.profiles;
+        let analysis = profiles.analyse(document);
+        let vectors = self.trial.vectors(index);
+        let gold_example = |pair: &Screened| {
+            let label = pair.label;
+            let gold = self.corpus.gold[index].contains(&label);
+            let weight = if gold {
+                1.0
+            } else {
+                weight_of_negative(
+                    document,
+                    &self.trial.labels[label],
+                    sigmoid(pair.lexical_logit),
+                )?
+            };
+            let example = Example::new(
+                profiles,
+                self.sampler.label_vectors,
+                label,
+                &analysis,
+                &vectors,
+            );
+            Some(GoldExample {
+                label,
+                example,
+                gold,
+                weight,
+            })
+        };
+        ArticleData {
+            examples: pairs.iter().filter_map(gold_example).collect(),
+            drawn: self.sampler.read(&analysis, &vectors, roles),
+        }
+    }
+}
+
+/// Screens, surveys and reads a trial's articles.
+fn run_trial(
     trial: &Trial<'_>,
-    screen: &Network,
+    network: &ShallowNetwork,
     embeddings: &mut Embeddings<'_>,
-) -> Result<Vec<Case>, ClassifyError> {
-    let posed = trial.pose()?;
-    let profiles = &posed.profiles;
+) -> Result<Vec<LabelData>, ClassifyError> {
+    let corpus = trial.corpus()?;
+    let profiles = &corpus.profiles;
     let screen = Screen {
         profiles,
-        network: screen,
-        outsiders: posed.outsiders,
+        network,
+        outsiders: corpus.outsiders,
         include_later: false,
     };
     let label_vectors = &LabelVectors::new(&trial.labels, embeddings)?;
@@ -260,7 +188,7 @@ fn cases(
 
     let mut survey = Survey::new(screen, verdicts, trial.links.is_some());
     let mut screened = Vec::new();
-    survey.add(0, &posed.documents, &posed.candidate_for, |_, pairs| {
+    survey.add(0, &corpus.documents, &corpus.candidate_for, |_, pairs| {
         screened.push(pairs.to_vec())
     });
     let roles = survey.drawn();
@@ -270,83 +198,64 @@ fn cases(
         label_vectors,
         verdicts,
     };
-    let judge =
-        |index: usize, analysis: &Analysis<'_>, vectors: &ArticleVectors<'_>, pair: &Screened| {
-            let gold = posed.gold[index].contains(&pair.label);
-            let label = &trial.labels[pair.label];
-            let weight = if gold {
-                1.0
-            } else {
-                weight_of_negative(analysis.document, label, sigmoid(pair.lexical_logit))?
-            };
-            let example = Example::new(profiles, label_vectors, pair.label, analysis, vectors);
-            Some((
-                pair.label,
-                Judged {
-                    example,
-                    gold,
-                    weight,
-                },
-            ))
-        };
-    let read = posed
-        .documents
-        .par_iter()
-        .enumerate()
-        .map(|(index, document)| {
-            let analysis = profiles.analyse(document);
-            let vectors = trial.vectors(index);
-            let roles = roles
-                .get(&Place {
-                    part: 0,
-                    record: document.record,
-                })
-                .map_or(&[][..], Vec::as_slice);
-            let judged: Vec<_> = screened[index]
-                .iter()
-                .filter_map(|pair| judge(index, &analysis, &vectors, pair))
-                .collect();
-            (sampler.read(&analysis, &vectors, roles), judged)
-        });
-    let (drawn, judged): (Vec<_>, Vec<_>) = read.unzip();
-
-    let samples = sampler.samples(&survey, drawn.into_iter().flatten().collect());
-    let case = |(sample, label): (LabelSample, &Label)| Case {
-        fold: DocId::from(&label.id).rank(4) % FOLDS,
-        context: LabelContext::fit(&sample, None),
-        sample,
-        judged: Vec::new(),
+    let reader = TrialReader {
+        trial,
+        corpus: &corpus,
+        sampler: &sampler,
     };
-    let mut cases: Vec<_> = samples
-        .into_par_iter()
-        .zip(&trial.labels)
-        .map(case)
-        .collect();
-    for (label, judged) in judged.into_iter().flatten() {
-        cases[label].judged.push(judged);
+    let read = |(index, document): (usize, &Document)| {
+        let place = Place {
+            part: 0,
+            record: document.record,
+        };
+        let roles = roles.get(&place).map_or(&[][..], Vec::as_slice);
+        reader.read(index, &screened[index], roles)
+    };
+    let articles: Vec<_> = corpus.documents.par_iter().enumerate().map(read).collect();
+
+    let mut drawn = Vec::new();
+    let mut examples: Vec<_> = trial.labels.iter().map(|_| Vec::new()).collect();
+    for article in articles {
+        drawn.extend(article.drawn);
+        for example in article.examples {
+            examples[example.label].push(example);
+        }
     }
-    Ok(cases)
+    let samples = sampler.samples(&survey, drawn);
+    let by_label = (&trial.labels, samples, examples).into_par_iter();
+    Ok(by_label
+        .map(|(label, sample, examples)| LabelData::new(label, sample, examples))
+        .collect())
 }
 
-impl Case {
+impl LabelData {
+    fn new(label: &Label, sample: LabelSample, examples: Vec<GoldExample>) -> Self {
+        Self {
+            fold: DocId::from(&label.id).rank(FOLD_SEED) % FOLDS,
+            context: LabelContext::fit(&sample, None),
+            sample,
+            examples,
+        }
+    }
+
     fn rows(&self, values: impl Fn(&Example) -> Vec<f32>) -> Vec<TrainingRow> {
-        let positives = self.judged.iter().filter(|judged| judged.gold).count() as f32;
+        let positives = self.examples.iter().filter(|pair| pair.gold).count() as f32;
         let label_weight = (POSITIVES_AT_FULL_WEIGHT / positives)
             .min(1.0)
             .powf(WEIGHT_EXPONENT);
-        let row = |judged: &Judged| TrainingRow {
-            values: values(&judged.example),
-            gold: judged.gold,
-            weight: judged.weight * label_weight,
+        let row = |pair: &GoldExample| TrainingRow {
+            values: values(&pair.example),
+            gold: pair.gold,
+            weight: pair.weight * label_weight,
         };
-        self.judged.iter().map(row).collect()
+        self.examples.iter().map(row).collect()
     }
 
     fn first_rows(&self) -> Vec<TrainingRow> {
         self.rows(|example| self.context.inputs(example).values())
     }
 
-    fn second_rows(&self, first: &Network) -> Vec<TrainingRow> {
+    fn second_rows(&self, first: &ShallowNetwork) -> Vec<TrainingRow> {
         let pool = self.context.pool(first, &self.sample);
         let scale = self.context.counts.scale();
         self.rows(|example| {
@@ -359,92 +268,118 @@ impl Case {
 fn fit<'a>(
     rows: impl Iterator<Item = &'a TrainingRow>,
     names: &InputNames,
-    shape: Shape,
+    plan: NetworkPlan,
+    progress: &dyn Progress,
 ) -> Result<StoredNetwork, ClassifyError> {
     let rows: Vec<_> = rows.collect();
     if !rows.iter().any(|row| row.gold) {
         return Err(ClassifyError::TooFewHidden);
     }
-    Ok(fit_network(&rows, names, shape))
+    Ok(fit_network(&rows, names, plan, progress).map_err(StoreError::from)?)
 }
 
-fn loaded(stored: &StoredNetwork, names: &InputNames) -> Network {
-    Network::new(stored.clone(), &names.all()).expect("it was fitted on these names")
+fn loaded(stored: &StoredNetwork, names: &InputNames) -> ShallowNetwork {
+    ShallowNetwork::new(stored.clone(), &names.all()).expect("it was fitted on these names")
 }
 
-/// The text of `weights.json`.
+fn fit_screen(
+    trials: &[Trial<'_>],
+    progress: &dyn Progress,
+) -> Result<StoredNetwork, ClassifyError> {
+    let trials = trials.iter().step_by(TRIALS_PER_SCREEN_TRIAL);
+    progress.start(
+        "Fitting the screen",
+        trials.len() as u64,
+        Unit::Items("trials"),
+    );
+    let mut rows = Vec::new();
+    for trial in trials {
+        progress.check().map_err(StoreError::from)?;
+        rows.extend(screen_rows(trial)?);
+        progress.advance(1);
+    }
+    fit(rows.iter(), &ScreenInputs::names(), SCREEN, progress)
+}
+
+/// The first network, fitted several times.
+struct FirstNetworks {
+    on_all_labels: StoredNetwork,
+    /// For each fold, one that has not seen its labels.
+    without_fold: Vec<ShallowNetwork>,
+}
+
+fn fit_first(
+    labels: &[LabelData],
+    progress: &dyn Progress,
+) -> Result<FirstNetworks, ClassifyError> {
+    let names = FirstInputs::names();
+    let rows_by_label: Vec<_> = labels.par_iter().map(LabelData::first_rows).collect();
+    let fit_without = |held_out: Option<u64>| {
+        let rows = labels
+            .iter()
+            .zip(&rows_by_label)
+            .filter(|(label, _)| Some(label.fold) != held_out)
+            .flat_map(|(_, rows)| rows);
+        fit(rows, &names, FIRST, progress).inspect(|_| progress.advance(1))
+    };
+    let fit_folds = || -> Result<Vec<_>, ClassifyError> {
+        (0..FOLDS)
+            .into_par_iter()
+            .map(|fold| Ok(loaded(&fit_without(Some(fold))?, &names)))
+            .collect()
+    };
+    let (on_all_labels, without_fold) = rayon::join(|| fit_without(None), fit_folds);
+    Ok(FirstNetworks {
+        without_fold: without_fold?,
+        on_all_labels: on_all_labels?,
+    })
+}
+
+fn fit_second(
+    labels: &[LabelData],
+    first: &FirstNetworks,
+    progress: &dyn Progress,
+) -> Result<StoredNetwork, ClassifyError> {
+    let rows: Vec<_> = labels
+        .par_iter()
+        .flat_map_iter(|label| label.second_rows(&first.without_fold[label.fold as usize]))
+        .collect();
+    fit(rows.iter(), &SecondInputs::names(), SECOND, progress).inspect(|_| progress.advance(1))
+}
+
+/// Fits `auto`'s three networks, and returns the text of `weights.json`.
 pub fn fit_weights(
     trials: &[Trial<'_>],
     embeddings: &mut Embeddings<'_>,
     progress: &dyn Progress,
 ) -> Result<String, ClassifyError> {
-    let screen_trials = trials.iter().step_by(TRIALS_PER_SCREEN_TRIAL);
-    progress.start(
-        "Fitting the screen",
-        screen_trials.len() as u64,
-        Unit::Items("trials"),
-    );
-    let mut rows = Vec::new();
-    for trial in screen_trials {
-        rows.extend(screen_rows(trial)?);
-        progress.advance(1);
-    }
-    let screen = fit(rows.iter(), &ScreenInputs::names(), SCREEN)?;
+    let screen = fit_screen(trials, progress)?;
 
     progress.start(
         "Running the trials",
         trials.len() as u64,
         Unit::Items("trials"),
     );
-    let mut all_cases = Vec::new();
+    let screen_network = loaded(&screen, &ScreenInputs::names());
+    let mut labels = Vec::new();
     for trial in trials {
-        all_cases.extend(cases(
-            trial,
-            &loaded(&screen, &ScreenInputs::names()),
-            embeddings,
-        )?);
+        progress.check().map_err(StoreError::from)?;
+        labels.extend(run_trial(trial, &screen_network, embeddings)?);
         progress.advance(1);
     }
 
+    // The first is fitted once for each fold and once on all labels, and the second once.
     progress.start("Fitting the networks", FOLDS + 2, Unit::Items("networks"));
-    let rows: Vec<_> = all_cases
-        .par_iter()
-        .map(|case| (case.fold, case.first_rows()))
-        .collect();
-    let fit_without = |held_out: Option<u64>| {
-        let seen = rows
-            .iter()
-            .filter(|(fold, _)| Some(*fold) != held_out)
-            .flat_map(|(_, rows)| rows);
-        fit(seen, &FirstInputs::names(), FIRST).inspect(|_| progress.advance(1))
-    };
-    let by_fold = || {
-        (0..FOLDS)
-            .into_par_iter()
-            .map(|fold| fit_without(Some(fold)))
-            .collect::<Result<Vec<_>, _>>()
-    };
-    let (first, by_fold) = rayon::join(|| fit_without(None), by_fold);
-    let by_fold: Vec<_> = by_fold?
-        .iter()
-        .map(|stored| loaded(stored, &FirstInputs::names()))
-        .collect();
+    let first = fit_first(&labels, progress)?;
+    let second = fit_second(&labels, &first, progress)?;
 
-    let rows: Vec<_> = all_cases
-        .par_iter()
-        .flat_map_iter(|case| case.second_rows(&by_fold[case.fold as usize]))
-        .collect();
-    let second = fit(rows.iter(), &SecondInputs::names(), SECOND)?;
-    progress.advance(1);
-
-    // One feature to a line.
     let text = serde_json::to_string(&StoredWeights {
         screen,
-        first: first?,
+        first: first.on_all_labels,
         second,
     })?;
-    Ok(text
+    let one_feature_a_line = text
         .replace("},\"", "},\n\"")
-        .replace("\"inputs\":{", "\"inputs\":{\n")
-        + "\n")
+        .replace("\"inputs\":{", "\"inputs\":{\n");
+    Ok(one_feature_a_line + "\n")
 }

@@ -9,7 +9,7 @@ use super::{
         CorpusFeatures, DescriptionFeatures, IndexingFeatures, LaterFeatures, LikenessFeatures,
         MeaningFeatures, NeighbourFeatures, PairFeatures, PoolFeatures, WordingFeatures,
     },
-    network::{Mismatch, Network, StoredNetwork},
+    network::{Mismatch, ShallowNetwork, StoredNetwork},
 };
 
 /// Written by `make weights`.
@@ -29,11 +29,11 @@ pub(super) struct StoredWeights {
 
 pub(super) struct Weights {
     /// Chooses the articles to look at, from their words and headings alone.
-    pub screen: Network,
+    pub screen: ShallowNetwork,
     /// Scores an article.
-    pub first: Network,
+    pub first: ShallowNetwork,
     /// Scores it again, knowing the first scores of the label's other articles.
-    pub second: Network,
+    pub second: ShallowNetwork,
 }
 
 impl Weights {
@@ -43,9 +43,9 @@ impl Weights {
 
     fn new(stored: StoredWeights) -> Result<Self, Mismatch> {
         Ok(Self {
-            screen: Network::new(stored.screen, &ScreenInputs::names().all())?,
-            first: Network::new(stored.first, &FirstInputs::names().all())?,
-            second: Network::new(stored.second, &SecondInputs::names().all())?,
+            screen: ShallowNetwork::new(stored.screen, &ScreenInputs::names().all())?,
+            first: ShallowNetwork::new(stored.first, &FirstInputs::names().all())?,
+            second: ShallowNetwork::new(stored.second, &SecondInputs::names().all())?,
         })
     }
 }
@@ -63,6 +63,7 @@ impl InputNames {
     }
 }
 
+/// What the screen reads.
 pub(super) struct ScreenInputs<'a>(pub &'a PairFeatures);
 
 impl ScreenInputs<'_> {
@@ -74,10 +75,12 @@ impl ScreenInputs<'_> {
     }
 
     pub fn values(&self) -> Vec<f32> {
-        [&self.0.wording.values()[..], &self.0.indexing.values()].concat()
+        let Self(pair) = self;
+        [&pair.wording.values()[..], &pair.indexing.values()].concat()
     }
 }
 
+/// What the first network reads.
 pub(super) struct FirstInputs<'a> {
     pub pair: &'a PairFeatures,
     pub likeness: LikenessFeatures,
@@ -119,6 +122,7 @@ impl FirstInputs<'_> {
     }
 }
 
+/// What the second network reads.
 pub(super) struct SecondInputs<'a> {
     pub pair: &'a PairFeatures,
     pub neighbours: NeighbourFeatures,

@@ -1,12 +1,13 @@
 //! Finds the words of the labels' terms in an article, in any inflection and inside compounds.
 //!
-//! Words are compared by their runs of four bytes, so `thyroidectomized` has most of `thyroidectomy`.
+//! Words are compared by their four-grams (every four bytes in a row), so `thyroidectomized` has
+//! most of `thyroidectomy`.
 
 use std::{collections::HashMap, sync::Mutex};
 
-use crate::reading::matcher::{Sentence, SentenceSet};
+use crate::reading::matcher::{SentenceSet, SplitSentence};
 
-/// Sharing less of a word's runs than this is chance.
+/// Sharing less of a word's four-grams than this is chance.
 const LEAST_SHARE: f32 = 0.5;
 /// A thread forgets the words that it has looked up when they are this many.
 const MOST_REMEMBERED: usize = 200_000;
@@ -24,24 +25,32 @@ pub(super) struct WordHit {
     pub strength: f32,
 }
 
-/// For an article's word, the index's words that it resembles, each with a strength.
-type Resemblances = HashMap<String, Vec<(WordId, f32)>>;
+/// One of the index's words that an article's word resembles.
+#[derive(Clone, Copy)]
+struct Resemblance {
+    word: WordId,
+    /// The square of the share of its four-grams that the article's word has.
+    strength: f32,
+}
+
+/// By the article's word.
+type Resemblances = HashMap<String, Vec<Resemblance>>;
 
 pub(super) struct WordIndex {
     ids: HashMap<String, WordId>,
-    by_run: HashMap<[u8; 4], Vec<WordId>>,
-    run_counts: Vec<usize>,
+    by_gram: HashMap<[u8; 4], Vec<WordId>>,
+    gram_counts: Vec<usize>,
     /// One for each thread.
     remembered: Vec<Mutex<Resemblances>>,
 }
 
-/// Each once. The spaces make a word's beginning and end count.
-fn runs(word: &str) -> Vec<[u8; 4]> {
+/// A word's four-grams, each once. The spaces make a word's beginning and end count.
+fn grams(word: &str) -> Vec<[u8; 4]> {
     let padded = format!(" {word:2} ");
-    let mut runs: Vec<_> = padded.as_bytes().array_windows().copied().collect();
-    runs.sort_unstable();
-    runs.dedup();
-    runs
+    let mut grams: Vec<_> = padded.as_bytes().array_windows().copied().collect();
+    grams.sort_unstable();
+    grams.dedup();
+    grams
 }
 
 impl WordIndex {
@@ -51,8 +60,8 @@ impl WordIndex {
             .collect();
         Self {
             ids: HashMap::new(),
-            by_run: HashMap::new(),
-            run_counts: Vec::new(),
+            by_gram: HashMap::new(),
+            gram_counts: Vec::new(),
             remembered,
         }
     }
@@ -62,58 +71,61 @@ impl WordIndex {
             return id;
         }
         let id = self.ids.len() as WordId;
-        let runs = runs(word);
+        let grams = grams(word);
         self.ids.insert(word.into(), id);
-        self.run_counts.push(runs.len());
-        for run in runs {
-            self.by_run.entry(run).or_default().push(id);
+        self.gram_counts.push(grams.len());
+        for gram in grams {
+            self.by_gram.entry(gram).or_default().push(id);
         }
         id
     }
 
     /// In the order of the index's words.
-    pub fn find(&self, sentences: &[Sentence<'_>]) -> Vec<WordHit> {
+    pub fn find(&self, sentences: &[SplitSentence<'_>]) -> Vec<WordHit> {
         let thread = rayon::current_thread_index().unwrap_or(0) % self.remembered.len();
         let mut remembered = self.remembered[thread].lock().expect("no search panicked");
         if remembered.len() > MOST_REMEMBERED {
             remembered.clear();
         }
         let mut hits = Vec::new();
-        for (index, Sentence { words, .. }) in sentences.iter().enumerate() {
+        for (index, SplitSentence { words, .. }) in sentences.iter().enumerate() {
             let sentence = index.min(SentenceSet::LAST_INDEX) as u8;
             for form in words.content_forms() {
                 if !remembered.contains_key(form) {
                     remembered.insert(form.into(), self.resembling(form));
                 }
-                hits.extend(remembered[form].iter().map(|&(word, strength)| WordHit {
-                    word,
-                    sentence,
-                    strength,
-                }));
+                for &Resemblance { word, strength } in &remembered[form] {
+                    hits.push(WordHit {
+                        word,
+                        sentence,
+                        strength,
+                    });
+                }
             }
         }
         hits.sort_unstable_by_key(|hit| hit.word);
         hits
     }
 
-    fn resembling(&self, form: &str) -> Vec<(WordId, f32)> {
-        let mut shared: Vec<_> = runs(form)
+    fn resembling(&self, form: &str) -> Vec<Resemblance> {
+        let mut shared: Vec<_> = grams(form)
             .iter()
-            .filter_map(|run| self.by_run.get(run))
+            .filter_map(|gram| self.by_gram.get(gram))
             .flatten()
             .copied()
             .collect();
         shared.sort_unstable();
-        let by_word = shared.chunk_by(|a, b| a == b);
-        let shares = by_word.map(|same| {
-            (
-                same[0],
-                same.len() as f32 / self.run_counts[same[0] as usize] as f32,
-            )
-        });
-        shares
-            .filter(|&(_, share)| share >= LEAST_SHARE)
-            .map(|(word, share)| (word, share * share))
-            .collect()
+        let mut resemblances = Vec::new();
+        for same in shared.chunk_by(|a, b| a == b) {
+            let word = same[0];
+            let share = same.len() as f32 / self.gram_counts[word as usize] as f32;
+            if share >= LEAST_SHARE {
+                resemblances.push(Resemblance {
+                    word,
+                    strength: share * share,
+                });
+            }
+        }
+        resemblances
     }
 }

@@ -2,4 +2,6 @@
 
 pub mod scorer;
 pub mod weak;
+mod weak_classifier;
+mod weak_labels;
 pub mod windows;

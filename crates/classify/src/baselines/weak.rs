@@ -1,287 +1,202 @@
-//! WSL: a linear classifier per label, trained on weak labels that ZSL or the label's name gives.
+//! WSL (weakly supervised learning): a linear classifier for each label, trained on weak labels.
+//!
+//! This file reads the articles, both to train on and to judge.
 
 use std::{collections::HashSet, sync::Arc};
 
-use litlabel_core::{Encoder, normalize};
-use litlabel_store::Pairs;
+use litlabel_core::{Document, Encoder, Label, normalize};
+use litlabel_linear::{Bag, bag_of_words};
+use litlabel_store::{Pair, Pairs, StoreError};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::{
+    scorer::{Judgement, Scorer, nearest},
+    weak_classifier::{ArticleFeatures, SentenceWords, WeakClassifier},
+    weak_labels::{WeakSignals, weak_labels},
+};
 use crate::{
-    ClassifyError, Job, Method, Rule, Settings,
-    baselines::scorer::{Judgement, Scorer, best, nearest},
-    linear::{Linear, Loss, Sparse, sparse},
-    reading::matcher::{Found, Matcher},
-    reading::reader::{Article, Reader},
-    tfidf::{Bag, Tfidf, bag},
-    thresholds::rule::{Evidence, quantile},
+    ClassifyError, Job, Method, Rule,
+    reading::{
+        matcher::{Found, Matcher},
+        reader::{Article, Reader},
+    },
 };
 
-/// Turns a median absolute deviation into a normal distribution's standard deviation.
-const MAD_TO_DEVIATION: f32 = 1.4826;
+/// With `wsl-combined`, an article that has a term scores at least this, and so is accepted.
+const BONUS_FOR_TERM: f32 = 1.0;
 
-pub(crate) struct Weak<'a> {
+/// One label's classifier, or the reason why it has none.
+pub(crate) type WeakFit = Result<WeakClassifier, String>;
+
+/// Computes the features that a method uses.
+struct FeatureExtractor<'a> {
     method: Method,
     encoder: Option<&'a dyn Encoder>,
-    fits: Vec<Result<Fit, String>>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Fit {
-    words: Option<(Tfidf, Linear)>,
-    vector: Option<Linear>,
-}
-
-/// What the classifiers see of an article.
-struct Features {
-    words: Bag,
-    vector: Vec<f32>,
-}
-
-struct Example {
-    features: Arc<Features>,
-    similarity: f32,
-    /// Whether the name occurs, or for `wsl-combined` any term.
-    occurs: bool,
-    background: bool,
-}
-
-fn uses_words(method: Method) -> bool {
-    method != Method::WslEmbedding
-}
-
-fn uses_vector(method: Method) -> bool {
-    matches!(method, Method::WslEmbedding | Method::WslCombined)
-}
-
-impl<'a> Weak<'a> {
-    /// Without fits, it is ready for [`Self::learn`].
-    pub fn new<'e: 'a>(
-        method: Method,
-        fits: Vec<Result<Fit, String>>,
-        reader: &Reader<'_, 'e>,
-    ) -> Self {
+impl<'a> FeatureExtractor<'a> {
+    fn new<'e: 'a>(method: Method, reader: &Reader<'_, 'e>) -> Self {
+        let embeddings = reader.embeddings.as_ref();
         Self {
             method,
-            fits,
-            encoder: reader
-                .embeddings
-                .as_ref()
-                .map(|embeddings| embeddings.encoder()),
+            encoder: embeddings.map(|embeddings| embeddings.encoder()),
         }
     }
 
-    /// Each label's fit, or the reason why it has none.
-    pub fn learn(
-        &self,
-        job: &Job<'_>,
-        matcher: &Matcher,
-        reader: &mut Reader<'_, '_>,
-    ) -> Result<Vec<Result<Fit, String>>, ClassifyError> {
-        let (settings, labels, method) = (job.settings, job.labels, job.settings.method);
-        let with_background =
-            method == Method::WslCombined || matches!(settings.weak_rule, Rule::Background(_));
-        let (corpus, sample) = job.samples.training(with_background)?;
-        let background: HashSet<_> = sample.background.iter().copied().collect();
-        let pairs = Pairs::listed(corpus, sample.hosted.into_iter().chain(sample.background));
-        let names = method
-            .needs_model()
-            .then(|| reader.names(labels))
-            .transpose()?;
-
-        let examples = reader.collect(
-            "Reading the training sets",
-            (&pairs, labels.len()),
-            names.is_some(),
-            |article| {
-                let features = Arc::new(self.features(article)?);
-                let (text, found) = (
-                    article.document.text().to_lowercase(),
-                    matcher.find(article.document),
-                );
-                let example = |&label: &usize| Example {
-                    features: features.clone(),
-                    similarity: names
-                        .as_ref()
-                        .map_or(0.0, |names| nearest(article.vectors, &names[label]).score),
-                    occurs: if method == Method::WslCombined {
-                        found.occurrences.contains_key(&label)
-                    } else {
-                        text.contains(&labels[label].name.to_lowercase())
-                    },
-                    background: false,
-                };
-                Ok(article.labels.iter().map(example).collect())
-            },
-        )?;
-        let fits = examples.into_par_iter().map(|examples| {
-            let examples = examples.into_iter().map(|(pair, example)| Example {
-                background: background.contains(&pair),
-                ..example
-            });
-            Fit::new(settings, &examples.collect::<Vec<_>>()).map_err(str::to_owned)
-        });
-        Ok(fits.collect())
-    }
-
-    fn features(&self, article: &Article<'_>) -> Result<Features, ClassifyError> {
+    fn features(&self, article: &Article<'_>) -> Result<ArticleFeatures, ClassifyError> {
         let text = article.document.text();
-        let mut vector = match self
-            .encoder
-            .filter(|_| uses_vector(self.method) && !article.passed_over)
+        let mut words = Bag::new();
+        if self.method.trains_on_words() {
+            words = bag_of_words(&text);
+        }
+        let mut vector = Vec::new();
+        if self.method.trains_on_vectors()
+            && !article.passed_over
+            && let Some(encoder) = self.encoder
         {
-            Some(encoder) => encoder
-                .encode_article(&text)?
-                .unwrap_or_else(|| article.vectors.mean()),
-            None => Vec::new(),
-        };
-        normalize(&mut vector);
-        Ok(Features {
-            words: if uses_words(self.method) {
-                bag(&text)
-            } else {
-                Bag::new()
-            },
-            vector,
-        })
+            // Only some models embed a whole article. The others give the mean of its sentences.
+            let whole = encoder.encode_article(&text)?;
+            vector = whole.unwrap_or_else(|| article.vectors.mean());
+            normalize(&mut vector);
+        }
+        Ok(ArticleFeatures { words, vector })
     }
 }
 
-/// Each example's weak label; none for one that is left out.
-fn weak_labels(
-    settings: Settings,
-    examples: &[Example],
-) -> Result<Vec<Option<bool>>, &'static str> {
-    let similarities = |kept: fn(&Example) -> bool| {
-        Vec::from_iter(
-            examples
-                .iter()
-                .filter(|example| kept(example))
-                .map(|example| example.similarity),
-        )
-    };
-    let background = similarities(|example| example.background);
-    match settings.method {
-        Method::WslOccurrence => Ok(examples
-            .iter()
-            .map(|example| Some(example.occurs))
-            .collect()),
-        Method::WslCombined => {
-            let median = quantile(&background, 0.5)?;
-            let deviations: Vec<_> = background
-                .iter()
-                .map(|score| (score - median).abs())
-                .collect();
-            let cut = median + 3.0 * MAD_TO_DEVIATION * quantile(&deviations, 0.5)?;
-            let label = |example: &Example| match example.background {
-                true => Some(false),
-                false => (example.occurs || example.similarity > cut).then_some(true),
+/// One article of one label's training set.
+struct TrainingArticle {
+    /// All labels that train on the article share these.
+    features: Arc<ArticleFeatures>,
+    /// Its ZSL score, or 0 for a method without a model.
+    similarity: f32,
+    /// See [`WeakSignals::occurs`].
+    occurs: bool,
+}
+
+/// Turns articles into [`TrainingArticle`]s.
+struct TrainingReader<'a> {
+    extractor: FeatureExtractor<'a>,
+    labels: &'a [Label],
+    matcher: &'a Matcher,
+    /// The vectors of the labels' names, if the method needs a model.
+    names: Option<Vec<Vec<f32>>>,
+}
+
+impl TrainingReader<'_> {
+    /// Reads the article once for each of its labels.
+    fn read(&self, article: &Article<'_>) -> Result<Vec<TrainingArticle>, ClassifyError> {
+        let features = Arc::new(self.extractor.features(article)?);
+        let text = article.document.text().to_lowercase();
+        let found = self.matcher.find(article.document);
+        let mut by_label = Vec::new();
+        for &label in article.labels {
+            let similarity = match &self.names {
+                Some(names) => nearest(article.vectors, &names[label]).score,
+                None => 0.0,
             };
-            Ok(examples.iter().map(label).collect())
+            let occurs = if self.extractor.method == Method::WslCombined {
+                found.occurrences.contains_key(&label)
+            } else {
+                text.contains(&self.labels[label].name.to_lowercase())
+            };
+            by_label.push(TrainingArticle {
+                features: features.clone(),
+                similarity,
+                occurs,
+            });
         }
-        _ => {
-            let cut = settings.weak_rule.cut(&Evidence {
-                scores: &similarities(|_| true),
-                outsiders: &[],
-                background: &background,
-                judged: &[],
-            })?;
-            Ok(examples
-                .iter()
-                .map(|example| Some(example.similarity > cut))
-                .collect())
+        Ok(by_label)
+    }
+}
+
+/// Draws each label's training set, gives it weak labels, and fits a classifier to them.
+pub(crate) fn fit_weak_classifiers(
+    job: &Job<'_>,
+    matcher: &Matcher,
+    reader: &mut Reader<'_, '_>,
+) -> Result<Vec<WeakFit>, ClassifyError> {
+    let method = job.settings.method;
+    let needs_background =
+        method == Method::WslCombined || matches!(job.settings.weak_rule, Rule::Background(_));
+    let (corpus, sample) = job.samples.training(needs_background)?;
+    let background: HashSet<_> = sample.background.iter().copied().collect();
+    let pairs = Pairs::listed(corpus, sample.hosted.into_iter().chain(sample.background));
+
+    let names = if method.needs_model() {
+        Some(reader.names(job.labels)?)
+    } else {
+        None
+    };
+    let training_reader = TrainingReader {
+        extractor: FeatureExtractor::new(method, reader),
+        labels: job.labels,
+        matcher,
+        names,
+    };
+    let training_sets = reader.collect(
+        "Reading the training sets",
+        (&pairs, job.labels.len()),
+        method.needs_model(),
+        |article| training_reader.read(article),
+    )?;
+
+    let progress = reader.progress;
+    let fits = training_sets.into_par_iter().map(|training_set| {
+        progress.check().map_err(StoreError::from)?;
+        Ok(fit_label(job, &training_set, &background).map_err(str::to_owned))
+    });
+    fits.collect()
+}
+
+fn fit_label(
+    job: &Job<'_>,
+    training_set: &[(Pair, TrainingArticle)],
+    background: &HashSet<Pair>,
+) -> Result<WeakClassifier, &'static str> {
+    if training_set.is_empty() {
+        return Err("no articles to train on");
+    }
+    let method = job.settings.method;
+    let mut signals = Vec::new();
+    for (pair, article) in training_set {
+        signals.push(WeakSignals {
+            similarity: article.similarity,
+            occurs: article.occurs,
+            is_background: background.contains(pair),
+        });
+    }
+    let weak_labels = weak_labels(method, job.settings.weak_rule, &signals)?;
+
+    let mut features = Vec::new();
+    let mut classes = Vec::new();
+    for ((_, article), weak_label) in training_set.iter().zip(weak_labels) {
+        if let Some(class) = weak_label {
+            features.push(&*article.features);
+            classes.push(class);
+        }
+    }
+    WeakClassifier::fit(method, &features, &classes)
+}
+
+/// Judges articles with the fitted classifiers.
+pub(crate) struct WeakScorer<'a> {
+    extractor: FeatureExtractor<'a>,
+    /// One for each label.
+    fits: Vec<WeakFit>,
+}
+
+impl<'a> WeakScorer<'a> {
+    pub fn new<'e: 'a>(method: Method, fits: Vec<WeakFit>, reader: &Reader<'_, 'e>) -> Self {
+        Self {
+            extractor: FeatureExtractor::new(method, reader),
+            fits,
         }
     }
 }
 
-impl Fit {
-    fn new(settings: Settings, examples: &[Example]) -> Result<Self, &'static str> {
-        if examples.is_empty() {
-            return Err("no articles to train on");
-        }
-        let labelled = examples.iter().zip(weak_labels(settings, examples)?);
-        let (features, classes): (Vec<_>, Vec<_>) = labelled
-            .filter_map(|(example, class)| Some((&*example.features, class?)))
-            .unzip();
-        match (classes.contains(&true), classes.contains(&false)) {
-            (false, _) => {
-                return Err("one class only: no training article has a positive weak label");
-            }
-            (_, false) => {
-                return Err("one class only: every training article has a positive weak label");
-            }
-            _ => {}
-        }
-        let loss = if settings.method == Method::WslCombined {
-            Loss::BalancedLogistic
-        } else {
-            Loss::Hinge
-        };
-        let words = uses_words(settings.method).then(|| {
-            let tfidf = Tfidf::fit(features.iter().map(|features| &features.words));
-            let rows: Vec<_> = features
-                .iter()
-                .map(|features| tfidf.row(&features.words))
-                .collect();
-            let linear = Linear::fit_sparse(&rows, tfidf.width(), &classes, loss);
-            (tfidf, linear)
-        });
-        let width = features
-            .iter()
-            .map(|features| features.vector.len())
-            .max()
-            .filter(|&width| width > 0);
-        let vector = width.map(|width| {
-            let rows: Vec<Sparse> = features
-                .iter()
-                .map(|features| sparse(&features.vector))
-                .collect();
-            match loss {
-                Loss::Hinge => Linear::fit_dense(&rows, width, &classes),
-                _ => Linear::fit_sparse(&rows, width, &classes, loss),
-            }
-        });
-        Ok(Self { words, vector })
-    }
-
-    /// The mean of the classifiers' decision values, and the sentence that one of them likes best.
-    fn judge(
-        &self,
-        article: &Article<'_>,
-        features: &Features,
-        sentences: &[(u32, Bag)],
-    ) -> Judgement {
-        let by_words = |bag| {
-            self.words
-                .as_ref()
-                .map(|(tfidf, linear)| linear.decide(&tfidf.row(bag)))
-        };
-        let by_vector = self
-            .vector
-            .as_ref()
-            .map(|linear| linear.decide(&sparse(&features.vector)));
-        let decisions: Vec<_> = by_words(&features.words)
-            .into_iter()
-            .chain(by_vector)
-            .collect();
-        let sentence = match &self.vector {
-            Some(linear) => nearest(article.vectors, &linear.weights),
-            None => best(
-                sentences
-                    .iter()
-                    .filter_map(|(ordinal, bag)| Some((*ordinal, by_words(bag)?))),
-            ),
-        };
-        Judgement {
-            score: decisions.iter().sum::<f32>() / decisions.len().max(1) as f32,
-            evidence: sentence.evidence,
-        }
-    }
-}
-
-impl Scorer for Weak<'_> {
+impl Scorer for WeakScorer<'_> {
     fn reads_vectors(&self) -> bool {
-        uses_vector(self.method)
+        self.extractor.method.trains_on_vectors()
     }
 
     fn judge(
@@ -289,34 +204,39 @@ impl Scorer for Weak<'_> {
         article: &Article<'_>,
         found: &Found<'_>,
     ) -> Result<Vec<Judgement>, ClassifyError> {
-        let features = self.features(article)?;
-        let sentences = article
-            .document
-            .sentences()
-            .filter(|_| !uses_vector(self.method));
-        let sentences: Vec<_> = sentences
-            .map(|(ordinal, text)| (ordinal, bag(text)))
-            .collect();
-        let judge = |label: &usize| {
-            let fit = self.fits[*label]
-                .as_ref()
-                .ok()
-                .filter(|_| !article.passed_over);
-            let judgement = fit
-                .map(|fit| fit.judge(article, &features, &sentences))
-                .unwrap_or_default();
-            match found
-                .occurrences
-                .get(label)
-                .filter(|_| self.method == Method::WslCombined)
-            {
-                Some(occurrence) => Judgement {
-                    score: judgement.score.max(0.0) + 1.0,
-                    evidence: Some(occurrence.ordinal),
-                },
-                None => judgement,
-            }
+        let features = self.extractor.features(article)?;
+        let sentences = if self.reads_vectors() {
+            Vec::new()
+        } else {
+            sentence_words(article.document)
         };
-        Ok(article.labels.iter().map(judge).collect())
+        let mut judgements = Vec::new();
+        for &label in article.labels {
+            let mut judgement = Judgement::default();
+            if !article.passed_over
+                && let Ok(classifier) = &self.fits[label]
+            {
+                judgement.score = classifier.score(&features);
+                judgement.evidence = classifier.best_sentence(article.vectors, &sentences);
+            }
+            if self.extractor.method == Method::WslCombined
+                && let Some(occurrence) = found.occurrences.get(&label)
+            {
+                judgement.score = judgement.score.max(0.0) + BONUS_FOR_TERM;
+                judgement.evidence = Some(occurrence.ordinal);
+            }
+            judgements.push(judgement);
+        }
+        Ok(judgements)
     }
+}
+
+fn sentence_words(document: &Document) -> Vec<SentenceWords> {
+    document
+        .sentences()
+        .map(|(ordinal, text)| SentenceWords {
+            ordinal,
+            words: bag_of_words(text),
+        })
+        .collect()
 }

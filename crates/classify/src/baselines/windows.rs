@@ -2,62 +2,119 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use litlabel_core::{Document, Progress, Unit, dot, is_informative};
+use litlabel_core::{Document, Silent, Unit, dot, is_informative};
+use litlabel_store::{Embeddings, StoreError};
 use rayon::prelude::*;
 
+use super::scorer::{Judgement, Scorer, best};
 use crate::{
     ClassifyError,
-    baselines::scorer::{Judgement, Scorer, best},
-    reading::matcher::Found,
-    reading::reader::{Article, Reader},
+    reading::{
+        matcher::Found,
+        reader::{Article, Reader},
+    },
 };
 
 const ARTICLES_AT_ONCE: usize = 64;
-/// Windows are remembered up to this size: four million for ten labels.
-const MOST_BYTES: usize = 512 << 20;
+/// The cache is emptied when it passes this size, which is four million windows for ten labels.
+const MOST_CACHE_BYTES: usize = 512 << 20;
+/// What a window takes in the cache, apart from its cosines.
 const BYTES_PER_WINDOW: usize = 88;
 
-pub(crate) struct Windows {
-    size: usize,
-    names: Vec<Vec<f32>>,
-    /// Each window's cosine with every label, which is all that is needed of its vector.
-    cosines: HashMap<String, Box<[f32]>>,
-    /// By record.
-    judged: HashMap<u32, Vec<Judgement>>,
+/// A few words in a row.
+pub(crate) struct Window {
+    /// The ordinal of its sentence.
+    pub ordinal: u32,
+    pub text: String,
 }
 
-impl Windows {
-    pub fn new(size: usize, names: Vec<Vec<f32>>) -> Self {
-        Self {
-            size,
-            names,
-            cosines: HashMap::new(),
-            judged: HashMap::new(),
-        }
-    }
-}
-
-/// Each window of 1 to `size` words, with its sentence's ordinal.
-pub(crate) fn windows(document: &Document, size: usize) -> Vec<(u32, String)> {
+/// Every window of 1 to `most_words` words that lies within a sentence.
+pub(crate) fn windows(document: &Document, most_words: usize) -> Vec<Window> {
     let mut windows = Vec::new();
-    for (ordinal, sentence) in document
-        .sentences()
-        .filter(|(_, text)| is_informative(text))
-    {
-        let words = sentence
+    for (ordinal, sentence) in document.sentences() {
+        if !is_informative(sentence) {
+            continue;
+        }
+        let words: Vec<_> = sentence
             .split_whitespace()
-            .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        windows.extend(
-            (1..=size.min(words.len()))
-                .flat_map(|size| words.windows(size))
-                .map(|window| (ordinal, window.join(" "))),
-        );
+            .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
+            .filter(|word| !word.is_empty())
+            .collect();
+        for size in 1..=most_words.min(words.len()) {
+            for run in words.windows(size) {
+                windows.push(Window {
+                    ordinal,
+                    text: run.join(" "),
+                });
+            }
+        }
     }
     windows
 }
 
-impl Scorer for Windows {
+/// Does all its work in [`Scorer::prepare`], because only there can it embed.
+pub(crate) struct WindowScorer {
+    most_words: usize,
+    /// The vectors of the labels' names.
+    names: Vec<Vec<f32>>,
+    /// A cache of each window's cosine with every label, which is all that is needed of its vector.
+    cosines: HashMap<String, Box<[f32]>>,
+    /// The prepared articles' judgements, by record.
+    judgements: HashMap<u32, Vec<Judgement>>,
+}
+
+impl WindowScorer {
+    pub fn new(most_words: usize, names: Vec<Vec<f32>>) -> Self {
+        Self {
+            most_words,
+            names,
+            cosines: HashMap::new(),
+            judgements: HashMap::new(),
+        }
+    }
+
+    /// Embeds the windows that are not in the cache yet.
+    fn cache_cosines(
+        &mut self,
+        by_article: &[Vec<Window>],
+        embeddings: &mut Embeddings<'_>,
+    ) -> Result<(), ClassifyError> {
+        let bytes_per_entry = BYTES_PER_WINDOW + size_of::<f32>() * self.names.len();
+        if self.cosines.len() * bytes_per_entry > MOST_CACHE_BYTES {
+            self.cosines.clear();
+        }
+        let missing: BTreeSet<_> = by_article
+            .iter()
+            .flatten()
+            .map(|window| window.text.as_str())
+            .filter(|text| !self.cosines.contains_key(*text))
+            .collect();
+        let texts = Vec::from_iter(missing);
+        let vectors = embeddings.uncached(&texts, &Silent)?;
+        let cosines = vectors
+            .par_chunks(embeddings.encoder().width())
+            .map(|vector| self.names.iter().map(|name| dot(vector, name)).collect());
+        let keys = texts.par_iter().map(|text| text.to_string());
+        self.cosines.par_extend(keys.zip(cosines));
+        Ok(())
+    }
+
+    /// The nearest window for each label. The windows must be in the cache.
+    fn nearest_windows(&self, windows: &[Window], labels: &[usize]) -> Vec<Judgement> {
+        let ordinals = || windows.iter().map(|window| window.ordinal);
+        let cosines: Vec<_> = windows
+            .iter()
+            .map(|window| &self.cosines[&window.text])
+            .collect();
+        let nearest = |&label: &usize| {
+            let scores = cosines.iter().map(|by_label| by_label[label]);
+            best(ordinals().zip(scores))
+        };
+        labels.iter().map(nearest).collect()
+    }
+}
+
+impl Scorer for WindowScorer {
     fn reads_vectors(&self) -> bool {
         false
     }
@@ -67,63 +124,35 @@ impl Scorer for Windows {
         articles: &[(&Document, &Vec<usize>)],
         reader: &mut Reader<'_, '_>,
     ) -> Result<(), ClassifyError> {
-        let progress: &dyn Progress = reader.progress;
+        let progress = reader.progress;
         progress.start(
             "Embedding windows",
             articles.len() as u64,
             Unit::Items("articles"),
         );
-        self.judged.clear();
-        for articles in articles.chunks(ARTICLES_AT_ONCE) {
-            if self.cosines.len() * (BYTES_PER_WINDOW + size_of::<f32>() * self.names.len())
-                > MOST_BYTES
-            {
-                self.cosines.clear();
-            }
-            let windows: Vec<_> = articles
+        self.judgements.clear();
+        for batch in articles.chunks(ARTICLES_AT_ONCE) {
+            progress.check().map_err(StoreError::from)?;
+            let by_article: Vec<_> = batch
                 .iter()
-                .map(|(document, _)| windows(document, self.size))
+                .map(|(document, _)| windows(document, self.most_words))
                 .collect();
-            let texts = windows.iter().flatten().map(|(_, text)| text.as_str());
-            let new = Vec::from_iter(
-                texts
-                    .filter(|text| !self.cosines.contains_key(*text))
-                    .collect::<BTreeSet<_>>(),
-            );
-            let embeddings = reader.embeddings()?;
-            let vectors = embeddings.uncached(&new, &litlabel_core::Silent)?;
-            let cosines = vectors
-                .par_chunks(embeddings.encoder().width())
-                .map(|vector| self.names.iter().map(|name| dot(vector, name)).collect());
-            self.cosines
-                .par_extend(new.par_iter().map(|text| text.to_string()).zip(cosines));
-
-            for ((document, labels), windows) in articles.iter().zip(&windows) {
-                let rows: Vec<_> = windows
-                    .iter()
-                    .map(|(ordinal, text)| (*ordinal, &self.cosines[text]))
-                    .collect();
-                let nearest = |&label: &usize| {
-                    best(
-                        rows.iter()
-                            .map(|(ordinal, cosines)| (*ordinal, cosines[label])),
-                    )
-                };
-                self.judged
-                    .insert(document.record, labels.iter().map(nearest).collect());
+            self.cache_cosines(&by_article, reader.embeddings()?)?;
+            for ((document, labels), windows) in batch.iter().zip(&by_article) {
+                let judgements = self.nearest_windows(windows, labels);
+                self.judgements.insert(document.record, judgements);
             }
-            progress.advance(articles.len() as u64);
+            progress.advance(batch.len() as u64);
         }
         Ok(())
     }
 
     fn judge(&self, article: &Article<'_>, _: &Found<'_>) -> Result<Vec<Judgement>, ClassifyError> {
-        let passed_over = || vec![Judgement::default(); article.labels.len()];
-        Ok(self
-            .judged
-            .get(&article.document.record)
-            .cloned()
-            .unwrap_or_else(passed_over))
+        match self.judgements.get(&article.document.record) {
+            Some(judgements) => Ok(judgements.clone()),
+            // The budget passed it over.
+            None => Ok(vec![Judgement::default(); article.labels.len()]),
+        }
     }
 }
 
@@ -139,7 +168,7 @@ mod tests {
         };
         let found: Vec<_> = windows(&document, 2)
             .into_iter()
-            .map(|(ordinal, text)| format!("{ordinal} {text}"))
+            .map(|Window { ordinal, text }| format!("{ordinal} {text}"))
             .collect();
         assert_eq!(
             found,

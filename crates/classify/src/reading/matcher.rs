@@ -1,6 +1,9 @@
 //! Finds every label's entry terms in one pass over an article.
 
-use std::collections::BTreeMap;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use litlabel_core::{
     Document, Label,
@@ -8,14 +11,14 @@ use litlabel_core::{
     words::{Words, uninverted},
 };
 
-/// One sentence of an article. The title counts as one.
-pub(crate) struct Sentence<'t> {
+/// One sentence of an article, split into words. The title counts as one.
+pub(crate) struct SplitSentence<'t> {
     /// See [`Document::sentences`].
     pub ordinal: u32,
     pub words: Words<'t>,
 }
 
-impl<'t> Sentence<'t> {
+impl<'t> SplitSentence<'t> {
     pub fn all(document: &'t Document) -> Vec<Self> {
         document
             .sentences()
@@ -27,19 +30,24 @@ impl<'t> Sentence<'t> {
     }
 }
 
-/// Some of an article's sentences, by their index. Those after the 63rd count as one.
+/// Some of an article's sentences, as one bit for each index. All from [`Self::LAST_INDEX`] on
+/// share the last bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct SentenceSet(u64);
 
 impl SentenceSet {
     pub const LAST_INDEX: usize = 63;
 
+    fn bit(index: usize) -> u64 {
+        1 << index.min(Self::LAST_INDEX)
+    }
+
     pub fn insert(&mut self, index: usize) {
-        self.0 |= 1 << index.min(Self::LAST_INDEX);
+        self.0 |= Self::bit(index);
     }
 
     pub fn contains(self, index: usize) -> bool {
-        self.0 >> index.min(Self::LAST_INDEX) & 1 == 1
+        self.0 & Self::bit(index) != 0
     }
 
     pub fn indexes(self) -> impl Iterator<Item = usize> {
@@ -76,20 +84,22 @@ pub(crate) struct Matcher {
     terms: Vec<LabelTerm>,
 }
 
+/// A text to look for, and what finding it says about a label.
 struct LabelTerm {
     label: usize,
     text: String,
-    role: Role,
+    role: TermRole,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum TermRole {
     Name,
     Synonym,
     Abbreviation,
     /// See [`Label::longer_terms`].
     Longer,
-    /// A term with its sign reversed. It denies the label, unless the sentence has the label's own sign too.
+    /// A term with its sign reversed. It denies the label, unless the sentence has the label's own
+    /// sign too.
     Opposite {
         own_sign: &'static str,
     },
@@ -106,6 +116,7 @@ pub(crate) struct Occurrence<'m> {
     pub sentences: SentenceSet,
     /// The sentences with an abbreviation that the article itself gives the term.
     pub abbreviated: SentenceSet,
+    /// Whether the label's name occurs, and not only a synonym.
     pub as_name: bool,
     /// Whether a term of several words occurs.
     pub as_phrase: bool,
@@ -116,52 +127,88 @@ pub(crate) struct Occurrence<'m> {
 /// The labels' terms in one article.
 #[derive(Debug, Default)]
 pub(crate) struct Found<'m> {
+    /// By label. Denied terms do not count.
     pub occurrences: BTreeMap<usize, Occurrence<'m>>,
-    /// The sentences in which a label's term is negated, has the opposite sign, is a part of a longer term, or is cut by
-    /// a list's comma.
+    /// The sentences in which a label's term is negated, has the opposite sign, is a part of a
+    /// longer term, or is cut by a list's comma.
     pub denied: BTreeMap<usize, SentenceSet>,
+}
+
+/// An abbreviation that an article itself gives one of a label's terms.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct GivenAbbreviation<'t> {
+    label: usize,
+    text: &'t str,
+}
+
+/// Everything to look for on behalf of the label with this index.
+fn terms_of(index: usize, label: &Label) -> Vec<LabelTerm> {
+    let normal_form = |text: &str| Words::of(&uninverted(text)).normal_form().to_owned();
+    let name = normal_form(&label.name);
+    let mut terms = Vec::new();
+    let mut add = |text: String, role: TermRole| {
+        terms.push(LabelTerm {
+            label: index,
+            text,
+            role,
+        })
+    };
+    for text in &label.terms {
+        let role = if Term::new(text, &label.abbreviations).is_abbreviation {
+            TermRole::Abbreviation
+        } else if normal_form(text) == name {
+            TermRole::Name
+        } else {
+            TermRole::Synonym
+        };
+        add(text.clone(), role);
+        for opposite in opposites(text) {
+            let own_sign = opposite.own_sign;
+            add(opposite.text, TermRole::Opposite { own_sign });
+        }
+    }
+    for text in &label.longer_terms {
+        add(text.clone(), TermRole::Longer);
+    }
+    terms
+}
+
+impl<'m> Found<'m> {
+    fn deny(&mut self, label: usize, sentence_index: usize) {
+        self.denied.entry(label).or_default().insert(sentence_index);
+    }
+
+    fn add(
+        &mut self,
+        term: &'m LabelTerm,
+        mention: &Mention,
+        sentence: &SplitSentence<'_>,
+        sentence_index: usize,
+    ) {
+        let first = Occurrence {
+            ordinal: sentence.ordinal,
+            term: &term.text,
+            ..Occurrence::default()
+        };
+        let occurrence = self.occurrences.entry(term.label).or_insert(first);
+        occurrence.sentences.insert(sentence_index);
+        occurrence.as_name |= term.role == TermRole::Name;
+        occurrence.as_phrase |= mention.words.len() > 1;
+        if term.role != TermRole::Abbreviation {
+            occurrence.spelled_out.insert(sentence_index);
+        }
+    }
 }
 
 impl Matcher {
     pub fn new(labels: &[Label]) -> Result<Self, TooManyTerms> {
         let mut terms = Vec::new();
         for (index, label) in labels.iter().enumerate() {
-            let name = Words::of(&uninverted(&label.name)).normal_form().to_owned();
-            for text in &label.terms {
-                let role = if Term::new(text, &label.abbreviations).is_abbreviation {
-                    Role::Abbreviation
-                } else if Words::of(&uninverted(text)).normal_form() == name {
-                    Role::Name
-                } else {
-                    Role::Synonym
-                };
-                terms.push(LabelTerm {
-                    label: index,
-                    text: text.clone(),
-                    role,
-                });
-                for opposite in opposites(text) {
-                    let role = Role::Opposite {
-                        own_sign: opposite.own_sign,
-                    };
-                    terms.push(LabelTerm {
-                        label: index,
-                        text: opposite.text,
-                        role,
-                    });
-                }
-            }
-            for text in &label.longer_terms {
-                terms.push(LabelTerm {
-                    label: index,
-                    text: text.clone(),
-                    role: Role::Longer,
-                });
-            }
+            terms.extend(terms_of(index, label));
         }
         let sought = terms.iter().map(|term| Term {
             text: &term.text,
-            is_abbreviation: term.role == Role::Abbreviation,
+            is_abbreviation: term.role == TermRole::Abbreviation,
         });
         Ok(Self {
             finder: TermFinder::new(sought)?,
@@ -170,58 +217,48 @@ impl Matcher {
     }
 
     pub fn find(&self, document: &Document) -> Found<'_> {
-        self.find_in(&Sentence::all(document))
+        self.find_in(&SplitSentence::all(document))
     }
 
-    pub fn find_in(&self, sentences: &[Sentence<'_>]) -> Found<'_> {
+    pub fn find_in(&self, sentences: &[SplitSentence<'_>]) -> Found<'_> {
         let mut found = Found::default();
-        let mut abbreviations = Vec::new();
+        let mut abbreviations = BTreeSet::new();
         for (index, sentence) in sentences.iter().enumerate() {
             let mut mentions = self.finder.find(&sentence.words);
-            mentions.sort_by_key(|mention| (std::cmp::Reverse(mention.words.len()), mention.term));
+            // The longest comes first, so that it is the one that an occurrence names.
+            mentions.sort_by_key(|mention| (Reverse(mention.words.len()), mention.term));
             for mention in &mentions {
                 let term = &self.terms[mention.term];
-                if term.role == Role::Longer {
-                    continue;
-                }
-                if let Role::Opposite { own_sign } = term.role {
-                    if !sentence.words.forms().any(|form| form == own_sign) {
-                        found.denied.entry(term.label).or_default().insert(index);
+                let label = term.label;
+                match term.role {
+                    // It matters only in that it denies the terms inside it.
+                    TermRole::Longer => {}
+                    TermRole::Opposite { own_sign } => {
+                        if !sentence.words.forms().any(|form| form == own_sign) {
+                            found.deny(label, index);
+                        }
                     }
-                    continue;
+                    _ if self.is_denied(mention, &mentions) => found.deny(label, index),
+                    _ => {
+                        found.add(term, mention, sentence, index);
+                        if let Some(text) = abbreviation_after(mention, &sentence.words) {
+                            abbreviations.insert(GivenAbbreviation { label, text });
+                        }
+                    }
                 }
-                if self.is_denied(mention, &mentions) {
-                    found.denied.entry(term.label).or_default().insert(index);
-                    continue;
-                }
-                let first = Occurrence {
-                    ordinal: sentence.ordinal,
-                    term: &term.text,
-                    ..Occurrence::default()
-                };
-                let occurrence = found.occurrences.entry(term.label).or_insert(first);
-                occurrence.sentences.insert(index);
-                occurrence.as_name |= term.role == Role::Name;
-                occurrence.as_phrase |= mention.words.len() > 1;
-                if term.role != Role::Abbreviation {
-                    occurrence.spelled_out.insert(index);
-                }
-                abbreviations.extend(
-                    abbreviation_after(mention, &sentence.words).map(|text| (term.label, text)),
-                );
             }
         }
-        abbreviations.sort_unstable();
-        abbreviations.dedup();
-        for (label, abbreviation) in abbreviations {
+        for GivenAbbreviation { label, text } in abbreviations {
             let occurrence = found.occurrences.entry(label).or_default();
             occurrence.abbreviated = occurrence
                 .abbreviated
-                .union(sentences_with(abbreviation, sentences));
+                .union(sentences_with(text, sentences));
         }
         found
     }
 
+    /// Whether the mention is denied itself, or lies inside a negated or a longer term of its
+    /// label.
     fn is_denied(&self, mention: &Mention, all: &[Mention]) -> bool {
         let label = self.terms[mention.term].label;
         let overrules = |other: &Mention| {
@@ -229,7 +266,7 @@ impl Matcher {
             let denies_its_parts = match other.denial {
                 Some(Denial::Negated) => true,
                 Some(Denial::ListItems | Denial::IndefiniteArticle) => false,
-                None => term.role == Role::Longer,
+                None => term.role == TermRole::Longer,
             };
             term.label == label && mention.yields_to(other) && denies_its_parts
         };
@@ -237,28 +274,28 @@ impl Matcher {
     }
 }
 
-/// The `TBI` of `traumatic brain injury (TBI)`.
+/// The `TBI` of `traumatic brain injury (TBI)`, without a plural's `s`.
 fn abbreviation_after<'t>(mention: &Mention, words: &Words<'t>) -> Option<&'t str> {
-    let (before, next) = words
-        .text()
-        .split_at(words.all().get(mention.words.end)?.span.start);
-    let abbreviation = words.spelling(mention.words.end);
+    const FEWEST_CAPITALS: usize = 2;
+    let next_word = mention.words.end;
+    let start = words.all().get(next_word)?.span.start;
+    let (before, rest) = words.text().split_at(start);
+    let abbreviation = words.spelling(next_word);
     let capitals = abbreviation
         .chars()
         .filter(char::is_ascii_uppercase)
         .count();
     let initial = words.form(mention.words.start).chars().next()?;
-    let starts_alike = next.starts_with([initial, initial.to_ascii_uppercase()]);
-    (before.ends_with('(') && capitals >= 2 && starts_alike)
-        .then(|| abbreviation.trim_end_matches('s'))
+    let starts_alike = rest.starts_with([initial, initial.to_ascii_uppercase()]);
+    let is_abbreviation = before.ends_with('(') && capitals >= FEWEST_CAPITALS && starts_alike;
+    is_abbreviation.then(|| abbreviation.trim_end_matches('s'))
 }
 
-fn sentences_with(abbreviation: &str, sentences: &[Sentence<'_>]) -> SentenceSet {
+fn sentences_with(abbreviation: &str, sentences: &[SplitSentence<'_>]) -> SentenceSet {
     let mut found = SentenceSet::default();
-    for (index, Sentence { words, .. }) in sentences.iter().enumerate() {
-        if (0..words.all().len())
-            .any(|word| words.spelling(word).trim_end_matches('s') == abbreviation)
-        {
+    for (index, SplitSentence { words, .. }) in sentences.iter().enumerate() {
+        let mut spellings = (0..words.all().len()).map(|word| words.spelling(word));
+        if spellings.any(|spelling| spelling.trim_end_matches('s') == abbreviation) {
             found.insert(index);
         }
     }
@@ -268,6 +305,10 @@ fn sentences_with(abbreviation: &str, sentences: &[Sentence<'_>]) -> SentenceSet
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn indexes(sentences: SentenceSet) -> Vec<usize> {
+        sentences.indexes().collect()
+    }
 
     fn article(text: &str) -> Document {
         Document {
@@ -287,11 +328,10 @@ mod tests {
             "Ferns grew. So did peat mosses (PMs). The moss died. PM was gone. Peat.",
         ));
         let occurrence = &found.occurrences[&0];
-        assert_eq!((occurrence.ordinal, occurrence.term), (2, "Peat Moss"));
-        assert_eq!(
-            [occurrence.sentences, occurrence.abbreviated],
-            [SentenceSet(0b0110), SentenceSet(0b1010)]
-        );
+        assert_eq!(occurrence.ordinal, 2);
+        assert_eq!(occurrence.term, "Peat Moss");
+        assert_eq!(indexes(occurrence.sentences), [1, 2]);
+        assert_eq!(indexes(occurrence.abbreviated), [1, 3]);
     }
 
     #[test]
@@ -305,7 +345,7 @@ mod tests {
         let matcher = Matcher::new(&labels).unwrap();
         let found = matcher.find(&article("Moss animals swam. We saw no peat moss."));
         assert!(found.occurrences.is_empty());
-        assert_eq!(found.denied[&0], SentenceSet(0b11));
+        assert_eq!(indexes(found.denied[&0]), [0, 1]);
         assert_eq!(
             matcher
                 .find(&article("Moss animals live on moss."))
@@ -326,11 +366,8 @@ mod tests {
             "Plasma of Rh-negative donors.",
             "Plasma of Rh negative donors.",
         ] {
-            assert_eq!(
-                matcher.find(&article(text)).denied[&0],
-                SentenceSet(0b1),
-                "{text}"
-            );
+            let found = matcher.find(&article(text));
+            assert_eq!(indexes(found.denied[&0]), [0], "{text}");
         }
         assert!(
             matcher
