@@ -14,7 +14,7 @@ use super::{
     profiles::Profiles,
     samples::{Drawn, Sampler},
     screen::{Outsiders, Screen},
-    survey::{Place, Role, Survey},
+    survey::{DrawnFor, Place, Role, Survey},
     weights::Weights,
 };
 use crate::{
@@ -132,7 +132,7 @@ pub(crate) fn learn(
 fn read_drawn(
     job: &Job<'_>,
     sampler: &Sampler<'_>,
-    roles: &BTreeMap<Place, Vec<(usize, Role)>>,
+    roles: &BTreeMap<Place, Vec<DrawnFor>>,
     cutoffs: &Cutoffs,
     reader: &mut Reader<'_, '_>,
 ) -> Result<Vec<Drawn>, ClassifyError> {
@@ -169,7 +169,7 @@ fn read_drawn(
             .filter_map(|(document, candidate_for)| {
                 let roles = roles_of(document)?;
                 let analysis = sampler.profiles.analyse(document);
-                let is_later_example = roles.iter().any(|(_, role)| matches!(role, Role::Later));
+                let is_later_example = roles.iter().any(|drawn| matches!(drawn.role, Role::Later));
                 let is_embedded = is_later_example
                     || !cutoffs.is_limiting()
                     || cutoffs.affords(&document.doc_id, &screen.pairs(&analysis, candidate_for));

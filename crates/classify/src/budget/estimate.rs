@@ -108,7 +108,10 @@ pub fn estimate(job: &Job<'_>, encoder: Option<&dyn Encoder>) -> Result<Estimate
         ARTICLES_TO_EMBED
     });
     let texts = sample.iter().flat_map(|(document, _)| match method {
-        Method::Lws => windows(document, job.settings.window),
+        Method::Lws => windows(document, job.settings.window)
+            .into_iter()
+            .map(|window| (window.ordinal, window.text))
+            .collect::<Vec<_>>(),
         _ => document
             .sentences()
             .filter(|(_, text)| is_informative(text))

@@ -1,31 +1,21 @@
 //! What a method learns from all candidates together. It is stored with the run, and scoring always starts from
 //! the stored form, so a task, a resumed run and a later update all score alike.
 
-use std::collections::{BTreeMap, HashMap};
-
 use litlabel_store::{Draft, Fitted, Remark, Shard, ShardWriter, Table, Verdicts};
-use serde::{Serialize, Serializer, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     ClassifyError, Job, Method,
     auto::{self, Judge, LabelFit, Lexicon, Profiles},
     baselines::scorer::{Scorer, TermMatch, ZeroShot},
-    baselines::weak::Weak,
-    baselines::windows::Windows,
+    baselines::weak::{WeakScorer, fit_weak_classifiers},
+    baselines::windows::WindowScorer,
     budget::cutoffs::{CutoffSearch, Cutoffs},
     budget::quota::quotas,
     reading::matcher::Matcher,
     reading::reader::Reader,
     stage::scoring::{CandidateScorer, PartScorer},
 };
-
-/// The same fit must give the same file.
-pub(crate) fn in_order<V: Serialize, S: Serializer>(
-    map: &HashMap<u64, V>,
-    out: S,
-) -> Result<S::Ok, S::Error> {
-    BTreeMap::from_iter(map).serialize(out)
-}
 
 fn keep<T: Serialize>(
     shard: &ShardWriter<'_>,
@@ -65,7 +55,7 @@ pub(crate) fn learn(
     if method == Method::Auto || quotas.iter().any(|quota| quota.is_short()) {
         let profiles = Profiles::new(
             job.labels,
-            Lexicon::of_corpus(job.candidates.corpus(), job.links)?,
+            Lexicon::of_corpus(job.candidates.corpus(), job.links, reader.progress)?,
             job.links,
         )?;
         let search = CutoffSearch::new(job, &quotas);
@@ -86,11 +76,7 @@ pub(crate) fn learn(
         Method::Match | Method::Auto => Ok(()),
         Method::Zsl | Method::Lws => reader.names(job.labels).map(drop),
         _ => {
-            let fits = Weak::new(method, Vec::new(), reader).learn(
-                job,
-                &Matcher::new(job.labels)?,
-                reader,
-            )?;
+            let fits = fit_weak_classifiers(job, &Matcher::new(job.labels)?, reader)?;
             let failures =
                 job.labels.iter().zip(&fits).filter_map(|(label, fit)| {
                     Some((label.id.clone(), fit.as_ref().err()?.clone()))
@@ -134,8 +120,11 @@ pub(crate) fn recall<'a, 'e: 'a>(
         }
         Method::Match => Box::new(TermMatch),
         Method::Zsl => Box::new(ZeroShot(reader.names(job.labels)?)),
-        Method::Lws => Box::new(Windows::new(job.settings.window, reader.names(job.labels)?)),
-        method => Box::new(Weak::new(method, kept(&rows, "label")?, reader)),
+        Method::Lws => Box::new(WindowScorer::new(
+            job.settings.window,
+            reader.names(job.labels)?,
+        )),
+        method => Box::new(WeakScorer::new(method, kept(&rows, "label")?, reader)),
     };
     let rationing = if cutoffs.is_limiting() {
         Some((profiles()?, cutoffs))

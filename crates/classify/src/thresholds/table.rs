@@ -11,7 +11,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
     Job, Method,
-    thresholds::rule::{Evidence, for_precision},
+    thresholds::rule::{GoldScore, LabelScores, for_precision},
 };
 
 const NONE_FOUND: &str = "none found";
@@ -32,7 +32,7 @@ struct Scores {
     candidates: Vec<f32>,
     outsiders: Vec<f32>,
     background: Vec<f32>,
-    judged: Vec<(f32, bool)>,
+    judged: Vec<GoldScore>,
     remark: Option<String>,
 }
 
@@ -62,7 +62,10 @@ pub(crate) fn thresholds(
             .as_ref()
             .and_then(|oracle| (oracle.gold)(&row.label, &row.doc_id));
         let scores = by_label.entry(row.label).or_default();
-        scores.judged.extend(gold.map(|gold| (row.score, gold)));
+        scores.judged.extend(gold.map(|gold| GoldScore {
+            score: row.score,
+            gold,
+        }));
         if row.candidate {
             &mut scores.candidates
         } else {
@@ -99,11 +102,11 @@ pub(crate) fn thresholds(
             judged,
             remark,
         } = by_label.get(&label.id).unwrap_or(&none);
-        let evidence = Evidence {
-            scores: candidates,
+        let evidence = LabelScores {
+            candidates,
             outsiders,
             background,
-            judged,
+            with_gold: judged,
         };
         let all = evidence.all();
         let cut = match remark {
