@@ -1,6 +1,8 @@
 //! What can go wrong while classifying.
 
-use crate::SampleError;
+use litlabel_core::{Advice, Cancelled};
+
+use crate::job::SampleError;
 
 /// A failure to classify.
 #[derive(Debug, thiserror::Error)]
@@ -17,14 +19,27 @@ pub enum ClassifyError {
 
     #[error("cannot keep what the method has learnt\n  {0}")]
     State(#[from] serde_json::Error),
+
     #[error("this method needs a model")]
     NoModel,
 
-    #[error(
-        "too few descriptors can be hidden to fit weights on\n  help: import more articles with MeSH headings"
-    )]
+    #[error("too few descriptors can be hidden to fit weights on")]
     TooFewHidden,
 
     #[error(transparent)]
     Terms(#[from] litlabel_core::terms::TooManyTerms),
+}
+
+impl ClassifyError {
+    /// What the user can do about it. A wrapped error has advice of its own.
+    pub fn advice(&self) -> Option<Advice> {
+        let advice = Advice::General("import more articles with MeSH headings");
+        matches!(self, Self::TooFewHidden).then_some(advice)
+    }
+}
+
+impl From<Cancelled> for ClassifyError {
+    fn from(cancelled: Cancelled) -> Self {
+        Self::Store(cancelled.into())
+    }
 }

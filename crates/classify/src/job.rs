@@ -1,35 +1,43 @@
 //! What a caller hands to [`crate::classify`].
 
 use litlabel_core::{DocId, Label};
-use litlabel_store::{Corpus, Fingerprint, HeadingLinks, Pairs, Sample, Source};
+use litlabel_store::{Corpus, Fingerprint, HeadingLinks, Pairs, Provenance, Sample};
 
-use crate::{Budget, Method, Rule};
+use crate::{budget::limit::Budget, method::Method, thresholds::rule::Rule};
 
 /// What to classify, and how.
+#[derive(Clone, Copy)]
 pub struct Job<'a> {
-    /// The name to store the result under.
-    pub run: &'a str,
-    /// The labels.
+    /// The labels. Everywhere else, a label is known by its index here.
     pub labels: &'a [Label],
-    /// The pairs to judge.
+    /// The pairs of article and label to judge.
     pub candidates: &'a Pairs<'a>,
     /// Given if the candidates were chosen by their hosts. Without it, no method reads a heading.
     pub links: Option<&'a HeadingLinks>,
-    /// Whether the candidates are all that the corpus has, and no sample. `auto` then reads the other articles too.
+    /// Whether the candidates are all that the corpus has, and no sample. `auto` then reads the other
+    /// articles too.
     pub whole_corpus: bool,
     /// The method and its options.
-    pub settings: Settings,
+    pub settings: MethodSettings,
     /// Articles to learn from.
     pub samples: &'a dyn Samples,
-    /// Gold labels, which only [`Rule::Oracle`] sees.
-    pub oracle: Option<Oracle<'a>>,
-    /// What the labels were made from.
-    pub source: Source,
-    /// Recorded with the run.
-    pub parameters: Vec<(&'static str, String)>,
 }
 
-impl Job<'_> {
+/// What becomes of a job's scores. No method sees it.
+pub struct RunRequest<'a> {
+    /// The name to store the run under.
+    pub name: &'a str,
+    /// Gold labels, for [`Rule::Oracle`].
+    pub oracle: Option<Oracle<'a>>,
+    /// Recorded with the run.
+    pub provenance: Provenance,
+}
+
+impl<'a> Job<'a> {
+    pub(crate) fn corpus(&self) -> &'a Corpus {
+        self.candidates.corpus()
+    }
+
     /// Whether it reads the articles that are no candidates.
     pub(crate) fn looks_outside_hosts(&self) -> bool {
         self.settings.method == Method::Auto && self.links.is_some() && self.whole_corpus
@@ -37,7 +45,7 @@ impl Job<'_> {
 
     pub(crate) fn articles_to_read(&self) -> u64 {
         if self.looks_outside_hosts() {
-            self.candidates.corpus().live()
+            self.corpus().live()
         } else {
             self.candidates.article_count()
         }
@@ -46,7 +54,7 @@ impl Job<'_> {
 
 /// A method and its options.
 #[derive(Clone, Copy, Debug)]
-pub struct Settings {
+pub struct MethodSettings {
     /// How to score.
     pub method: Method,
     /// How to cut.
@@ -59,7 +67,7 @@ pub struct Settings {
     pub weak_rule: Rule,
     /// How many of each label's candidates may be embedded.
     pub budget: Budget,
-    /// Whether to learn afresh, even after a small update of the corpus.
+    /// Whether to learn afresh, even after a small update of the corpus or the labels.
     pub refit: bool,
     /// Whether `auto` also judges the articles that were indexed since a label's introduction.
     pub include_later: bool,

@@ -1,7 +1,16 @@
 //! Judges candidates for labels without labelled data.
 //!
-//! [`classify`] scores each candidate by a [`Method`], then cuts each label's scores by a [`Rule`]. Scores
-//! and thresholds are separate tables of the run, so another rule needs no new scoring.
+//! [`classify`] scores each candidate by a [`Method`], then cuts each label's scores by a [`Rule`].
+//! Each label has files of its own in the run, so a verdict or a new label redoes only those. Scores
+//! and thresholds are separate tables, so another rule needs no new scoring.
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `auto`, `baselines` | the default method, and all the others |
+//! | `reading` | what methods share: finding terms, walking over articles with their vectors, making rows |
+//! | `budget` | which articles are embedded, and what a job will cost |
+//! | `thresholds` | the rules, and the table that they give |
+//! | `stage` | what must be redone, and how it is stored |
 //!
 //! ```
 //! let scores = [0.10, 0.12, 0.14, 0.70, 0.72, 0.74];
@@ -22,10 +31,10 @@ mod thresholds;
 
 pub use auto::{EmbeddedArticle, Trial, embed_corpus, fit_weights};
 pub use budget::estimate::{Estimate, estimate};
-pub use budget::quota::Budget;
-pub use job::{Job, Oracle, SampleError, Samples, Settings};
+pub use budget::limit::Budget;
+pub use job::{Job, MethodSettings, Oracle, RunRequest, SampleError, Samples};
 pub use method::Method;
-pub use stage::run::classify;
+pub use stage::run::{Classified, classify};
 pub use thresholds::rule::{Rule, mixture_threshold};
 
 pub use error::ClassifyError;

@@ -1,6 +1,6 @@
 //! Scores one part of a stored corpus with the fitted models, and says what decided each score.
 
-use litlabel_store::{EmbeddedSentences, EvidenceKind, Pairs, Score, Tie};
+use litlabel_store::{EmbeddedSentences, EvidenceKind, PairedArticle, Score, Tie};
 use rayon::prelude::*;
 
 use super::{
@@ -16,8 +16,10 @@ use super::{
 use crate::{
     ClassifyError, Job,
     budget::cutoffs::Cutoffs,
-    reading::reader::Reader,
-    stage::scoring::{PartScorer, Rows, Take},
+    reading::{
+        reader::{Reader, ToRead},
+        rows::{ArticleRows, PartScorer, Purpose, RowSink},
+    },
 };
 
 /// An article outside the hosts gets a row if it has a term, or this score.
@@ -25,8 +27,9 @@ const LEAST_SCORE_OUTSIDE: f32 = 0.02;
 /// Below this score, nothing is said to have decided, and the evidence is simply the nearest sentence.
 const LEAST_SCORE_TO_EXPLAIN: f32 = 0.1;
 
+/// `auto`, fitted.
 pub(crate) struct Judge<'a> {
-    job: &'a Job<'a>,
+    job: Job<'a>,
     profiles: Profiles<'a>,
     label_vectors: LabelVectors,
     fits: Vec<LabelFit>,
@@ -47,7 +50,7 @@ struct Evidence {
 
 impl<'a> Judge<'a> {
     pub fn new(
-        job: &'a Job<'a>,
+        job: Job<'a>,
         profiles: Profiles<'a>,
         fits: Vec<LabelFit>,
         cutoffs: Cutoffs,
@@ -66,7 +69,7 @@ impl<'a> Judge<'a> {
     fn score(&self, article: &Prepared<'_>, sentences: &EmbeddedSentences) -> Vec<Score> {
         let analysis = &article.analysis;
         let vectors = ArticleVectors::new(sentences);
-        let rows = Rows::new(self.job, analysis.document);
+        let rows = ArticleRows::new(&self.job, analysis.document);
         let mut scores = Vec::new();
         for &Screened {
             label,
@@ -118,7 +121,7 @@ impl<'a> Judge<'a> {
                 term: occurrence.map(|occurrence| occurrence.term.into()),
                 candidate: is_candidate,
                 passed_over: !article.is_embedded,
-                ..rows.bare(label, score)
+                ..rows.without_evidence(label, score)
             });
         }
         scores
@@ -152,50 +155,45 @@ fn by_later_article(model: &LabelModel, example: &Example) -> Option<Evidence> {
 impl PartScorer for Judge<'_> {
     fn score_part(
         &mut self,
-        background: Option<&Pairs<'_>>,
+        purpose: Purpose<'_>,
         part: usize,
         reader: &mut Reader<'_, '_>,
-        take: Take<'_>,
-    ) -> Result<(), ClassifyError> {
-        let of_job = Screen::of_job(self.job, &self.profiles);
-        let screen = if background.is_some() {
-            Screen {
-                outsiders: Outsiders::None,
-                ..of_job
-            }
-        } else {
-            of_job
-        };
-        let pairs = background.unwrap_or(self.job.candidates);
-        let (documents, candidate_for) = screen.articles(pairs, part)?;
-
-        let prepared =
-            documents
-                .par_iter()
-                .zip(&candidate_for)
-                .filter_map(|(document, candidate_for)| {
-                    let analysis = self.profiles.analyse(document);
-                    let pairs = screen.pairs(&analysis, candidate_for);
-                    let is_embedded =
-                        background.is_some() || self.cutoffs.affords(&document.doc_id, &pairs);
-                    (!pairs.is_empty()).then_some(Prepared {
-                        analysis,
-                        pairs,
-                        is_embedded,
-                    })
-                });
-        let articles: Vec<_> = prepared.collect();
-        reader
-            .progress
-            .advance((documents.len() - articles.len()) as u64);
-
-        let wanted: Vec<_> = articles
-            .iter()
-            .map(|article| (article.analysis.document, article.is_embedded))
+        sink: RowSink<'_>,
+    ) -> Result<Vec<u32>, ClassifyError> {
+        let mut screen = Screen::of_job(&self.job, &self.profiles);
+        if purpose.is_background() {
+            screen.outsiders = Outsiders::None;
+        }
+        let pairs = purpose.pairs(&self.job);
+        let articles = screen.articles(pairs, part)?;
+        let prepared: Vec<_> = articles
+            .par_iter()
+            .filter_map(|PairedArticle { document, labels }| {
+                let analysis = self.profiles.analyse(document);
+                let pairs = screen.pairs(&analysis, labels);
+                let is_embedded = purpose.is_background() || self.cutoffs.affords(document, &pairs);
+                (!pairs.is_empty()).then_some(Prepared {
+                    analysis,
+                    pairs,
+                    is_embedded,
+                })
+            })
             .collect();
-        let score = |index: usize, sentences: &_| Ok(self.score(&articles[index], sentences));
-        reader.with_vectors(&pairs.corpus().parts()[part], &wanted, score, |scores| {
-            Ok(scores.iter().try_for_each(&mut *take)?)
-        })
+        let screened_out = articles.len() - prepared.len();
+        reader.progress.advance(screened_out as u64);
+
+        let to_read: Vec<_> = prepared
+            .iter()
+            .map(|article| ToRead {
+                document: article.analysis.document,
+                needs_vectors: article.is_embedded,
+            })
+            .collect();
+        let score = |index: usize, sentences: &_| Ok(self.score(&prepared[index], sentences));
+        reader.with_vectors(&pairs.corpus().parts()[part], &to_read, score, |rows| {
+            Ok(sink(rows)?)
+        })?;
+        let embedded = to_read.iter().filter(|article| article.needs_vectors);
+        Ok(embedded.map(|article| article.document.record).collect())
     }
 }

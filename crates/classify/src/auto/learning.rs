@@ -1,13 +1,14 @@
 //! Fits every label's model on a stored corpus, a part at a time.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use litlabel_core::{Document, Unit};
-use litlabel_store::{Pairs, StoreError, Verdicts};
+use litlabel_store::{PairedArticle, Pairs, StoreError, Verdicts};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    analysis::Analysis,
     example::{FOLDS, LabelSample, fold_of},
     meaning::{ArticleVectors, LabelVectors},
     model::LabelModel,
@@ -20,7 +21,7 @@ use super::{
 use crate::{
     ClassifyError, Job,
     budget::cutoffs::{CutoffSearch, Cutoffs},
-    reading::reader::Reader,
+    reading::reader::{Reader, ToRead},
 };
 
 /// What is stored for one label.
@@ -52,61 +53,70 @@ impl LabelFit {
 
 impl<'a> Screen<'a> {
     pub(super) fn of_job(job: &Job<'_>, profiles: &'a Profiles<'a>) -> Self {
-        let articles = job.candidates.corpus().live();
+        let outsiders = if job.looks_outside_hosts() {
+            Outsiders::for_corpus(job.corpus().live())
+        } else {
+            Outsiders::None
+        };
         Self {
             profiles,
             network: &Weights::built_in().screen,
-            outsiders: if job.looks_outside_hosts() {
-                Outsiders::for_corpus(articles)
-            } else {
-                Outsiders::None
-            },
+            outsiders,
             include_later: job.settings.include_later,
         }
     }
 
-    /// The articles of one part that may be judged, and the labels that each is a candidate for.
+    /// The articles of one part that may be judged, each with the labels that it is a candidate for.
     pub(super) fn articles(
         &self,
         pairs: &Pairs<'_>,
         part: usize,
-    ) -> Result<(Vec<Document>, Vec<Vec<usize>>), StoreError> {
+    ) -> Result<Vec<PairedArticle>, StoreError> {
         if self.outsiders == Outsiders::None {
-            return pairs.articles(part);
+            pairs.articles(part)
+        } else {
+            pairs.all_articles(part)
         }
-        let mut labels: HashMap<_, _> = pairs.records(part)?.into_iter().collect();
-        let documents = pairs.corpus().documents(&pairs.corpus().parts()[part])?;
-        let candidate_for = documents
-            .iter()
-            .map(|document| labels.remove(&document.record).unwrap_or_default())
-            .collect();
-        Ok((documents, candidate_for))
     }
 }
 
-/// Also finds what the budget affords, in the same pass.
+/// What [`learn`] finds.
+pub(crate) struct Learnt {
+    /// By label.
+    pub fits: Vec<LabelFit>,
+    pub cutoffs: Cutoffs,
+}
+
+/// Fits every label, and finds what the budget affords in the same pass.
 pub(crate) fn learn(
     job: &Job<'_>,
     profiles: &Profiles<'_>,
     verdicts: &Verdicts,
     mut search: CutoffSearch,
     reader: &mut Reader<'_, '_>,
-) -> Result<(Vec<LabelFit>, Cutoffs), ClassifyError> {
+) -> Result<Learnt, ClassifyError> {
+    let progress = reader.progress;
     let screen = Screen::of_job(job, profiles);
     let label_vectors = LabelVectors::new(job.labels, reader.embeddings()?)?;
 
     let mut survey = Survey::new(screen, verdicts, job.looks_outside_hosts());
-    reader.progress.start(
+    progress.start(
         "Finding terms",
         job.articles_to_read(),
         Unit::Items("articles"),
     );
-    for part in 0..job.candidates.corpus().parts().len() {
-        let (documents, candidate_for) = screen.articles(job.candidates, part)?;
+    for part in 0..job.corpus().parts().len() {
+        progress.check()?;
+        let mut documents = Vec::new();
+        let mut candidate_for = Vec::new();
+        for article in screen.articles(job.candidates, part)? {
+            documents.push(article.document);
+            candidate_for.push(article.labels);
+        }
         survey.add(part, &documents, &candidate_for, |document, pairs| {
             search.offer(&document.doc_id, pairs)
         });
-        reader.progress.advance(documents.len() as u64);
+        progress.advance(documents.len() as u64);
     }
     let cutoffs = search.finish();
 
@@ -117,22 +127,29 @@ pub(crate) fn learn(
     };
     let drawn = read_drawn(job, &sampler, &survey.drawn(), &cutoffs, reader)?;
     let fit = |sample: LabelSample| {
-        LabelFit::new(Weights::built_in(), &sample, job.settings.include_later)
+        progress.check()?;
+        let include_later = job.settings.include_later;
+        Ok(LabelFit::new(Weights::built_in(), &sample, include_later))
     };
-    Ok((
-        sampler
-            .samples(&survey, drawn)
-            .into_par_iter()
-            .map(fit)
-            .collect(),
+    let samples = sampler.samples(&survey, drawn);
+    let fits: Result<_, ClassifyError> = samples.into_par_iter().map(fit).collect();
+    Ok(Learnt {
+        fits: fits?,
         cutoffs,
-    ))
+    })
+}
+
+/// An article that the survey has drawn.
+struct DrawnArticle<'a> {
+    analysis: Analysis<'a>,
+    drawn_for: &'a [DrawnFor],
+    is_embedded: bool,
 }
 
 fn read_drawn(
     job: &Job<'_>,
     sampler: &Sampler<'_>,
-    roles: &BTreeMap<Place, Vec<DrawnFor>>,
+    draws: &BTreeMap<Place, Vec<DrawnFor>>,
     cutoffs: &Cutoffs,
     reader: &mut Reader<'_, '_>,
 ) -> Result<Vec<Drawn>, ClassifyError> {
@@ -140,52 +157,44 @@ fn read_drawn(
     let mut drawn = Vec::new();
     reader.progress.start(
         "Reading the articles to learn from",
-        roles.len() as u64,
+        draws.len() as u64,
         Unit::Items("articles"),
     );
-    for (part, stored) in job.candidates.corpus().parts().iter().enumerate() {
-        if roles
-            .range(
-                Place { part, record: 0 }..Place {
-                    part: part + 1,
-                    record: 0,
-                },
-            )
-            .next()
-            .is_none()
-        {
-            continue;
-        }
-        let roles_of = |document: &Document| {
-            roles.get(&Place {
-                part,
-                record: document.record,
-            })
-        };
-        let (documents, candidate_for) = screen.articles(job.candidates, part)?;
-        let chosen: Vec<_> = documents
+    let parts: BTreeSet<_> = draws.keys().map(|place| place.part).collect();
+    for part in parts {
+        let articles = screen.articles(job.candidates, part)?;
+        let chosen: Vec<_> = articles
             .par_iter()
-            .zip(&candidate_for)
-            .filter_map(|(document, candidate_for)| {
-                let roles = roles_of(document)?;
+            .filter_map(|PairedArticle { document, labels }| {
+                let record = document.record;
+                let drawn_for = draws.get(&Place { part, record })?;
                 let analysis = sampler.profiles.analyse(document);
-                let is_later_example = roles.iter().any(|drawn| matches!(drawn.role, Role::Later));
+                let is_later_example = drawn_for.iter().any(|one| matches!(one.role, Role::Later));
                 let is_embedded = is_later_example
                     || !cutoffs.is_limiting()
-                    || cutoffs.affords(&document.doc_id, &screen.pairs(&analysis, candidate_for));
-                Some((analysis, roles, is_embedded))
+                    || cutoffs.affords(document, &screen.pairs(&analysis, labels));
+                Some(DrawnArticle {
+                    analysis,
+                    drawn_for,
+                    is_embedded,
+                })
             })
             .collect();
-        let wanted: Vec<_> = chosen
+
+        let to_read: Vec<_> = chosen
             .iter()
-            .map(|(analysis, _, is_embedded)| (analysis.document, *is_embedded))
+            .map(|article| ToRead {
+                document: article.analysis.document,
+                needs_vectors: article.is_embedded,
+            })
             .collect();
         let read = |index: usize, sentences: &_| {
-            let (analysis, roles, _) = &chosen[index];
-            Ok(sampler.read(analysis, &ArticleVectors::new(sentences), roles))
+            let article = &chosen[index];
+            let vectors = ArticleVectors::new(sentences);
+            Ok(sampler.read(&article.analysis, &vectors, article.drawn_for))
         };
-        reader.with_vectors(stored, &wanted, read, |some| {
-            drawn.extend(some);
+        reader.with_vectors(&job.corpus().parts()[part], &to_read, read, |batch| {
+            drawn.extend(batch);
             Ok(())
         })?;
     }

@@ -294,7 +294,7 @@ fn fit_screen(
     );
     let mut rows = Vec::new();
     for trial in trials {
-        progress.check().map_err(StoreError::from)?;
+        progress.check()?;
         rows.extend(screen_rows(trial)?);
         progress.advance(1);
     }
@@ -363,7 +363,7 @@ pub fn fit_weights(
     let screen_network = loaded(&screen, &ScreenInputs::names());
     let mut labels = Vec::new();
     for trial in trials {
-        progress.check().map_err(StoreError::from)?;
+        progress.check()?;
         labels.extend(run_trial(trial, &screen_network, embeddings)?);
         progress.advance(1);
     }

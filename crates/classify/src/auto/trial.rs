@@ -7,7 +7,7 @@ use litlabel_store::{
 };
 
 use super::{lexicon::Lexicon, meaning::ArticleVectors, profiles::Profiles, screen::Outsiders};
-use crate::{ClassifyError, reading::reader::Reader};
+use crate::{ClassifyError, reading::reader::{Reader, ToRead}};
 
 const UNINDEXED_SEED: u64 = 1;
 const UNEMBEDDED_SEED: u64 = 2;
@@ -33,9 +33,9 @@ pub fn embed_corpus(
     let mut articles = Vec::new();
     progress.start("Embedding", corpus.live(), Unit::Items("articles"));
     for part in corpus.parts() {
-        progress.check().map_err(StoreError::from)?;
+        progress.check()?;
         let documents = corpus.documents(part)?;
-        let wanted: Vec<_> = documents.iter().map(|document| (document, true)).collect();
+        let wanted: Vec<_> = documents.iter().map(ToRead::with_vectors).collect();
         let copy = |index: usize, sentences: &EmbeddedSentences| {
             Ok(vec![EmbeddedArticle {
                 document: documents[index].clone(),

@@ -1,7 +1,7 @@
 //! What every method but `auto` is to the stage, and the two methods that need no more than that.
 
-use litlabel_core::{Document, dot};
-use litlabel_store::EmbeddedSentences;
+use litlabel_core::dot;
+use litlabel_store::{EmbeddedSentences, PairedArticle};
 
 use crate::{
     ClassifyError,
@@ -23,7 +23,7 @@ pub(crate) trait Scorer: Sync {
     /// Is shown the articles that are within the budget, with their labels, before they are judged.
     fn prepare(
         &mut self,
-        _articles: &[(&Document, &Vec<usize>)],
+        _articles: &[&PairedArticle],
         _reader: &mut Reader<'_, '_>,
     ) -> Result<(), ClassifyError> {
         Ok(())
@@ -37,6 +37,7 @@ pub(crate) trait Scorer: Sync {
     ) -> Result<Vec<Judgement>, ClassifyError>;
 }
 
+/// Accepts an article in which one of the label's terms occurs.
 pub(crate) struct TermMatch;
 
 impl Scorer for TermMatch {
@@ -68,8 +69,11 @@ impl Scorer for TermMatch {
     }
 }
 
-/// Holds the vectors of the labels' names.
-pub(crate) struct ZeroShot(pub Vec<Vec<f32>>);
+/// ZSL: the highest cosine between the label's name and any sentence.
+pub(crate) struct ZeroShot {
+    /// The vectors of the labels' names.
+    pub names: Vec<Vec<f32>>,
+}
 
 impl Scorer for ZeroShot {
     fn reads_vectors(&self) -> bool {
@@ -80,7 +84,7 @@ impl Scorer for ZeroShot {
         Ok(article
             .labels
             .iter()
-            .map(|&label| nearest(article.vectors, &self.0[label]))
+            .map(|&label| nearest(article.vectors, &self.names[label]))
             .collect())
     }
 }

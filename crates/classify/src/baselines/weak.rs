@@ -135,14 +135,15 @@ pub(crate) fn fit_weak_classifiers(
     };
     let training_sets = reader.collect(
         "Reading the training sets",
-        (&pairs, job.labels.len()),
+        &pairs,
+        job.labels.len(),
         method.needs_model(),
         |article| training_reader.read(article),
     )?;
 
     let progress = reader.progress;
     let fits = training_sets.into_par_iter().map(|training_set| {
-        progress.check().map_err(StoreError::from)?;
+        progress.check()?;
         Ok(fit_label(job, &training_set, &background).map_err(str::to_owned))
     });
     fits.collect()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use litlabel_core::{Document, Silent, Unit, dot, is_informative};
-use litlabel_store::{Embeddings, StoreError};
+use litlabel_store::{Embeddings, PairedArticle, StoreError};
 use rayon::prelude::*;
 
 use super::scorer::{Judgement, Scorer, best};
@@ -121,7 +121,7 @@ impl Scorer for WindowScorer {
 
     fn prepare(
         &mut self,
-        articles: &[(&Document, &Vec<usize>)],
+        articles: &[&PairedArticle],
         reader: &mut Reader<'_, '_>,
     ) -> Result<(), ClassifyError> {
         let progress = reader.progress;
@@ -132,15 +132,15 @@ impl Scorer for WindowScorer {
         );
         self.judgements.clear();
         for batch in articles.chunks(ARTICLES_AT_ONCE) {
-            progress.check().map_err(StoreError::from)?;
+            progress.check()?;
             let by_article: Vec<_> = batch
                 .iter()
-                .map(|(document, _)| windows(document, self.most_words))
+                .map(|article| windows(&article.document, self.most_words))
                 .collect();
             self.cache_cosines(&by_article, reader.embeddings()?)?;
-            for ((document, labels), windows) in batch.iter().zip(&by_article) {
-                let judgements = self.nearest_windows(windows, labels);
-                self.judgements.insert(document.record, judgements);
+            for (article, windows) in batch.iter().zip(&by_article) {
+                let judgements = self.nearest_windows(windows, &article.labels);
+                self.judgements.insert(article.document.record, judgements);
             }
             progress.advance(batch.len() as u64);
         }

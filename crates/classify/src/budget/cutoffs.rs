@@ -3,14 +3,17 @@
 //! Each pair of label and article has a priority, from its words alone. One pass finds the lowest priority that
 //! each label can afford, so that any part of the corpus, a later one too, can then be judged on its own.
 
+use std::sync::Arc;
+
 use litlabel_core::{DocId, Document, Progress, Unit};
+use litlabel_store::PairedArticle;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Budget, ClassifyError, Job, Method,
     auto::{Profiles, Screened},
-    budget::quota::Quota,
+    budget::{paid::PaidFor, quota::Quota},
     greatest::Greatest,
 };
 
@@ -23,6 +26,8 @@ const RANDOM_SHARE: usize = 4;
 const MOST_RANDOM: usize = 500;
 /// `auto` may embed one article outside a label's hosts for every so many of its budget.
 const BUDGET_PER_OUTSIDER: usize = 4;
+/// Logits are rounded to thousandths, so that priorities can be ordered.
+const LOGIT_STEPS: f32 = 1000.0;
 const SEED: u64 = 0x6175_746f;
 
 /// The greater is embedded first.
@@ -35,14 +40,16 @@ struct Priority {
 }
 
 /// Which of each label's articles are embedded.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cutoffs {
+    /// The lexical logit that is most worth embedding.
     aim: f32,
-    by_label: Vec<LabelCutoffs>,
+    pub by_label: Vec<LabelCutoffs>,
+    paid_by_others: Arc<PaidFor>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct LabelCutoffs {
+/// The default affords every article.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct LabelCutoffs {
     /// Articles of a lower rank in the shuffle are the random ones.
     random_below: u64,
     /// The lowest priorities that it affords. None where it affords all.
@@ -51,23 +58,38 @@ struct LabelCutoffs {
 }
 
 impl Cutoffs {
+    /// `paid_by_others` are the articles that the run's labels outside this job have had embedded.
+    pub fn new(method: Method, by_label: Vec<LabelCutoffs>, paid_by_others: Arc<PaidFor>) -> Self {
+        let aim = if method == Method::Auto {
+            DOUBTFUL
+        } else {
+            CERTAIN
+        };
+        Self {
+            aim,
+            by_label,
+            paid_by_others,
+        }
+    }
+
     pub fn is_limiting(&self) -> bool {
         self.by_label
             .iter()
             .any(|label| label.candidates.is_some() || label.outsiders.is_some())
     }
 
-    /// Whether any of the article's labels can afford it.
-    pub fn affords(&self, doc_id: &DocId, pairs: &[Screened]) -> bool {
-        pairs.iter().any(|pair| {
+    /// Whether the article is embedded. If one label's budget pays for it, all its labels use it.
+    pub fn affords(&self, document: &Document, pairs: &[Screened]) -> bool {
+        let pays = |pair: &Screened| {
             let label = &self.by_label[pair.label];
             let lowest = if pair.is_candidate {
                 label.candidates
             } else {
                 label.outsiders
             };
-            lowest.is_none_or(|lowest| self.priority(doc_id, pair) >= lowest)
-        })
+            lowest.is_none_or(|lowest| self.priority(&document.doc_id, pair) >= lowest)
+        };
+        pairs.iter().any(pays) || self.paid_by_others.contains(document)
     }
 
     fn priority(&self, doc_id: &DocId, pair: &Screened) -> Priority {
@@ -80,7 +102,7 @@ impl Cutoffs {
         };
         Priority {
             is_random,
-            closeness: -(distance * 1000.0) as i32,
+            closeness: -(distance * LOGIT_STEPS) as i32,
             rank,
         }
     }
@@ -95,9 +117,9 @@ pub(crate) struct CutoffSearch {
 }
 
 impl CutoffSearch {
-    pub fn new(job: &Job<'_>, quotas: &[Quota]) -> Self {
+    pub fn new(job: &Job<'_>, quotas: &[Quota], paid_by_others: Arc<PaidFor>) -> Self {
         let is_auto = job.settings.method == Method::Auto;
-        let open = |quota: &Quota| {
+        let without_cutoffs = |quota: &Quota| {
             let random = if is_auto {
                 0
             } else {
@@ -113,10 +135,11 @@ impl CutoffSearch {
         let for_outsiders =
             |quota: &Quota| most_outsiders(job.settings.budget, *quota).map(Greatest::new);
         Self {
-            cutoffs: Cutoffs {
-                aim: if is_auto { DOUBTFUL } else { CERTAIN },
-                by_label: quotas.iter().map(open).collect(),
-            },
+            cutoffs: Cutoffs::new(
+                job.settings.method,
+                quotas.iter().map(without_cutoffs).collect(),
+                paid_by_others,
+            ),
             candidates: quotas
                 .iter()
                 .map(|quota| quota.is_short().then(|| Greatest::new(quota.embedded)))
@@ -159,15 +182,13 @@ impl CutoffSearch {
             job.candidates.article_count(),
             Unit::Items("articles"),
         );
-        for part in 0..job.candidates.corpus().parts().len() {
-            let (documents, labels) = job.candidates.articles(part)?;
-            for (document, pairs) in documents
-                .iter()
-                .zip(screen_candidates(profiles, &documents, &labels))
-            {
-                self.offer(&document.doc_id, &pairs);
+        for part in 0..job.corpus().parts().len() {
+            progress.check()?;
+            let articles = job.candidates.articles(part)?;
+            for (article, pairs) in articles.iter().zip(screen_candidates(profiles, &articles)) {
+                self.offer(&article.document.doc_id, &pairs);
             }
-            progress.advance(documents.len() as u64);
+            progress.advance(articles.len() as u64);
         }
         Ok(self.finish())
     }
@@ -186,12 +207,10 @@ pub(crate) fn most_outsiders(budget: Budget, quota: Quota) -> Option<usize> {
 /// Each article's lexical logits for its labels.
 pub(crate) fn screen_candidates(
     profiles: &Profiles<'_>,
-    documents: &[Document],
-    labels: &[Vec<usize>],
+    articles: &[PairedArticle],
 ) -> Vec<Vec<Screened>> {
-    documents
+    articles
         .par_iter()
-        .zip(labels)
-        .map(|(document, labels)| profiles.screen_candidate(document, labels))
+        .map(|article| profiles.screen_candidate(&article.document, &article.labels))
         .collect()
 }

@@ -2,20 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use litlabel_core::{Document, Encoder, is_informative};
+use litlabel_core::{Document, Encoder, Silent, is_informative};
+use litlabel_store::PairedArticle;
 use rayon::prelude::*;
 
+use super::{
+    cutoffs::most_outsiders,
+    quota::{Quota, quotas},
+};
 use crate::{
     ClassifyError, Job, Method,
     auto::{Lexicon, MOST_LATER_EXAMPLES, Profiles},
     baselines::windows::windows,
-    budget::cutoffs::most_outsiders,
-    budget::quota::{most_embedded, quotas},
     reading::matcher::Matcher,
 };
 
-const ARTICLES_TO_EMBED: usize = 64;
 const ARTICLES_TO_READ: usize = 2048;
+const ARTICLES_TO_EMBED: usize = 64;
+/// LWS embeds hundreds of windows for each.
+const ARTICLES_TO_EMBED_IN_WINDOWS: usize = 2;
 /// A row of scores with its evidence, and a stored sentence without its vector, compressed.
 const ROW_BYTES: u64 = 70;
 
@@ -34,58 +39,27 @@ pub struct Estimate {
     pub bytes: u64,
 }
 
+/// The candidates of one part, on which the work is tried.
+struct TrialPart {
+    articles: Vec<PairedArticle>,
+    seconds_to_decode_one: f64,
+}
+
 /// Writes nothing. `encoder` may be left out if the method needs no model.
 pub fn estimate(job: &Job<'_>, encoder: Option<&dyn Encoder>) -> Result<Estimate, ClassifyError> {
-    let (corpus, method, quotas) = (job.candidates.corpus(), job.settings.method, quotas(job)?);
-    let parts = corpus.parts().len();
-    // From the middle on, since old citations have fewer and shorter abstracts.
-    let mut places = (parts / 2..parts).chain(0..parts / 2);
-    let Some(part) = places.find(|&part| {
-        job.candidates
-            .records(part)
-            .is_ok_and(|records| !records.is_empty())
-    }) else {
+    let Some(trial) = TrialPart::choose(job)? else {
         return Ok(Estimate::default());
     };
-    let start = Instant::now();
-    let (documents, labels) = job.candidates.articles(part)?;
-    let decoding = start.elapsed().as_secs_f64() / corpus.parts()[part].part.rows as f64;
-    let spread = |most: usize| {
-        Vec::from_iter(
-            documents
-                .iter()
-                .zip(&labels)
-                .step_by(documents.len().div_ceil(most)),
-        )
-    };
-    let timed = |work: &(dyn Fn(&Document, &[usize]) + Sync)| {
-        let (sample, start) = (spread(ARTICLES_TO_READ), Instant::now());
-        sample
-            .par_iter()
-            .for_each(|(document, labels)| work(document, labels));
-        start.elapsed().as_secs_f64() / sample.len() as f64
-    };
-    let matcher = Matcher::new(job.labels)?;
-    let profiles = Profiles::new(job.labels, Lexicon::default(), job.links)?;
-    let matching = timed(&|document, _| drop(matcher.find(document)));
-    let screening = timed(&|document, labels| drop(profiles.screen_candidate(document, labels)));
-
+    let quotas = quotas(job)?;
+    let method = job.settings.method;
     let short_labels = quotas
         .iter()
         .filter(|quota| method.embeds_candidates() && quota.is_short())
         .count() as u64;
-    // Each pass decodes the corpus. A budget adds two, to count words and to choose, and `auto` another for its samples.
-    let (passes, per_article) = match method {
-        Method::Auto => (4.0, 2.0 * screening),
-        _ if short_labels > 0 => (3.0, matching + 2.0 * screening),
-        _ => (1.0, matching),
-    };
-    let reading =
-        passes * decoding * corpus.records() as f64 + per_article * job.articles_to_read() as f64;
     let pairs: usize = quotas.iter().map(|quota| quota.candidates).sum();
     let mut estimate = Estimate {
         short_labels,
-        reading: Duration::from_secs_f64(reading),
+        reading: trial.reading_time(job, short_labels > 0)?,
         bytes: pairs as u64 * ROW_BYTES,
         ..Estimate::default()
     };
@@ -93,46 +67,107 @@ pub fn estimate(job: &Job<'_>, encoder: Option<&dyn Encoder>) -> Result<Estimate
         return Ok(estimate);
     };
 
-    let mut embedded = most_embedded(job, &quotas) as u64;
-    if job.looks_outside_hosts() {
-        let outsiders = |&quota| {
-            most_outsiders(job.settings.budget, quota).map_or(corpus.live(), |most| most as u64)
-        };
-        embedded += quotas.iter().map(outsiders).sum::<u64>()
-            + (job.labels.len() * MOST_LATER_EXAMPLES) as u64;
-    }
-    estimate.embedded = embedded.min(corpus.live());
-    let sample = spread(if method == Method::Lws {
-        2
+    estimate.embedded = most_embedded(job, &quotas);
+    let sample = trial.spread(if method == Method::Lws {
+        ARTICLES_TO_EMBED_IN_WINDOWS
     } else {
         ARTICLES_TO_EMBED
     });
-    let texts = sample.iter().flat_map(|(document, _)| match method {
-        Method::Lws => windows(document, job.settings.window)
-            .into_iter()
-            .map(|window| (window.ordinal, window.text))
-            .collect::<Vec<_>>(),
-        _ => document
-            .sentences()
-            .filter(|(_, text)| is_informative(text))
-            .map(|(ordinal, text)| (ordinal, text.into()))
-            .collect(),
-    });
-    let texts: Vec<String> = texts.map(|(_, text)| text).collect();
+    let texts: Vec<String> = sample
+        .iter()
+        .flat_map(|article| texts_to_embed(job, &article.document))
+        .collect();
+    let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
     // Loading the model is no part of the trial.
-    encoder.encode(&[], &litlabel_core::Silent)?;
-    let (start, times) = (
-        Instant::now(),
-        estimate.embedded as f64 / sample.len() as f64,
-    );
-    encoder.encode(
-        &Vec::from_iter(texts.iter().map(String::as_str)),
-        &litlabel_core::Silent,
-    )?;
-    estimate.embedding = start.elapsed().mul_f64(times);
+    encoder.encode(&[], &Silent)?;
+    let start = Instant::now();
+    encoder.encode(&texts, &Silent)?;
+    let scale = estimate.embedded as f64 / sample.len() as f64;
+    estimate.embedding = start.elapsed().mul_f64(scale);
     if method != Method::Lws {
-        estimate.bytes += (texts.len() as f64 * times) as u64
-            * (ROW_BYTES + (size_of::<f32>() * encoder.width()) as u64);
+        let bytes_per_text = ROW_BYTES + (size_of::<f32>() * encoder.width()) as u64;
+        estimate.bytes += (texts.len() as f64 * scale) as u64 * bytes_per_text;
     }
     Ok(estimate)
+}
+
+impl TrialPart {
+    /// From the middle of the corpus on, since old citations have fewer and shorter abstracts.
+    fn choose(job: &Job<'_>) -> Result<Option<Self>, ClassifyError> {
+        let parts = job.corpus().parts();
+        let middle = parts.len() / 2;
+        for index in (middle..parts.len()).chain(0..middle) {
+            let start = Instant::now();
+            let articles = job.candidates.articles(index)?;
+            if !articles.is_empty() {
+                let records = parts[index].part.rows as f64;
+                return Ok(Some(Self {
+                    articles,
+                    seconds_to_decode_one: start.elapsed().as_secs_f64() / records,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// At most so many articles, evenly spread.
+    fn spread(&self, most: usize) -> Vec<&PairedArticle> {
+        let step = self.articles.len().div_ceil(most);
+        self.articles.iter().step_by(step).collect()
+    }
+
+    fn seconds_per_article(&self, work: impl Fn(&PairedArticle) + Sync) -> f64 {
+        let sample = self.spread(ARTICLES_TO_READ);
+        let start = Instant::now();
+        sample.par_iter().for_each(|article| work(article));
+        start.elapsed().as_secs_f64() / sample.len() as f64
+    }
+
+    fn reading_time(&self, job: &Job<'_>, is_over_budget: bool) -> Result<Duration, ClassifyError> {
+        let matcher = Matcher::new(job.labels)?;
+        let profiles = Profiles::new(job.labels, Lexicon::default(), job.links)?;
+        let matching = self.seconds_per_article(|article| {
+            matcher.find(&article.document);
+        });
+        let screening = self.seconds_per_article(|article| {
+            profiles.screen_candidate(&article.document, &article.labels);
+        });
+        // Each pass decodes the corpus. A budget adds two, to count words and to choose, and `auto`
+        // another for its samples.
+        let (passes, seconds_per_article) = match job.settings.method {
+            Method::Auto => (4.0, 2.0 * screening),
+            _ if is_over_budget => (3.0, matching + 2.0 * screening),
+            _ => (1.0, matching),
+        };
+        let decoding = passes * self.seconds_to_decode_one * job.corpus().records() as f64;
+        let judging = seconds_per_article * job.articles_to_read() as f64;
+        Ok(Duration::from_secs_f64(decoding + judging))
+    }
+}
+
+/// Labels that share articles make it fewer.
+fn most_embedded(job: &Job<'_>, quotas: &[Quota]) -> u64 {
+    let live = job.corpus().live();
+    let candidates: usize = quotas.iter().map(|quota| quota.embedded).sum();
+    let mut embedded = job.candidates.article_count().min(candidates as u64);
+    if job.looks_outside_hosts() {
+        for &quota in quotas {
+            let outsiders = most_outsiders(job.settings.budget, quota);
+            embedded += outsiders.map_or(live, |most| live.min(most as u64));
+            embedded += MOST_LATER_EXAMPLES as u64;
+        }
+    }
+    embedded.min(live)
+}
+
+fn texts_to_embed(job: &Job<'_>, document: &Document) -> Vec<String> {
+    if job.settings.method == Method::Lws {
+        let windows = windows(document, job.settings.window);
+        return windows.into_iter().map(|window| window.text).collect();
+    }
+    document
+        .sentences()
+        .filter(|(_, text)| is_informative(text))
+        .map(|(_, text)| text.into())
+        .collect()
 }

@@ -2,4 +2,6 @@
 
 pub mod cutoffs;
 pub mod estimate;
+pub mod limit;
+pub mod paid;
 pub mod quota;

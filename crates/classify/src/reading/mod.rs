@@ -1,4 +1,5 @@
-//! What every method reads of an article: its labels' terms, and its sentences' vectors.
+//! What all methods share: finding terms, walking over articles with their vectors, and making rows.
 
 pub mod matcher;
 pub mod reader;
+pub mod rows;

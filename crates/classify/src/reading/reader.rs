@@ -6,9 +6,29 @@ use rayon::prelude::*;
 
 use crate::ClassifyError;
 
+/// Articles without vectors are handed on in batches of this size, as stored vectors are.
+const ARTICLES_AT_ONCE: usize = 1024;
+
 pub(crate) struct Reader<'r, 'e> {
+    /// None for a method that needs no model.
     pub embeddings: Option<&'r mut Embeddings<'e>>,
     pub progress: &'r dyn Progress,
+}
+
+/// An article for [`Reader::with_vectors`].
+#[derive(Clone, Copy)]
+pub(crate) struct ToRead<'a> {
+    pub document: &'a Document,
+    pub needs_vectors: bool,
+}
+
+impl<'a> ToRead<'a> {
+    pub fn with_vectors(document: &'a Document) -> Self {
+        Self {
+            document,
+            needs_vectors: true,
+        }
+    }
 }
 
 /// An article, and the labels to look at it for.
@@ -29,91 +49,96 @@ impl<'e> Reader<'_, 'e> {
     /// The unit vectors of the labels' names.
     pub fn names(&mut self, labels: &[Label]) -> Result<Vec<Vec<f32>>, ClassifyError> {
         let embeddings = self.embeddings()?;
-        let mut vectors = embeddings.phrases(
-            &labels
-                .iter()
-                .map(|label| label.name.as_str())
-                .collect::<Vec<_>>(),
-        )?;
-        for (label, vector) in labels.iter().zip(&mut vectors) {
-            if let Some(own) = embeddings.encoder().encode_label(&label.name)? {
-                *vector = own;
+        let names: Vec<_> = labels.iter().map(|label| label.name.as_str()).collect();
+        let mut vectors = embeddings.phrases(&names)?;
+        for (name, vector) in names.iter().zip(&mut vectors) {
+            if let Some(by_own_recipe) = embeddings.encoder().encode_label(name)? {
+                *vector = by_own_recipe;
                 normalize(vector);
             }
         }
         Ok(vectors)
     }
 
-    /// Hands `take` what `look` makes of each article, a thousand or so at a time and in no fixed order. `articles`
-    /// are from `part` and in its order, each with whether to embed it. `look` is given its index and its vectors.
+    /// Calls `map` on each article, in parallel, with its index in `articles` and its vectors. The
+    /// results go to `consume`, those of a thousand or so articles at a time and in no fixed order.
+    /// `articles` are from `part`, and in its order.
     pub fn with_vectors<T: Send>(
         &mut self,
         part: &CorpusPart,
-        articles: &[(&Document, bool)],
-        look: impl Fn(usize, &EmbeddedSentences) -> Result<Vec<T>, ClassifyError> + Sync,
-        mut take: impl FnMut(Vec<T>) -> Result<(), ClassifyError>,
+        articles: &[ToRead<'_>],
+        map: impl Fn(usize, &EmbeddedSentences) -> Result<Vec<T>, ClassifyError> + Sync,
+        mut consume: impl FnMut(Vec<T>) -> Result<(), ClassifyError>,
     ) -> Result<(), ClassifyError> {
-        let mut batch = |articles: &[(usize, EmbeddedSentences)]| {
-            let seen = articles
+        let progress = self.progress;
+        let mut process = |batch: &[(usize, EmbeddedSentences)]| {
+            progress.check()?;
+            let by_article = batch
                 .par_iter()
-                .map(|(index, vectors)| look(*index, vectors));
-            take(
-                seen.collect::<Result<Vec<_>, _>>()?
-                    .into_iter()
-                    .flatten()
-                    .collect(),
-            )
+                .map(|(index, vectors)| map(*index, vectors))
+                .collect::<Result<Vec<_>, _>>()?;
+            consume(by_article.into_iter().flatten().collect())
         };
-        let mut unseen = vec![true; articles.len()];
-        let wanted = Vec::from_iter((0..articles.len()).filter(|&index| articles[index].1));
-        self.progress
-            .advance((articles.len() - wanted.len()) as u64);
-        if !wanted.is_empty() {
-            let progress = self.progress;
+
+        let to_embed: Vec<usize> = (0..articles.len())
+            .filter(|&index| articles[index].needs_vectors)
+            .collect();
+        progress.advance((articles.len() - to_embed.len()) as u64);
+        let mut is_done = vec![false; articles.len()];
+        if !to_embed.is_empty() {
+            let documents: Vec<_> = to_embed
+                .iter()
+                .map(|&index| articles[index].document.clone())
+                .collect();
             let embeddings = self.embeddings()?;
-            let chosen = Vec::from_iter(wanted.iter().map(|&index| articles[index].0.clone()));
-            embeddings.embed(part, &chosen, progress)?;
-            embeddings.visit(part, &chosen, |embedded| {
-                let embedded = Vec::from_iter(
-                    embedded
-                        .into_iter()
-                        .map(|(place, vectors)| (wanted[place], vectors)),
-                );
-                for (index, _) in &embedded {
-                    unseen[*index] = false;
+            embeddings.embed(part, &documents, progress)?;
+            embeddings.visit(part, &documents, |mut batch| {
+                // From an index into `documents` to one into `articles`.
+                for (index, _) in &mut batch {
+                    *index = to_embed[*index];
+                    is_done[*index] = true;
                 }
-                batch(&embedded)
+                process(&batch)
             })?;
         }
-        let rest: Vec<_> = (0..unseen.len())
-            .filter(|&index| unseen[index])
-            .map(|index| (index, Default::default()))
+
+        let without_vectors: Vec<_> = (0..articles.len())
+            .filter(|&index| !is_done[index])
+            .map(|index| (index, EmbeddedSentences::default()))
             .collect();
-        rest.chunks(1024).try_for_each(batch)
+        for batch in without_vectors.chunks(ARTICLES_AT_ONCE) {
+            process(batch)?;
+        }
+        Ok(())
     }
 
-    /// What `look` makes of each pair, given an article at a time: by label, in the corpus's order.
+    /// Calls `map` on each paired article, for one result for each of its labels. Returns them by
+    /// label, in the corpus's order.
     pub fn collect<T: Send>(
         &mut self,
         task: &'static str,
-        (pairs, label_count): (&Pairs<'_>, usize),
-        with_vectors: bool,
-        look: impl Fn(&Article<'_>) -> Result<Vec<T>, ClassifyError> + Sync,
+        pairs: &Pairs<'_>,
+        label_count: usize,
+        needs_vectors: bool,
+        map: impl Fn(&Article<'_>) -> Result<Vec<T>, ClassifyError> + Sync,
     ) -> Result<Vec<Vec<(Pair, T)>>, ClassifyError> {
-        let mut found: Vec<_> = (0..label_count).map(|_| Vec::new()).collect();
+        let mut by_label: Vec<_> = (0..label_count).map(|_| Vec::new()).collect();
         self.progress
             .start(task, pairs.article_count(), Unit::Items("articles"));
-        for (part, stored) in pairs.corpus().parts().iter().enumerate() {
-            let (documents, labels) = pairs.articles(part)?;
-            let wanted: Vec<_> = documents
+        for (part, corpus_part) in pairs.corpus().parts().iter().enumerate() {
+            let articles = pairs.articles(part)?;
+            let to_read: Vec<_> = articles
                 .iter()
-                .map(|document| (document, with_vectors))
+                .map(|article| ToRead {
+                    document: &article.document,
+                    needs_vectors,
+                })
                 .collect();
-            let paired = |index: usize, vectors: &_| {
+            let map_with_pairs = |index: usize, vectors: &_| {
                 let article = Article {
-                    document: &documents[index],
+                    document: &articles[index].document,
                     vectors,
-                    labels: &labels[index],
+                    labels: &articles[index].labels,
                     passed_over: false,
                 };
                 let pairs = article.labels.iter().map(|&label| Pair {
@@ -121,17 +146,18 @@ impl<'e> Reader<'_, 'e> {
                     record: article.document.record,
                     label,
                 });
-                Ok(pairs.zip(look(&article)?).collect())
+                Ok(pairs.zip(map(&article)?).collect())
             };
-            self.with_vectors(stored, &wanted, paired, |rows| {
-                rows.into_iter()
-                    .for_each(|(pair, row)| found[pair.label].push((pair, row)));
+            self.with_vectors(corpus_part, &to_read, map_with_pairs, |batch| {
+                for (pair, result) in batch {
+                    by_label[pair.label].push((pair, result));
+                }
                 Ok(())
             })?;
         }
-        found
-            .iter_mut()
-            .for_each(|rows| rows.sort_unstable_by_key(|(pair, _)| *pair));
-        Ok(found)
+        for results in &mut by_label {
+            results.sort_unstable_by_key(|(pair, _)| *pair);
+        }
+        Ok(by_label)
     }
 }

@@ -1,135 +1,121 @@
-//! What a method learns from all candidates together. It is stored with the run, and scoring always starts from
-//! the stored form, so a task, a resumed run and a later update all score alike.
+//! Fits any method, as rows that each belong to one label, and makes a scorer of such rows.
+//!
+//! Scoring always starts from the stored rows, so a task, a resumed job and a later update all score
+//! alike.
 
-use litlabel_store::{Draft, Fitted, Remark, Shard, ShardWriter, Table, Verdicts};
+use std::{collections::HashMap, sync::Arc};
+
+use litlabel_store::{Fitted, Remark, ShardWriter, Verdicts};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     ClassifyError, Job, Method,
-    auto::{self, Judge, LabelFit, Lexicon, Profiles},
-    baselines::scorer::{Scorer, TermMatch, ZeroShot},
-    baselines::weak::{WeakScorer, fit_weak_classifiers},
-    baselines::windows::WindowScorer,
-    budget::cutoffs::{CutoffSearch, Cutoffs},
-    budget::quota::quotas,
-    reading::matcher::Matcher,
-    reading::reader::Reader,
-    stage::scoring::{CandidateScorer, PartScorer},
+    auto::{self, Judge, Lexicon, Profiles},
+    baselines::{
+        candidate_scorer::{CandidateScorer, Rationing},
+        scorer::{Scorer, TermMatch, ZeroShot},
+        weak::{WeakScorer, fit_weak_classifiers},
+        windows::WindowScorer,
+    },
+    budget::{
+        cutoffs::{CutoffSearch, Cutoffs},
+        paid::PaidFor,
+        quota::quotas,
+    },
+    reading::{matcher::Matcher, reader::Reader, rows::PartScorer},
 };
 
-fn keep<T: Serialize>(
-    shard: &ShardWriter<'_>,
-    kind: &str,
-    pieces: &[T],
-) -> Result<(), ClassifyError> {
-    let mut table = shard.table()?;
-    for piece in pieces {
-        table.push(&Fitted {
-            kind: kind.into(),
-            state: serde_json::to_string(piece)?,
-        })?;
-    }
-    Ok(table.finish()?)
+/// The values of [`Fitted::kind`].
+const CUTOFFS: &str = "cutoffs";
+const MODEL: &str = "model";
+
+/// What the run's labels share.
+pub(super) struct Shared {
+    /// Given for `auto`, and wherever the budget is too small for a label.
+    pub lexicon: Option<Lexicon>,
+    pub paid_for: Arc<PaidFor>,
 }
 
-fn kept<T: DeserializeOwned>(rows: &[Fitted], kind: &str) -> serde_json::Result<Vec<T>> {
-    rows.iter()
-        .filter(|row| row.kind == kind)
-        .map(|row| serde_json::from_str(&row.state))
-        .collect()
-}
-
-/// Fits the method, finds what the budget affords, and embeds the labels, so that scoring has nothing left to publish.
-pub(crate) fn learn(
+/// Fits the method and finds what the budget affords. It also embeds the labels, so that the tasks
+/// that score have nothing left to publish.
+pub(super) fn fit(
     job: &Job<'_>,
+    shared: Shared,
     verdicts: &Verdicts,
     reader: &mut Reader<'_, '_>,
     shard: &ShardWriter<'_>,
 ) -> Result<(), ClassifyError> {
     let method = job.settings.method;
-    let quotas = if method.embeds_candidates() {
-        quotas(job)?
-    } else {
-        Vec::new()
-    };
-    if method == Method::Auto || quotas.iter().any(|quota| quota.is_short()) {
-        let profiles = Profiles::new(
-            job.labels,
-            Lexicon::of_corpus(job.candidates.corpus(), job.links, reader.progress)?,
-            job.links,
-        )?;
-        let search = CutoffSearch::new(job, &quotas);
-        keep(shard, "lexicon", &[&profiles.lexicon])?;
-        if method == Method::Auto {
-            let (fits, cutoffs) = auto::learn(job, &profiles, verdicts, search, reader)?;
-            keep(shard, "cutoffs", &[cutoffs])?;
-            keep(shard, "label", &fits)?;
+    if let Some(lexicon) = shared.lexicon {
+        let profiles = Profiles::new(job.labels, lexicon, job.links)?;
+        let search = CutoffSearch::new(job, &quotas(job)?, shared.paid_for);
+        let cutoffs = if method == Method::Auto {
+            let learnt = auto::learn(job, &profiles, verdicts, search, reader)?;
+            write_by_label(job, shard, MODEL, &learnt.fits)?;
+            learnt.cutoffs
         } else {
-            keep(
-                shard,
-                "cutoffs",
-                &[search.run(job, &profiles, reader.progress)?],
-            )?;
-        }
+            search.run(job, &profiles, reader.progress)?
+        };
+        write_by_label(job, shard, CUTOFFS, &cutoffs.by_label)?;
     }
     match method {
-        Method::Match | Method::Auto => Ok(()),
-        Method::Zsl | Method::Lws => reader.names(job.labels).map(drop),
-        _ => {
+        Method::Match | Method::Auto => {}
+        Method::Zsl | Method::Lws => {
+            reader.names(job.labels)?;
+        }
+        Method::WslTfidf | Method::WslEmbedding | Method::WslOccurrence | Method::WslCombined => {
             let fits = fit_weak_classifiers(job, &Matcher::new(job.labels)?, reader)?;
-            let failures =
-                job.labels.iter().zip(&fits).filter_map(|(label, fit)| {
-                    Some((label.id.clone(), fit.as_ref().err()?.clone()))
-                });
-            shard.write(&Vec::from_iter(
-                failures.map(|(label, note)| Remark { label, note }),
-            ))?;
-            keep(shard, "label", &fits)
+            let mut failures = Vec::new();
+            for (label, fit) in job.labels.iter().zip(&fits) {
+                if let Err(reason) = fit {
+                    failures.push(Remark {
+                        label: label.id.clone(),
+                        note: reason.clone(),
+                    });
+                }
+            }
+            shard.write(&failures)?;
+            write_by_label(job, shard, MODEL, &fits)?;
         }
     }
+    Ok(())
 }
 
-/// The method, from what [`learn`] wrote.
-pub(crate) fn recall<'a, 'e: 'a>(
-    job: &'a Job<'a>,
-    (draft, shard): (&Draft<'_>, &Shard),
+/// The method, from the rows that [`fit`] wrote for the job's labels.
+pub(super) fn load_scorer<'a, 'e: 'a>(
+    job: Job<'a>,
+    shared: Shared,
+    rows: &[Fitted],
     reader: &mut Reader<'_, 'e>,
 ) -> Result<Box<dyn PartScorer + 'a>, ClassifyError> {
-    let mut rows = Vec::new();
-    for part in shard.parts_of(Fitted::NAME) {
-        rows.append(&mut draft.read(part)?);
-    }
-    let cutoffs: Cutoffs = kept(&rows, "cutoffs")?.pop().unwrap_or_default();
-    let profiles = || {
-        Profiles::new(
-            job.labels,
-            kept(&rows, "lexicon")?.pop().unwrap_or_default(),
-            job.links,
-        )
-    };
-    let scorer: Box<dyn Scorer> = match job.settings.method {
-        Method::Auto => {
-            let fits: Vec<LabelFit> = kept(&rows, "label")?;
-            return Ok(Box::new(Judge::new(
-                job,
-                profiles()?,
-                fits,
-                cutoffs,
-                reader,
-            )?));
+    let method = job.settings.method;
+    let mut rationing = None;
+    if let Some(lexicon) = shared.lexicon {
+        let profiles = Profiles::new(job.labels, lexicon, job.links)?;
+        let by_label = read_by_label(&job, rows, CUTOFFS)?;
+        let cutoffs = Cutoffs::new(method, by_label, shared.paid_for);
+        if method == Method::Auto {
+            let fits = read_by_label(&job, rows, MODEL)?;
+            return Ok(Box::new(Judge::new(job, profiles, fits, cutoffs, reader)?));
         }
+        if cutoffs.is_limiting() {
+            rationing = Some(Rationing { profiles, cutoffs });
+        }
+    }
+    let scorer: Box<dyn Scorer> = match method {
+        Method::Auto => unreachable!("the basis of `auto` has a lexicon"),
         Method::Match => Box::new(TermMatch),
-        Method::Zsl => Box::new(ZeroShot(reader.names(job.labels)?)),
-        Method::Lws => Box::new(WindowScorer::new(
-            job.settings.window,
-            reader.names(job.labels)?,
-        )),
-        method => Box::new(WeakScorer::new(method, kept(&rows, "label")?, reader)),
-    };
-    let rationing = if cutoffs.is_limiting() {
-        Some((profiles()?, cutoffs))
-    } else {
-        None
+        Method::Zsl => Box::new(ZeroShot {
+            names: reader.names(job.labels)?,
+        }),
+        Method::Lws => {
+            let names = reader.names(job.labels)?;
+            Box::new(WindowScorer::new(job.settings.window, names))
+        }
+        Method::WslTfidf | Method::WslEmbedding | Method::WslOccurrence | Method::WslCombined => {
+            let fits = read_by_label(&job, rows, MODEL)?;
+            Box::new(WeakScorer::new(method, fits, reader))
+        }
     };
     Ok(Box::new(CandidateScorer {
         job,
@@ -137,4 +123,38 @@ pub(crate) fn recall<'a, 'e: 'a>(
         scorer,
         rationing,
     }))
+}
+
+fn write_by_label<T: Serialize>(
+    job: &Job<'_>,
+    shard: &ShardWriter<'_>,
+    kind: &str,
+    states: &[T],
+) -> Result<(), ClassifyError> {
+    let mut table = shard.table()?;
+    for (label, state) in job.labels.iter().zip(states) {
+        table.push(&Fitted {
+            kind: kind.into(),
+            state: serde_json::to_string(state)?,
+            label: Some(label.id.clone()),
+        })?;
+    }
+    Ok(table.finish()?)
+}
+
+fn read_by_label<T: DeserializeOwned>(
+    job: &Job<'_>,
+    rows: &[Fitted],
+    kind: &str,
+) -> serde_json::Result<Vec<T>> {
+    let states: HashMap<_, _> = rows
+        .iter()
+        .filter(|row| row.kind == kind)
+        .map(|row| (row.label.as_deref(), row.state.as_str()))
+        .collect();
+    let state_of = |id: &str| states.get(&Some(id)).copied().unwrap_or_default();
+    job.labels
+        .iter()
+        .map(|label| serde_json::from_str(state_of(&label.id)))
+        .collect()
 }

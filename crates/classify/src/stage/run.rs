@@ -1,313 +1,314 @@
-//! Classifying as a stage: a shard for the fit, one per part of the corpus, and a last one for the thresholds.
-//! Only the last depends on the rule.
-//!
-//! A small update of the corpus keeps the fit. The parts that it touches then keep their scores, less those of
-//! the articles that were revised or deleted, and only its own parts are scored.
+//! Brings a run up to date: plans, fits, scores, cuts and publishes.
 
-use std::time::Instant;
-
-use litlabel_core::{Progress, Unit};
+use litlabel_core::{Label, Progress};
 use litlabel_store::{
-    Artifact, CorpusPart, Counts, Draft, Embeddings, Fingerprint, Key, Outcome, Score, Shard,
-    ShardWriter, StoreError, Summary, Table, Unscored, Verdicts, Workspace,
+    Artifact, Counts, Draft, Embedded, Embeddings, Fingerprint, Fitted, Key, LEARNT_VERDICTS,
+    LabelIdentity, Outcome, Shard, StoreError, Summary, Verdicts, Workspace,
 };
 
-use crate::{
-    ClassifyError, Job, Method, Rule,
-    auto::BUILT_IN_TEXT,
-    reading::reader::Reader,
-    stage::fit::{learn, recall},
-    stage::scoring::{PartScorer, score_background},
-    thresholds::table::thresholds,
+use super::{
+    basis::Basis,
+    batch::{Batch, Stage, check_prepared},
+    coverage::{Coverage, write_coverage},
+    cutting::{ScoredRun, rule_fingerprint},
+    plan::{LabelGroup, Need, plan},
+    regroup::{PASSED_OVER, Work, regroup},
+    timed::MILLISECONDS,
 };
+use crate::{ClassifyError, Job, Method, RunRequest, reading::reader::Reader};
 
-/// Raised when the same inputs would give other scores or thresholds, or the stored fit another form.
-const METHODS_VERSION: u32 = 5;
-/// A fit is kept until the corpus has grown by one part in so many.
-const GROWTH_TO_REFIT: u64 = 10;
+/// A curator may go on giving verdicts for ever, and the job must end.
+const MOST_ROUNDS: usize = 3;
 
-/// Scores every candidate for all labels in one pass, and replaces the run. It holds one part of the
-/// corpus at a time. `embeddings` may be left out if the method needs no model. A task returns nothing.
-///
-/// The counts are `passed_over`, of pairs, and `kept_scores`, of the articles that were not scored again.
+/// A run that is up to date, and what it took.
+#[derive(Clone, Debug)]
+pub struct Classified {
+    /// The run.
+    pub outcome: Outcome,
+    /// The labels that were fitted and scored afresh.
+    pub fitted_labels: u64,
+    /// After a small update of the corpus, the candidate articles that were not scored again.
+    pub kept_articles: u64,
+    /// The pairs that the budget kept from being embedded.
+    pub passed_over: u64,
+}
+
+/// Scores every candidate and replaces the run, redoing only the labels that need it. It holds one
+/// part of the corpus at a time. `embeddings` may be left out if the method needs no model. A task
+/// of a job array returns nothing.
 pub fn classify(
     workspace: &Workspace,
     job: &Job<'_>,
+    request: &RunRequest<'_>,
     embeddings: Option<&mut Embeddings<'_>>,
     progress: &dyn Progress,
-) -> Result<Option<Outcome>, ClassifyError> {
-    let (corpus, settings, method) = (job.candidates.corpus(), job.settings, job.settings.method);
-    let model = embeddings.as_ref().map(|embeddings| {
-        (
-            embeddings.encoder().name().to_owned(),
-            embeddings.fingerprint(),
-        )
-    });
-    let verdicts = Verdicts::read(workspace, corpus.name())?;
-    let own = match method {
-        Method::Auto => Fingerprint::of(&(verdicts.fingerprint(), settings.include_later)),
-        Method::Lws => Fingerprint::of(&settings.window),
-        _ => Fingerprint::of(&settings.weak_rule),
-    };
-    let sought = (
-        corpus.name(),
-        job.labels,
-        &job.source,
-        job.whole_corpus,
-        job.links.is_some(),
-    );
-    let recipe = Fingerprint::of(&(
-        METHODS_VERSION,
-        BUILT_IN_TEXT,
-        method.to_string(),
-        own,
-        settings.budget,
-        &model,
-        sought,
-    ));
-    let articles = (
-        job.candidates.fingerprint(),
-        corpus.artifact().fingerprint(),
-        job.samples.fingerprint(),
-    );
-
-    let draft = workspace.draft(Key::Run(job.run.into()))?;
-    let lineage = |parts: &[CorpusPart]| {
-        Fingerprint::of(&(&recipe, Vec::from_iter(parts.iter().map(CorpusPart::id))))
-    };
-    let still_fits = |fit: &&Shard| {
-        let seen = corpus
-            .parts()
-            .get(..fit.counts.get("fitted_parts") as usize)
-            .unwrap_or_default();
-        let records: u64 = seen.iter().map(|part| part.part.rows).sum();
-        fit.input == lineage(seen).as_str()
-            && corpus.records() - records <= records / GROWTH_TO_REFIT
-            && draft.finished(&fit.key).is_some()
-    };
-    let earlier = draft
-        .published()
-        .filter(|_| job.whole_corpus && !settings.refit)
-        .and_then(|run| run.shards().first());
-    let fit = earlier.filter(still_fits).map_or_else(
-        || Fingerprint::of(&(&recipe, &articles)),
-        |fit| fit.key.clone(),
-    );
-    let oracle = job.oracle.as_ref().map(|oracle| &oracle.fingerprint);
-    let fingerprint = Fingerprint::of(&(
-        &fit,
-        &articles,
-        settings.rule,
-        settings.min_precision,
-        oracle,
-    ));
-    if let Some(run) = draft
-        .published()
-        .filter(|run| *run.fingerprint() == fingerprint && run.check_present().is_ok())
-    {
-        return Ok(workspace.task().is_none().then(|| Outcome {
-            artifact: run.clone(),
-            unchanged: true,
-        }));
-    }
-
-    if workspace.is_shared() && draft.finished(&fit).is_none() {
-        return Err(StoreError::Unprepared(Key::Run(job.run.into())).into());
-    }
-    let mut reader = Reader {
-        embeddings,
-        progress,
-    };
-    let fit = timed(&draft, &fit, lineage(corpus.parts()).as_str(), |shard| {
-        shard.count("fitted_parts", corpus.parts().len());
-        learn(job, &verdicts, &mut reader, shard)
-    })?;
-    // By its content, since a fit on other articles may well be the same.
-    let scorer = Fingerprint::of(&(&recipe, &fit.parts));
-    let mut stage = Stage {
+) -> Result<Option<Classified>, ClassifyError> {
+    let mut classifier = Classifier {
+        workspace,
         job,
-        draft: &draft,
-        fit: &fit,
-        reader,
-        scoring: None,
+        request,
+        reader: Reader {
+            embeddings,
+            progress,
+        },
     };
-    let (mut shards, mut kept) = (vec![fit.clone()], 0);
-    progress.start("Scoring", job.articles_to_read(), Unit::Items("articles"));
-    for index in (0..corpus.parts().len()).filter(|&index| workspace.makes(index)) {
-        shards.push(stage.part(index, &scorer, &mut kept)?);
-    }
-    if workspace.task().is_some() {
+    let Some(mut classified) = classifier.one_round()? else {
         return Ok(None);
-    }
-    if let Some(embeddings) = &mut stage.reader.embeddings {
-        embeddings.gather(corpus.name())?;
-    }
-
-    let background = Fingerprint::of(&(&scorer, "background", job.samples.fingerprint()));
-    if matches!(settings.rule, Rule::Background(_)) {
-        shards.push(timed(&draft, &background, "", |shard| {
-            stage.with_scoring(|scorer, reader| score_background(job, scorer, reader, shard))
-        })?);
-    } else {
-        shards.extend(draft.finished(&background));
-    }
-    drop(stage);
-    shards.push(draft.shard::<StoreError>(&fingerprint, "", |shard| {
-        shard.write(&thresholds(job, &draft, &shards)?)
-    })?);
-
-    let summary = Summary::new(fingerprint)
-        .with("method", method)
-        .with("corpus", corpus.name());
-    let mut summary = summary
-        .made_from([corpus.artifact().as_source(), job.source.clone()])
-        .counting(Counts::total(&shards));
-    summary.counts.add("kept_scores", kept);
-    let model = model.map(|(name, _)| ("model", name));
-    let scale = (method == Method::Auto).then(|| ("scores", "probabilities".into()));
-    summary.parameters.extend(
-        job.parameters
-            .iter()
-            .cloned()
-            .chain(model)
-            .chain(scale)
-            .map(|(name, value)| (name.into(), value)),
-    );
-    Ok(Some(Outcome {
-        artifact: draft.publish(shards, summary)?,
-        unchanged: false,
-    }))
-}
-
-fn timed(
-    draft: &Draft<'_>,
-    key: &Fingerprint,
-    input: &str,
-    make: impl FnOnce(&ShardWriter<'_>) -> Result<(), ClassifyError>,
-) -> Result<Shard, ClassifyError> {
-    draft.shard(key, input, |shard| {
-        let start = Instant::now();
-        make(shard)?;
-        shard.count("milliseconds", start.elapsed().as_millis() as usize);
-        Ok(())
-    })
-}
-
-struct Stage<'a, 'e> {
-    job: &'a Job<'a>,
-    draft: &'a Draft<'a>,
-    fit: &'a Shard,
-    reader: Reader<'a, 'e>,
-    /// Recalled when the first shard needs it.
-    scoring: Option<Box<dyn PartScorer + 'a>>,
-}
-
-impl<'a, 'e> Stage<'a, 'e> {
-    fn with_scoring(
-        &mut self,
-        work: impl FnOnce(&mut dyn PartScorer, &mut Reader<'a, 'e>) -> Result<(), ClassifyError>,
-    ) -> Result<(), ClassifyError> {
-        let scoring = match &mut self.scoring {
-            Some(scoring) => scoring,
-            none => none.insert(recall(self.job, (self.draft, self.fit), &mut self.reader)?),
-        };
-        work(scoring.as_mut(), &mut self.reader)
-    }
-
-    /// The shard of one part. Its candidates are added to `kept` if the published run had scored them.
-    fn part(
-        &mut self,
-        index: usize,
-        scorer: &Fingerprint,
-        kept: &mut u64,
-    ) -> Result<Shard, ClassifyError> {
-        let (draft, part, records) = (
-            self.draft,
-            &self.job.candidates.corpus().parts()[index],
-            self.job.candidates.records(index)?,
-        );
-        let (key, input) = (
-            Fingerprint::of(&(scorer, part.fingerprint(), &records)),
-            format!("{} {}", part.id(), scorer.as_str()),
-        );
-        let earlier = draft
-            .published()
-            .and_then(|run| Some((run, run.shards().iter().find(|shard| shard.input == input)?)));
-        let mut scored = false;
-        let shard = timed(draft, &key, &input, |shard| {
-            shard.write(&Vec::from_iter(
-                part.superseded.iter().map(|&record| Unscored { record }),
-            ))?;
-            let (mut table, mut passed_over) = (shard.table()?, 0);
-            let mut take = |score: &Score| {
-                passed_over += usize::from(score.passed_over);
-                table.push(score)
-            };
-            match earlier.and_then(|earlier| {
-                Some((earlier.1, still_right(self.job, earlier, part, &records)?))
-            }) {
-                Some((earlier, scores)) => {
-                    shard.count("milliseconds", earlier.counts.get("milliseconds") as usize);
-                    scores.iter().try_for_each(take)?;
-                }
-                None => {
-                    scored = true;
-                    self.with_scoring(|scorer, reader| {
-                        scorer.score_part(None, index, reader, &mut take)
-                    })?;
-                }
-            }
-            shard.count("passed_over", passed_over);
-            Ok(table.finish()?)
-        })?;
-        if !scored {
-            let articles = if self.job.looks_outside_hosts() {
-                part.live_records().count()
-            } else {
-                records.len()
-            };
-            self.reader.progress.advance(articles as u64);
-            *kept += earlier.map_or(0, |_| records.len() as u64);
+    };
+    // Verdicts may have been given meanwhile.
+    for _ in 1..MOST_ROUNDS {
+        let learnt = classified.outcome.artifact.parameter(LEARNT_VERDICTS);
+        let now = classifier.verdicts_to_learn()?.fingerprint();
+        if learnt.is_none_or(|learnt| learnt == now.as_str()) {
+            break;
         }
-        Ok(shard)
+        if let Some(later) = classifier.one_round()? {
+            classified.outcome.artifact = later.outcome.artifact;
+            classified.fitted_labels = classified.fitted_labels.max(later.fitted_labels);
+        }
+    }
+    Ok(Some(classified))
+}
+
+struct Classifier<'a, 'r, 'e> {
+    workspace: &'a Workspace,
+    job: &'a Job<'a>,
+    request: &'a RunRequest<'a>,
+    reader: Reader<'r, 'e>,
+}
+
+impl Classifier<'_, '_, '_> {
+    fn one_round(&mut self) -> Result<Option<Classified>, ClassifyError> {
+        let workspace = self.workspace;
+        let job = self.job;
+        let run = Key::Run(self.request.name.into());
+        let draft = workspace.draft(run.clone())?;
+        let model = self.reader.embeddings.as_ref();
+        let basis = Basis::choose(job, model.map(|model| model.fingerprint()), &draft)?;
+        let published_coverage = Coverage::find(&draft, job.corpus());
+        let plan_with = |verdicts: &Verdicts| {
+            let has_coverage = published_coverage.is_some();
+            plan(job, &basis.key, verdicts, &draft, has_coverage)
+        };
+
+        let latest_verdicts = self.verdicts_to_learn()?;
+        let fingerprint = self.fingerprint(&basis, &plan_with(&latest_verdicts));
+        if let Some(published) = draft.published()
+            && *published.fingerprint() == fingerprint
+            && published.check_present().is_ok()
+        {
+            return self.keep(published, &latest_verdicts);
+        }
+
+        check_prepared(workspace, &draft, &run, &basis.key)?;
+        let verdicts = verdicts_at_start(job, &draft, &basis, &latest_verdicts)?;
+        let groups = plan_with(&verdicts);
+        let keeps_a_fit = groups.iter().any(|group| !matches!(group.need, Need::Fit));
+        let coverage = match published_coverage {
+            Some(shard) if keeps_a_fit => Coverage::read(&draft, shard, job.corpus())?,
+            _ => Coverage::default(),
+        };
+        let basis_shard = basis.shard(job, &draft, self.reader.progress)?;
+        let stage = Stage {
+            workspace,
+            draft: &draft,
+            run: &run,
+            job,
+            basis: &basis_shard,
+            coverage: &coverage,
+        };
+        let work = fit_and_score(stage, &groups, &verdicts, &mut self.reader)?;
+        if workspace.task().is_some() {
+            return Ok(None);
+        }
+        if let Some(embeddings) = &mut self.reader.embeddings {
+            embeddings.gather(job.corpus().name())?;
+        }
+
+        self.reader.progress.check()?;
+        let fingerprint = self.fingerprint(&basis, &groups);
+        let shards = self.final_shards(stage, &groups, &work, &fingerprint)?;
+        let kept_articles = kept_articles(stage, &groups)?;
+        let mut counts = Counts::total(&shards);
+        counts.add_all(&Counts::total(work.fit.iter().chain(&work.scores)));
+        counts.add(PASSED_OVER, 0);
+        counts.add("kept_scores", kept_articles);
+        if keeps_a_fit && let Some(published) = draft.published() {
+            // The time of the labels that were kept, which includes that of the basis.
+            let earlier = published.counts().get(MILLISECONDS);
+            let counted = basis_shard.counts.get(MILLISECONDS);
+            counts.add(MILLISECONDS, earlier.saturating_sub(counted));
+        }
+
+        let summary = self.summary(fingerprint, &verdicts).counting(counts);
+        let artifact = draft.publish(shards, summary)?;
+        let fitted = groups.iter().filter(|group| matches!(group.need, Need::Fit));
+        Ok(Some(Classified {
+            fitted_labels: fitted.map(|group| group.labels.len() as u64).sum(),
+            kept_articles,
+            passed_over: artifact.counts().get(PASSED_OVER),
+            outcome: Outcome {
+                artifact,
+                unchanged: false,
+            },
+        }))
+    }
+
+    /// Only `auto` learns from verdicts. They overrule any method's predictions all the same.
+    fn verdicts_to_learn(&self) -> Result<Verdicts, StoreError> {
+        if self.job.settings.method != Method::Auto {
+            return Ok(Verdicts::default());
+        }
+        let labels = self.job.labels.iter().map(LabelIdentity::from);
+        Verdicts::read(self.workspace, self.job.corpus().name(), labels)
+    }
+
+    /// For a run whose tables are up to date. The job may still have been asked for in other words.
+    fn keep(
+        &self,
+        published: &Artifact,
+        verdicts: &Verdicts,
+    ) -> Result<Option<Classified>, ClassifyError> {
+        if self.workspace.task().is_some() {
+            return Ok(None);
+        }
+        let summary = self
+            .summary(published.fingerprint().clone(), verdicts)
+            .counting(published.counts().clone());
+        Ok(Some(Classified {
+            fitted_labels: 0,
+            kept_articles: 0,
+            passed_over: published.counts().get(PASSED_OVER),
+            outcome: Outcome {
+                artifact: self.workspace.amend(published, summary)?,
+                unchanged: true,
+            },
+        }))
+    }
+
+    fn final_shards(
+        &mut self,
+        stage: Stage<'_>,
+        groups: &[LabelGroup],
+        work: &Work,
+        fingerprint: &Fingerprint,
+    ) -> Result<Vec<Shard>, ClassifyError> {
+        let mut paid_for = (*stage.coverage.paid_for).clone();
+        for shard in &work.scores {
+            paid_for.add(stage.draft.rows::<Embedded>(shard)?);
+        }
+        let coverage = write_coverage(stage.draft, self.job.corpus(), &paid_for)?;
+        let by_group = regroup(stage, groups, work)?;
+        let scored = ScoredRun {
+            stage,
+            groups,
+            shards: &by_group,
+            oracle: self.request.oracle.as_ref(),
+        };
+        let thresholds = scored.cut(fingerprint, &mut self.reader)?;
+        Ok([vec![stage.basis.clone(), coverage], by_group, thresholds].concat())
+    }
+
+    fn fingerprint(&self, basis: &Basis, groups: &[LabelGroup]) -> Fingerprint {
+        let scores: Vec<_> = groups.iter().map(|group| &group.scores_key).collect();
+        let identity = |label: &Label| (label.vocabulary.clone(), label.own_id.clone());
+        let identities: Vec<_> = self.job.labels.iter().map(identity).collect();
+        let rule = rule_fingerprint(self.job, self.request.oracle.as_ref());
+        let corpus = self.job.corpus().artifact().fingerprint();
+        Fingerprint::of(&(&basis.key, corpus, scores, identities, rule))
+    }
+
+    fn summary(&self, fingerprint: Fingerprint, verdicts: &Verdicts) -> Summary {
+        let corpus = self.job.corpus();
+        let method = self.job.settings.method;
+        let mut summary = Summary::new(fingerprint)
+            .with("method", method)
+            .with("corpus", corpus.name())
+            .made_from([corpus.artifact().as_source()])
+            .recording(&self.request.provenance);
+        if let Some(embeddings) = &self.reader.embeddings {
+            summary = summary.with("model", embeddings.model_name());
+        }
+        if method == Method::Auto {
+            summary = summary
+                .with("scores", "probabilities")
+                .with(LEARNT_VERDICTS, verdicts.fingerprint().as_str());
+        }
+        summary
     }
 }
 
-/// An earlier shard's scores of the live articles, if it lacks none and can be read.
-fn still_right(
+/// The verdicts as they were when this round began, which may have been in a job that was interrupted
+/// or in task 0. If it took later ones, its finished work would no longer match its keys.
+fn verdicts_at_start(
     job: &Job<'_>,
-    (run, earlier): (&Artifact, &Shard),
-    part: &CorpusPart,
-    records: &[(u32, Vec<usize>)],
-) -> Option<Vec<Score>> {
-    let mut scores = Vec::new();
-    for file in earlier.parts_of(Unscored::NAME) {
-        // Deleting a citation's last version brings the one before it back.
-        run.read::<Unscored>(file)
-            .ok()?
-            .iter()
-            .all(|row| !part.is_live(row.record))
-            .then_some(())?;
+    draft: &Draft<'_>,
+    basis: &Basis,
+    latest: &Verdicts,
+) -> Result<Verdicts, ClassifyError> {
+    if job.settings.method != Method::Auto {
+        return Ok(Verdicts::default());
     }
-    for file in earlier.parts_of(Score::NAME) {
-        scores.extend(
-            run.read::<Score>(file)
-                .ok()?
-                .into_iter()
-                .filter(|score| part.is_live(score.record)),
-        );
+    let corpus = job.corpus().artifact().fingerprint();
+    let key = Fingerprint::of(&("verdicts", &basis.key, corpus, job.labels));
+    let shard = draft.shard::<ClassifyError>(&key, "", |shard| {
+        Ok(shard.write([&Fitted {
+            kind: "verdicts".into(),
+            state: serde_json::to_string(latest)?,
+            label: None,
+        }])?)
+    })?;
+    let rows = draft.rows::<Fitted>(&shard)?;
+    let state = rows.first().map_or("", |row| &row.state);
+    Ok(serde_json::from_str(state)?)
+}
+
+/// Scores new parts for the labels whose fits hold, and fits and scores the others.
+fn fit_and_score(
+    stage: Stage<'_>,
+    groups: &[LabelGroup],
+    verdicts: &Verdicts,
+    reader: &mut Reader<'_, '_>,
+) -> Result<Work, ClassifyError> {
+    let mut to_fit = Vec::new();
+    let mut to_update = Vec::new();
+    let mut kept_fits = Vec::new();
+    for group in groups {
+        match &group.need {
+            Need::Nothing(_) => {}
+            Need::Update(published) => {
+                to_update.push(group);
+                kept_fits.push(published);
+            }
+            Need::Fit => to_fit.push(group),
+        }
     }
-    let mut had = Vec::from_iter(
-        scores
-            .iter()
-            .filter(|score| score.candidate)
-            .map(|score| (score.record, &score.label)),
-    );
-    let mut wanted =
-        Vec::from_iter(records.iter().flat_map(|(record, labels)| {
-            labels.iter().map(|&label| (*record, &job.labels[label].id))
-        }));
-    had.sort_unstable();
-    wanted.sort_unstable();
-    (had == wanted).then_some(scores)
+    let all_parts: Vec<_> = (0..stage.job.corpus().parts().len()).collect();
+    let mut work = Work::default();
+    if !to_fit.is_empty() {
+        let batch = Batch::new(stage, &to_fit);
+        let fit = batch.fit(verdicts, reader)?;
+        work.scores = batch.score(&[&fit], &all_parts, reader)?;
+        work.fit = Some(fit);
+    }
+    if !to_update.is_empty() {
+        let mut new_parts = all_parts;
+        new_parts.retain(|part| !stage.coverage.scored_parts.contains(part));
+        let batch = Batch::new(stage, &to_update);
+        work.scores
+            .extend(batch.score(&kept_fits, &new_parts, reader)?);
+    }
+    Ok(work)
+}
+
+/// Zero unless every label was only updated.
+fn kept_articles(stage: Stage<'_>, groups: &[LabelGroup]) -> Result<u64, StoreError> {
+    let is_updated = |group: &LabelGroup| matches!(group.need, Need::Update(_));
+    let mut articles = 0;
+    if groups.iter().all(is_updated) {
+        for &part in &stage.coverage.scored_parts {
+            articles += stage.job.candidates.records(part)?.len() as u64;
+        }
+    }
+    Ok(articles)
 }

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use litlabel_core::DocId;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     disk::locks::{Lock, VERDICTS_LOCK},
@@ -15,7 +16,7 @@ use crate::{
 };
 
 /// Verdicts on one corpus, by the present id of their label and by article.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Verdicts(BTreeMap<String, BTreeMap<DocId, Verdict>>);
 
 impl Verdicts {
