@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{DocId, split_sentences};
 
-/// One record of an imported file. A corpus may hold several for one `doc_id`; one of them is live.
+/// One record of an imported file. A corpus may hold several revisions of one `doc_id`, of which
+/// only one, the live one, is used.
 ///
 /// A heading's key, name, qualifiers and emphasis share an index in four lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -142,15 +143,12 @@ impl FromStr for Split {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        [Self::Train, Self::Dev, Self::Test]
-            .into_iter()
-            .find(|split| split.to_string().eq_ignore_ascii_case(text))
-            .or_else(|| {
-                ["val", "valid", "validation"]
-                    .contains(&&*text.to_lowercase())
-                    .then_some(Self::Dev)
-            })
-            .ok_or("a split is train, dev or test")
+        match text.to_ascii_lowercase().as_str() {
+            "train" => Ok(Self::Train),
+            "dev" | "val" | "valid" | "validation" => Ok(Self::Dev),
+            "test" => Ok(Self::Test),
+            _ => Err("a split is train, dev or test"),
+        }
     }
 }
 
@@ -161,5 +159,18 @@ impl fmt::Display for Split {
             Self::Dev => "dev",
             Self::Test => "test",
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_split_reads_back_what_it_displays() {
+        for split in [Split::Train, Split::Dev, Split::Test] {
+            assert_eq!(split.to_string().parse(), Ok(split));
+        }
+        assert_eq!("Validation".parse(), Ok(Split::Dev));
     }
 }

@@ -40,24 +40,3 @@ pub struct Vectors {
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
 pub struct EncodeError(pub Box<dyn std::error::Error + Send + Sync>);
-
-/// The dot product, which for unit vectors is their cosine.
-pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    // Separate sums let the compiler use vector instructions without reordering additions.
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut sums = [0.0; 16];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        for lane in 0..16 {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
-}
-
-/// Scales to unit length. A vector of zeros stays as it is.
-pub fn normalize(vector: &mut [f32]) {
-    let length = dot(vector, vector).sqrt();
-    if length > 0.0 {
-        vector.iter_mut().for_each(|value| *value /= length);
-    }
-}

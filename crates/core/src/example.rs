@@ -1,6 +1,6 @@
 //! The rows of a dataset.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -66,30 +66,58 @@ pub struct Ratio {
     pub others: usize,
 }
 
+/// The range of a side that a user writes. It may have two decimals.
+const SIDE_RANGE: RangeInclusive<f64> = 0.01..=1000.0;
+/// The range of a side in lowest terms, which is a whole number: `0.01:1000` is `1:100000`.
+const WHOLE_SIDE_RANGE: RangeInclusive<usize> = 1..=100_000;
+/// How far from a whole number of hundredths a side may be, since `0.07` is not exact in binary.
+const ROUNDING_TOLERANCE: f64 = 1e-6;
+
+impl Ratio {
+    fn in_lowest_terms(own: usize, others: usize) -> Self {
+        let divisor = greatest_common_divisor(own, others);
+        Self {
+            own: own / divisor,
+            others: others / divisor,
+        }
+    }
+}
+
 impl FromStr for Ratio {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let hundredths = |side: &str| {
-            let value = side
-                .trim()
-                .parse::<f64>()
-                .ok()
-                .filter(|value| (0.01..=1000.0).contains(value))?
-                * 100.0;
-            ((value - value.round()).abs() < 1e-6).then_some(value.round() as usize)
-        };
-        let sides = text
-            .split_once(':')
-            .and_then(|(own, others)| hundredths(own).zip(hundredths(others)));
-        let (own, others) = sides.ok_or("a ratio is two numbers from 0.01 to 1000, such as 1:3")?;
-        let divisor = (1..=own)
-            .rfind(|n| own % n == 0 && others % n == 0)
-            .unwrap_or(1);
-        Ok(Self {
-            own: own / divisor,
-            others: others / divisor,
-        })
+        const EXPECTED: &str = "a ratio is two numbers from 0.01 to 1000, such as 1:3";
+        let (own, others) = text.split_once(':').ok_or(EXPECTED)?;
+        if let (Some(own), Some(others)) = (parse_hundredths(own), parse_hundredths(others)) {
+            return Ok(Self::in_lowest_terms(own, others));
+        }
+        // What `Display` writes can have larger sides.
+        if let (Some(own), Some(others)) = (parse_whole(own), parse_whole(others)) {
+            return Ok(Self::in_lowest_terms(own, others));
+        }
+        Err(EXPECTED)
+    }
+}
+
+/// `1.5` as 150.
+fn parse_hundredths(side: &str) -> Option<usize> {
+    let value: f64 = side.trim().parse().ok()?;
+    let hundredths = value * 100.0;
+    let is_whole = (hundredths - hundredths.round()).abs() < ROUNDING_TOLERANCE;
+    (SIDE_RANGE.contains(&value) && is_whole).then_some(hundredths.round() as usize)
+}
+
+fn parse_whole(side: &str) -> Option<usize> {
+    let value = side.trim().parse().ok()?;
+    WHOLE_SIDE_RANGE.contains(&value).then_some(value)
+}
+
+fn greatest_common_divisor(a: usize, b: usize) -> usize {
+    if b == 0 {
+        a
+    } else {
+        greatest_common_divisor(b, a % b)
     }
 }
 
@@ -114,5 +142,14 @@ mod tests {
             ["3", "1:0", "1:-1", "1:x"].map(shown),
             [None, None, None, None]
         );
+    }
+
+    #[test]
+    fn a_ratio_reads_back_what_it_displays() {
+        for text in ["1:3", "1:1.5", "0.01:1000", "1000:999.99", "1:10.01"] {
+            let ratio: Ratio = text.parse().unwrap();
+            assert_eq!(ratio.to_string().parse(), Ok(ratio), "{text}");
+        }
+        assert!("1:100001".parse::<Ratio>().is_err());
     }
 }

@@ -51,14 +51,13 @@ text_id! {
 impl DocId {
     /// The PMID that it would be, if it has the form of one.
     pub fn pmid(&self) -> Option<u32> {
-        self.0
-            .parse()
-            .ok()
-            .filter(|number: &u32| number.to_string() == self.0)
+        let number: u32 = self.0.parse().ok()?;
+        // `007` and `+7` parse too, but are not how PubMed writes a PMID.
+        (number.to_string() == self.0).then_some(number)
     }
 
-    /// Its place in a seeded shuffle of all ids. A random sample is the lowest ranks, so it depends on
-    /// neither the order of files nor the threads, and a smaller sample lies inside a larger one.
+    /// Its place in a seeded shuffle of all ids. A random sample is the lowest ranks, so it depends
+    /// on neither the order of files nor the threads, and a smaller sample lies inside a larger one.
     pub fn rank(&self, seed: u64) -> u64 {
         xxhash_rust::xxh3::xxh3_64_with_seed(self.0.as_bytes(), seed)
     }

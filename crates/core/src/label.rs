@@ -57,9 +57,11 @@ impl Label {
 
     /// Whether the article's indexers could have given it, so that their choice is its gold label.
     pub fn was_known_for(&self, document: &Document) -> bool {
-        let years = self.introduced.zip(document.indexed_year.or(document.year));
-        document.headings.is_some()
-            && years.is_some_and(|(introduced, indexed)| indexed >= introduced)
+        let indexed = document.indexed_year.or(document.year);
+        let (Some(introduced), Some(indexed)) = (self.introduced, indexed) else {
+            return false;
+        };
+        document.headings.is_some() && indexed >= introduced
     }
 }
 

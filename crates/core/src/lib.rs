@@ -16,16 +16,21 @@ mod label;
 mod progress;
 mod sentences;
 pub mod terms;
+mod vector_math;
 mod vocabulary;
 pub mod words;
 
 pub use advice::Advice;
 pub use diff::{Change, ChangeKind, Host, HostSource, NewDescriptor, Origin};
 pub use document::{Deletion, Document, Heading, Split};
-pub use encoder::{EncodeError, Encoder, Vectors, dot, normalize};
+pub use encoder::{EncodeError, Encoder, Vectors};
 pub use example::{Example, Ratio, Role, SetKind};
 pub use ids::{DocId, Release, Ui};
 pub use label::{Label, LabelHost, OwnLabel, Relative};
 pub use progress::{Cancelled, Progress, Silent, Unit};
 pub use sentences::{SPLITTER_VERSION, is_informative, split_sentences};
+pub use vector_math::{dot, normalize};
 pub use vocabulary::{Descriptor, EntryCombination, MappedHeading, Qualifier, Supplementary};
+
+#[cfg(test)]
+mod tests;

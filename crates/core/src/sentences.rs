@@ -24,8 +24,8 @@ const SOMETIMES_FINAL: &[&str] = &[
     "natl", "no", "nos", "nov", "pp", "proc", "resp", "sp", "spp", "ssp", "str", "wt",
 ];
 
-/// Words that show a new sentence after a stop that proves nothing.
-const OPENERS: &[&str] = &[
+/// Words that usually begin a sentence. They decide where a full stop may belong to an abbreviation.
+const SENTENCE_OPENERS: &[&str] = &[
     "A",
     "After",
     "All",
@@ -84,6 +84,13 @@ const BEFORE_INITIALS: &[&str] = &[
 /// A bracket that closes within this many bytes holds an aside; a longer one is likely a typo.
 const LONGEST_ASIDE: usize = 160;
 
+/// A name such as `mRNA` or `p53` has a capital or a digit within this many characters.
+const NAME_PREFIX_LENGTH: usize = 6;
+
+/// A sentence of up to this many characters says too little to embed.
+const LONGEST_UNINFORMATIVE: usize = 10;
+
+/// Brackets and quotation marks that may follow a sentence's last stop.
 const CLOSERS: [char; 6] = [')', ']', '"', '\'', '”', '’'];
 
 /// A section heading needs a section word, or `AIDS: a review` would lose its subject.
@@ -105,8 +112,9 @@ pub fn split_sentences(text: &str) -> Vec<&str> {
     for line in text.lines() {
         let mut start = 0;
         for heading in HEADING.find_iter(line) {
-            if opens_section(&line[start..heading.start()]) {
-                split_section(&line[start..heading.start()], &mut sentences);
+            let before = &line[start..heading.start()];
+            if can_precede_heading(before) {
+                split_section(before, &mut sentences);
                 start = heading.end();
             }
         }
@@ -117,94 +125,113 @@ pub fn split_sentences(text: &str) -> Vec<&str> {
 
 /// Whether a sentence is long enough to embed: more than ten characters.
 pub fn is_informative(sentence: &str) -> bool {
-    sentence.chars().nth(10).is_some()
+    sentence.chars().nth(LONGEST_UNINFORMATIVE).is_some()
 }
 
-fn opens_section(before: &str) -> bool {
-    let ended = before.trim_end().trim_end_matches(CLOSERS);
-    let glued = before.ends_with(|c: char| c.is_lowercase() || c.is_numeric() || c == ')');
-    ended.is_empty() || ended.ends_with(['.', '?', '!']) || glued
+/// A heading follows nothing or a whole sentence, or is glued to a word, as in `mossRESULTS:`.
+fn can_precede_heading(before: &str) -> bool {
+    let trimmed = before.trim_end().trim_end_matches(CLOSERS);
+    let is_glued = before.ends_with(|c: char| c.is_lowercase() || c.is_numeric() || c == ')');
+    trimmed.is_empty() || trimmed.ends_with(['.', '?', '!']) || is_glued
 }
 
+/// Appends the sentences of a text that has no heading and no line break.
 fn split_section<'a>(section: &'a str, sentences: &mut Vec<&'a str>) {
-    let mut push =
-        |sentence: &'a str| sentences.extend(Some(sentence.trim()).filter(|s| !s.is_empty()));
-    let (mut start, mut aside_end) = (0, 0);
-    for (at, byte) in section.bytes().enumerate() {
+    let mut start = 0;
+    // No sentence ends before the open brackets have closed.
+    let mut aside_end = 0;
+    for (position, byte) in section.bytes().enumerate() {
         match byte {
             b'(' | b'[' => {
-                let closer = if byte == b'(' { b')' } else { b']' };
-                let length = section.as_bytes()[at..]
-                    .iter()
-                    .take(LONGEST_ASIDE)
-                    .position(|&b| b == closer);
-                aside_end = aside_end.max(at + length.unwrap_or(0));
+                let length = aside_length(&section.as_bytes()[position..]);
+                aside_end = aside_end.max(position + length);
             }
             b'.' | b'?' | b'!' => {
-                let rest = section[at + 1..].trim_start_matches(CLOSERS);
+                let rest = section[position + 1..].trim_start_matches(CLOSERS);
                 let end = section.len() - rest.len();
                 if end > aside_end
                     && rest.starts_with(char::is_whitespace)
-                    && ends_sentence(&section[start..at], byte, rest)
+                    && ends_sentence(&section[start..position], byte, rest)
                 {
-                    push(&section[start..end]);
+                    push_trimmed(&section[start..end], sentences);
                     start = end;
                 }
             }
             _ => {}
         }
     }
-    push(&section[start..]);
+    push_trimmed(&section[start..], sentences);
 }
 
+/// How far the bracket that opens `text` is from the one that closes it; 0 if none is near.
+fn aside_length(text: &[u8]) -> usize {
+    let closer = if text[0] == b'(' { b')' } else { b']' };
+    let mut nearby = text.iter().take(LONGEST_ASIDE);
+    nearby.position(|&byte| byte == closer).unwrap_or(0)
+}
+
+fn push_trimmed<'a>(sentence: &'a str, sentences: &mut Vec<&'a str>) {
+    let sentence = sentence.trim();
+    if !sentence.is_empty() {
+        sentences.push(sentence);
+    }
+}
+
+/// Whether `stop`, which is `.`, `?` or `!`, parts two sentences.
 fn ends_sentence(before: &str, stop: u8, after: &str) -> bool {
-    let Some(next) = after.split_whitespace().next() else {
+    let Some(next_word) = after.split_whitespace().next() else {
         return false;
     };
-    if !can_open(next) {
-        return false;
-    }
-    if stop != b'.' {
-        return true;
-    }
-    let mut words = before.split_whitespace().rev();
-    let word = words
+    can_open_sentence(next_word) && (stop != b'.' || is_final_full_stop(before, next_word))
+}
+
+/// Whether a full stop does more than close an abbreviation, an initial or a list's number.
+fn is_final_full_stop(before: &str, next_word: &str) -> bool {
+    let mut earlier_words = before.split_whitespace().rev();
+    let word = earlier_words
         .next()
         .unwrap_or_default()
         .trim_start_matches(['(', '[', '"', '“']);
-    let previous = words.next();
-    let listed = |list: &[&str]| list.iter().any(|entry| entry.eq_ignore_ascii_case(word));
+    let previous_word = earlier_words.next();
     // `NO`, `CO` and `Ca` are chemistry and `V` is a numeral, not abbreviations.
-    let symbol = word == "Ca" || !word.contains(char::is_lowercase);
-    let opener = OPENERS.contains(&next.trim_end_matches(','));
+    let is_symbol = word == "Ca" || !word.contains(char::is_lowercase);
+    let is_among = |abbreviations: &[&str]| {
+        !is_symbol
+            && abbreviations
+                .iter()
+                .any(|entry| entry.eq_ignore_ascii_case(word))
+    };
+    let opener_follows = SENTENCE_OPENERS.contains(&next_word.trim_end_matches(','));
 
-    if listed(NEVER_FINAL) && !symbol {
+    if is_among(NEVER_FINAL) {
         false
-    } else if (listed(SOMETIMES_FINAL) && !symbol) || is_dotted(word) {
-        opener
+    } else if is_among(SOMETIMES_FINAL) || is_dotted(word) {
+        opener_follows
     } else if is_initial(word) {
-        let begins_name =
-            previous.is_none_or(|word| BEFORE_INITIALS.contains(&word) || word.ends_with('.'));
-        opener || !(begins_name || next.strip_suffix('.').is_some_and(is_initial))
+        let begins_name = previous_word
+            .is_none_or(|previous| BEFORE_INITIALS.contains(&previous) || previous.ends_with('.'));
+        let initial_follows = next_word.strip_suffix('.').is_some_and(is_initial);
+        opener_follows || !(begins_name || initial_follows)
     } else {
         // A bare number is an item of a list, and belongs to what follows.
-        previous.is_some() || !word.bytes().all(|byte| byte.is_ascii_digit())
+        previous_word.is_some() || !word.bytes().all(|byte| byte.is_ascii_digit())
     }
 }
 
 /// Capitalised words, numbers, and names with a fixed lower-case start: `mRNA`, `p53`, `β-cells`.
-fn can_open(word: &str) -> bool {
+fn can_open_sentence(word: &str) -> bool {
     let bare = word.trim_start_matches(['(', '[', '"', '\'', '“', '‘']);
     let Some(first) = bare.chars().next() else {
         return false;
     };
     if first.is_ascii_lowercase() {
         bare.chars()
-            .take(6)
+            .take(NAME_PREFIX_LENGTH)
             .any(|c| c.is_uppercase() || c.is_ascii_digit())
     } else if first.is_ascii_digit() {
         // A bracketed year or reference continues the sentence; `(2)` numbers a new one.
-        bare.len() == word.len() || (word.starts_with('(') && bare.len() == 2)
+        let is_item_number = word.starts_with('(') && bare.len() == "2)".len();
+        bare.len() == word.len() || is_item_number
     } else {
         first.is_alphabetic()
     }

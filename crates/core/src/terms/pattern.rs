@@ -1,14 +1,17 @@
 //! Whether words that have a term's normal form really are the term.
 //!
 //! The normal form ignores where words part. Here that is checked, along with commas and letter case.
+//! A `run` is a range of indexes of words.
 
 use std::ops::Range;
 
+use super::sentence::SentenceContext;
 use crate::words::{Gap, Words, is_stop_word};
 
 /// One spelling of a term.
 #[derive(Debug)]
 pub(super) struct Pattern {
+    /// The term's place among those that the finder was given.
     pub term: usize,
     /// Whether it ends in a capital `A` on its own, as `Vitamin A` does.
     pub ends_in_letter_a: bool,
@@ -16,14 +19,14 @@ pub(super) struct Pattern {
     pub is_inverted: bool,
     /// An abbreviation's letters, in their case.
     capitals: Option<String>,
-    splits: Vec<Split>,
+    boundaries: Vec<Boundary>,
     /// Whether it is a list itself, as `Hand, Foot and Mouth Disease` is.
     is_list: bool,
 }
 
 /// A place where two words part.
 #[derive(Clone, Copy, Debug)]
-struct Split {
+struct Boundary {
     /// From the start of the normal form.
     offset: usize,
     gap: Gap,
@@ -31,11 +34,11 @@ struct Split {
     beside_stop_word: bool,
 }
 
-fn splits<'a>(words: &'a Words<'_>, run: &Range<usize>) -> impl Iterator<Item = Split> + 'a {
+fn boundaries<'a>(words: &'a Words<'_>, run: &Range<usize>) -> impl Iterator<Item = Boundary> + 'a {
     let origin = words.all()[run.start].form.start;
     (run.start + 1..run.end).map(move |index| {
         let neighbours = [words.form(index - 1), words.form(index)];
-        Split {
+        Boundary {
             offset: words.all()[index].form.start - origin,
             gap: words.all()[index].gap,
             beside_single_letter: neighbours
@@ -61,10 +64,10 @@ fn is_conjunction(form: &str) -> bool {
 impl Pattern {
     pub fn new(term: usize, words: &Words<'_>, is_abbreviation: bool) -> Self {
         let all = 0..words.all().len();
-        let splits: Vec<_> = splits(words, &all).collect();
-        let commas = splits
+        let boundaries: Vec<_> = boundaries(words, &all).collect();
+        let commas = boundaries
             .iter()
-            .filter(|split| split.gap == Gap::Comma)
+            .filter(|boundary| boundary.gap == Gap::Comma)
             .count();
         let is_list = commas > 0 && words.forms().any(is_conjunction);
         Self {
@@ -73,46 +76,48 @@ impl Pattern {
             ends_in_letter_a: all.len() > 1 && words.spelling(all.end - 1) == "A",
             capitals: is_abbreviation.then(|| capitals(words, &all)),
             is_list,
-            splits,
+            boundaries,
         }
     }
 
-    pub fn fits(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
-        let found: Vec<_> = splits(sentence, run).collect();
-        let is_found = |own: &Split| found.iter().any(|split| split.offset == own.offset);
+    /// Whether a run of words that has the term's normal form is the term.
+    pub fn fits(&self, sentence: &SentenceContext<'_>, run: &Range<usize>) -> bool {
+        let words = sentence.words;
+        let found: Vec<_> = boundaries(words, run).collect();
+        let is_found = |own: &Boundary| found.iter().any(|boundary| boundary.offset == own.offset);
         self.fits_case(sentence, run)
-            && found.iter().all(|split| self.allows(split, sentence, run))
-            && self
-                .splits
+            && found
                 .iter()
-                .all(|own| is_found(own) || may_be_closed(own, sentence, run))
+                .all(|boundary| self.allows(boundary, words, run))
+            && self
+                .boundaries
+                .iter()
+                .all(|own| is_found(own) || may_be_joined(own, words, run))
     }
 
     /// Whether the words are items of a list, as in `lidocaine, prilocaine, bupivacaine`.
     pub fn is_cut_by_list(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
         !self.is_list
-            && splits(sentence, run).any(|split| split.gap == Gap::Comma)
+            && boundaries(sentence, run).any(|boundary| boundary.gap == Gap::Comma)
             && is_in_list(sentence, run)
     }
 
-    fn fits_case(&self, sentence: &Words<'_>, run: &Range<usize>) -> bool {
+    fn fits_case(&self, sentence: &SentenceContext<'_>, run: &Range<usize>) -> bool {
         let Some(own) = &self.capitals else {
             return true;
         };
         // In a sentence of capitals, case tells nothing.
-        let has_case =
-            sentence.text().contains(char::is_lowercase) || !sentence.text().contains(' ');
-        has_case && *own == capitals(sentence, run)
+        !sentence.is_all_capitals() && *own == capitals(sentence.words, run)
     }
 
     /// Whether the sentence may part its words at this place.
-    fn allows(&self, split: &Split, sentence: &Words<'_>, run: &Range<usize>) -> bool {
+    fn allows(&self, boundary: &Boundary, sentence: &Words<'_>, run: &Range<usize>) -> bool {
         let own_gap = self
-            .splits
+            .boundaries
             .iter()
-            .find(|own| own.offset == split.offset)
+            .find(|own| own.offset == boundary.offset)
             .map(|own| own.gap);
-        match (split.gap, own_gap) {
+        match (boundary.gap, own_gap) {
             (Gap::Stop, own_gap) => own_gap == Some(Gap::Stop),
             (Gap::Comma, Some(_)) if self.is_list => true,
             (Gap::Comma, Some(Gap::Comma)) => true,
@@ -120,7 +125,9 @@ impl Pattern {
             (Gap::Comma, own_gap) => own_gap.is_some() && is_in_list(sentence, run),
             // `health care` is `healthcare`, but `in fertility` is not `infertility`.
             (Gap::Space, None) => {
-                !split.beside_stop_word && !split.beside_single_letter && self.capitals.is_none()
+                !boundary.beside_stop_word
+                    && !boundary.beside_single_letter
+                    && self.capitals.is_none()
             }
             _ => true,
         }
@@ -128,13 +135,16 @@ impl Pattern {
 }
 
 /// Whether the sentence may write two of a term's words as one. `kappaB` is `kappa B`, but `cycling` is not `Cyclin G`.
-fn may_be_closed(own: &Split, sentence: &Words<'_>, run: &Range<usize>) -> bool {
+fn may_be_joined(own: &Boundary, sentence: &Words<'_>, run: &Range<usize>) -> bool {
     if own.gap <= Gap::Hyphen || !own.beside_single_letter {
         return own.gap < Gap::Comma;
     }
     let spelling = &sentence.text()[sentence.span(run)];
-    spelling
-        .as_bytes()
+    has_capital_after_small_letter(spelling)
+}
+
+fn has_capital_after_small_letter(text: &str) -> bool {
+    text.as_bytes()
         .windows(2)
         .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
 }

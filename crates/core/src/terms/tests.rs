@@ -1,4 +1,5 @@
 use super::*;
+use crate::{Label, words::Words};
 
 fn occurs(term: &str, text: &str) -> bool {
     let finder = TermFinder::new([Term::new(term, &[])]).unwrap();

@@ -97,12 +97,19 @@ static BRITISH: LazyLock<AhoCorasick> = LazyLock::new(|| {
         .expect("a few short patterns")
 });
 
+/// An ending that the regular rules get wrong.
+struct IrregularEnding {
+    ending: &'static str,
+    replacement: &'static str,
+}
+
 /// The entries of `word-forms.txt`.
 #[derive(Default)]
 struct Exceptions {
+    /// Whole words, and their base forms.
     words: HashMap<&'static str, &'static str>,
     /// By their last byte.
-    endings: HashMap<u8, Vec<(&'static str, &'static str)>>,
+    endings: HashMap<u8, Vec<IrregularEnding>>,
 }
 
 static EXCEPTIONS: LazyLock<Exceptions> = LazyLock::new(|| {
@@ -115,11 +122,11 @@ static EXCEPTIONS: LazyLock<Exceptions> = LazyLock::new(|| {
         let (word, base) = bare.split_once('>').unwrap_or((bare, bare));
         exceptions.words.insert(word, base);
         if entry.starts_with('-') {
-            exceptions
-                .endings
-                .entry(last_byte(word))
-                .or_default()
-                .push((word, base));
+            let endings = exceptions.endings.entry(last_byte(word)).or_default();
+            endings.push(IrregularEnding {
+                ending: word,
+                replacement: base,
+            });
         }
     }
     exceptions
@@ -140,20 +147,41 @@ pub(super) fn push_base_form(word: &str, out: &mut String) {
         out.push_str(&word);
         return;
     }
-    let irregular = EXCEPTIONS
-        .endings
-        .get(&last_byte(&word))
-        .into_iter()
-        .flatten();
-    let mut endings = irregular.chain(&ENDINGS);
-    let found = endings.find_map(|(ending, base)| Some((word.strip_suffix(ending)?, *base)));
-    let (stem, ending) = found.unwrap_or((&word, ""));
-    match stem
-        .strip_suffix("ise")
-        .filter(|_| ending.is_empty() && stem.len() >= SHORTEST_VERB_IN_ISE)
-    {
-        Some(root) => out.extend([root, "ize"]),
-        None => out.extend([stem, ending]),
+    let Singular { stem, ending } = singular(&word);
+    let may_be_verb = ending.is_empty() && stem.len() >= SHORTEST_VERB_IN_ISE;
+    match stem.strip_suffix("ise") {
+        Some(root) if may_be_verb => out.extend([root, "ize"]),
+        _ => out.extend([stem, ending]),
+    }
+}
+
+/// A word's singular in two pieces, which saves joining them in a new string.
+struct Singular<'a> {
+    stem: &'a str,
+    ending: &'static str,
+}
+
+fn singular(word: &str) -> Singular<'_> {
+    let irregular = EXCEPTIONS.endings.get(&last_byte(word));
+    for rule in irregular.into_iter().flatten() {
+        if let Some(stem) = word.strip_suffix(rule.ending) {
+            return Singular {
+                stem,
+                ending: rule.replacement,
+            };
+        }
+    }
+    for &(ending, replacement) in &ENDINGS {
+        if let Some(stem) = word.strip_suffix(ending) {
+            return Singular {
+                stem,
+                ending: replacement,
+            };
+        }
+    }
+    Singular {
+        stem: word,
+        ending: "",
     }
 }
 

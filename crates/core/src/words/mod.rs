@@ -7,112 +7,15 @@
 
 mod forms;
 mod split;
+mod stop_words;
+mod text;
 
-use std::{collections::HashSet, ops::Range, sync::LazyLock};
-
-/// A text with its words.
-#[derive(Clone, Debug)]
-pub struct Words<'t> {
-    text: &'t str,
-    /// The base forms end to end, so that `health care` is `healthcare`. Only numbers have a space between them.
-    joined: String,
-    words: Vec<Word>,
-}
-
-/// One word of a text.
-#[derive(Clone, Debug)]
-pub struct Word {
-    /// Where it stands in the text.
-    pub span: Range<usize>,
-    /// What parts it from the word before.
-    pub gap: Gap,
-    /// Where its base form stands among the joined ones.
-    pub(crate) form: Range<usize>,
-}
-
-/// What stands between two words, from the closest tie to the loosest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gap {
-    /// Nothing, as in `IL6` or `TNFα`.
-    None,
-    /// A hyphen.
-    Hyphen,
-    /// A space, a bracket or a slash.
-    Space,
-    /// A comma and a space.
-    Comma,
-    /// A colon or a semicolon, and a space.
-    Stop,
-}
-
-impl<'t> Words<'t> {
-    /// Greek letters and signs are spelled out, digits part from letters, and a possessive `'s` goes.
-    pub fn of(text: &'t str) -> Self {
-        split::split(text)
-    }
-
-    /// The text as it was given.
-    pub fn text(&self) -> &'t str {
-        self.text
-    }
-
-    /// The words, in order.
-    pub fn all(&self) -> &[Word] {
-        &self.words
-    }
-
-    /// The base form of the word at an index; empty past the last.
-    pub fn form(&self, index: usize) -> &str {
-        self.words
-            .get(index)
-            .map_or("", |word| &self.joined[word.form.clone()])
-    }
-
-    /// Each word's base form.
-    pub fn forms(&self) -> impl Iterator<Item = &str> {
-        (0..self.words.len()).map(|index| self.form(index))
-    }
-
-    /// The word at an index, as the text spells it.
-    pub fn spelling(&self, index: usize) -> &'t str {
-        &self.text[self.words[index].span.clone()]
-    }
-
-    /// Where a run of words stands in the text.
-    pub fn span(&self, words: &Range<usize>) -> Range<usize> {
-        self.words[words.start].span.start..self.words[words.end - 1].span.end
-    }
-
-    /// The base forms that mean something. A capital on its own, as in `vitamin A`, is no stop word.
-    pub fn content_forms(&self) -> impl Iterator<Item = &str> {
-        let is_letter_name = |index: usize| index > 0 && matches!(self.spelling(index), "A" | "I");
-        let kept = self
-            .forms()
-            .enumerate()
-            .filter(move |&(index, form)| !is_stop_word(form) || is_letter_name(index));
-        kept.map(|(_, form)| form)
-    }
-
-    /// What two spellings of one term have in common.
-    pub fn normal_form(&self) -> &str {
-        &self.joined
-    }
-}
+pub use stop_words::is_stop_word;
+pub use text::{Gap, Word, Words};
 
 /// `Brain Injuries, Traumatic` as `Traumatic Brain Injuries`.
 pub fn uninverted(term: &str) -> String {
     term.rsplit(", ").collect::<Vec<_>>().join(" ")
-}
-
-/// Whether a word in lower case is too common to mean anything.
-pub fn is_stop_word(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let lines = include_str!("../../stop-words.txt")
-            .lines()
-            .filter(|line| !line.starts_with('#'));
-        lines.flat_map(str::split_whitespace).collect()
-    });
-    WORDS.contains(word)
 }
 
 #[cfg(test)]

@@ -1,10 +1,16 @@
 //! Finds where words begin and end.
+//!
+//! Each look at a character's neighbours stops at the next character of its kind, so the time is
+//! linear in the length of the text.
 
 use std::ops::Range;
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-use super::{Gap, Word, Words, forms::push_base_form};
+use super::{
+    forms::push_base_form,
+    text::{Gap, Word, Words},
+};
 
 /// From `α` to `ω`, with the final sigma in its place.
 const GREEK: [&str; 25] = [
@@ -13,60 +19,78 @@ const GREEK: [&str; 25] = [
     "chi", "psi", "omega",
 ];
 
+/// For the first guess at a text's number of words.
+const BYTES_PER_WORD: usize = 5;
+
 struct Splitter<'t> {
     found: Words<'t>,
     /// The word that is being read, in lower case.
     letters: String,
+    /// Where that word stands in the text.
     span: Range<usize>,
     /// The loosest gap since the last word.
     gap: Gap,
 }
 
-pub(super) fn split(text: &str) -> Words<'_> {
-    let found = Words {
-        text,
-        joined: String::with_capacity(text.len()),
-        words: Vec::with_capacity(text.len() / 5),
-    };
-    let mut splitter = Splitter {
-        found,
-        letters: String::new(),
-        span: 0..0,
-        gap: Gap::Stop,
-    };
-    let mut characters = text.char_indices();
-    while let Some((start, character)) = characters.next() {
-        let span = start..start + character.len_utf8();
-        match character {
-            'a'..='z' | 'A'..='Z' | '0'..='9' => splitter.letter(character, span),
-            '\'' | '’' if !splitter.letters.is_empty() && is_lone(&text[span.end..], 's') => {
-                splitter.span.end = span.end + 1;
-                splitter.end_word();
-                characters.next();
+impl<'t> Words<'t> {
+    /// Greek letters and signs are spelled out, digits part from letters, and a possessive `'s` goes.
+    pub fn of(text: &'t str) -> Self {
+        let found = Words {
+            text,
+            normal_form: String::with_capacity(text.len()),
+            words: Vec::with_capacity(text.len() / BYTES_PER_WORD),
+        };
+        let mut splitter = Splitter {
+            found,
+            letters: String::new(),
+            span: 0..0,
+            gap: Gap::Stop,
+        };
+        let mut characters = text.char_indices();
+        while let Some((start, character)) = characters.next() {
+            let span = start..start + character.len_utf8();
+            match character {
+                'a'..='z' | 'A'..='Z' | '0'..='9' => splitter.push_letter(character, span),
+                // A possessive `'s` is in the word's span, but not in its form.
+                '\'' | '’'
+                    if !splitter.letters.is_empty()
+                        && starts_with_lone_letter(&text[span.end..], 's') =>
+                {
+                    splitter.span.end = span.end + 1;
+                    splitter.end_word();
+                    characters.next();
+                }
+                // `didn't` has no word `t`.
+                '\'' | '’'
+                    if splitter.letters.ends_with('n')
+                        && starts_with_lone_letter(&text[span.end..], 't') => {}
+                '\'' | '’' | '′' if is_prime(&text[..start], &text[span.end..]) => {
+                    splitter.push_word("prime", span)
+                }
+                // A soft hyphen and the joiners are invisible.
+                '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => {}
+                '™' | '℠' => splitter.separate(Gap::Space),
+                // Typed for beta, unless it is within a German word.
+                'ß' if !text[..start].ends_with(char::is_lowercase) => {
+                    splitter.push_word("beta", span)
+                }
+                'ß' => {
+                    splitter.push_letter('s', span.clone());
+                    splitter.push_letter('s', span);
+                }
+                _ if character.is_ascii() => splitter.push_symbol(character, span),
+                _ => decompose_compatible(character, |part| {
+                    splitter.push_decomposed(part, span.clone())
+                }),
             }
-            // `didn't` has no word `t`.
-            '\'' | '’' if splitter.letters.ends_with('n') && is_lone(&text[span.end..], 't') => {}
-            '\'' | '’' | '′' if is_prime(&text[..start], &text[span.end..]) => {
-                splitter.named("prime", span)
-            }
-            // A soft hyphen and the joiners are invisible.
-            '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => {}
-            '™' | '℠' => splitter.separate(Gap::Space),
-            // Typed for beta, unless it is within a German word.
-            'ß' if !text[..start].ends_with(char::is_lowercase) => splitter.named("beta", span),
-            'ß' => "ss"
-                .chars()
-                .for_each(|letter| splitter.letter(letter, span.clone())),
-            _ if character.is_ascii() => splitter.symbol(character, span),
-            _ => decompose_compatible(character, |part| splitter.decomposed(part, span.clone())),
         }
+        splitter.end_word();
+        splitter.found
     }
-    splitter.end_word();
-    splitter.found
 }
 
 /// Whether the text begins with a word that is this one letter.
-fn is_lone(text: &str, letter: char) -> bool {
+fn starts_with_lone_letter(text: &str, letter: char) -> bool {
     let rest = text.strip_prefix([letter, letter.to_ascii_uppercase()]);
     rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
 }
@@ -95,23 +119,24 @@ fn greek_name(character: char) -> Option<&'static str> {
 }
 
 impl Splitter<'_> {
-    fn decomposed(&mut self, character: char, span: Range<usize>) {
+    /// One part of a character that Unicode decomposes, as `é` is into `e` and an accent.
+    fn push_decomposed(&mut self, character: char, span: Range<usize>) {
         if let Some(name) = greek_name(character) {
-            self.named(name, span);
+            self.push_word(name, span);
         } else if is_combining_mark(character) {
-            // An accent.
+            // Accents are dropped.
         } else if character.is_alphanumeric() {
-            self.letter(character, span);
+            self.push_letter(character, span);
         } else {
-            self.symbol(character, span);
+            self.push_symbol(character, span);
         }
     }
 
-    fn letter(&mut self, character: char, span: Range<usize>) {
-        if self
+    fn push_letter(&mut self, character: char, span: Range<usize>) {
+        let parts_digits_from_letters = self
             .letters
-            .ends_with(|last: char| last.is_numeric() != character.is_numeric())
-        {
+            .ends_with(|last: char| last.is_numeric() != character.is_numeric());
+        if parts_digits_from_letters {
             self.end_word();
         }
         if self.letters.is_empty() {
@@ -125,19 +150,13 @@ impl Splitter<'_> {
         }
     }
 
-    fn symbol(&mut self, character: char, span: Range<usize>) {
+    fn push_symbol(&mut self, character: char, span: Range<usize>) {
         let before = &self.found.text[..span.start];
         let after = &self.found.text[span.end..];
         match character {
-            '&' => self.sign("and", span),
-            '+' if before
-                .strip_suffix('(')
-                .unwrap_or(before)
-                .ends_with(char::is_alphanumeric) =>
-            {
-                self.sign("positive", span)
-            }
-            '-' | '−' | '–' if is_minus_sign(before, after) => self.sign("negative", span),
+            '&' => self.push_sign("and", span),
+            '+' if is_plus_sign(before) => self.push_sign("positive", span),
+            '-' | '−' | '–' if is_minus_sign(before, after) => self.push_sign("negative", span),
             '-' | '−' | '‐' | '–' => self.separate(Gap::Hyphen),
             // The comma of `Na+, K+-ATPase` parts no list.
             ',' if after.starts_with(' ') && !before.trim_end_matches(')').ends_with('+') => {
@@ -154,14 +173,14 @@ impl Splitter<'_> {
     }
 
     /// A sign is a word of its own, so that `CD4` is found in `CD4+`.
-    fn sign(&mut self, name: &str, span: Range<usize>) {
+    fn push_sign(&mut self, name: &str, span: Range<usize>) {
         self.separate(Gap::Hyphen);
-        self.named(name, span);
+        self.push_word(name, span);
         self.separate(Gap::Hyphen);
     }
 
-    /// A character that stands for a whole word.
-    fn named(&mut self, name: &str, span: Range<usize>) {
+    /// Adds the name of a character that stands for a whole word, such as `α` or `&`.
+    fn push_word(&mut self, name: &str, span: Range<usize>) {
         self.end_word();
         self.letters.push_str(name);
         self.span = span;
@@ -174,13 +193,14 @@ impl Splitter<'_> {
         }
         let Words {
             text,
-            joined,
+            normal_form,
             words,
         } = &mut self.found;
-        if joined.ends_with(char::is_numeric) && self.letters.starts_with(char::is_numeric) {
-            joined.push(' ');
+        if normal_form.ends_with(char::is_numeric) && self.letters.starts_with(char::is_numeric) {
+            normal_form.push(' ');
         }
-        let start = joined.len();
+        let start = normal_form.len();
+        // The rules for plain words would leave the `s` on `CTs`, `MRIs` and `ICUs`.
         let is_plural_abbreviation = matches!(
             text.as_bytes()[self.span.clone()],
             [b'A'..=b'Z', b'A'..=b'Z', b's'] | [.., b'A'..=b'Z', b'I' | b'U' | b'S', b's']
@@ -188,18 +208,25 @@ impl Splitter<'_> {
         if is_plural_abbreviation {
             self.letters.pop();
         }
-        push_base_form(&self.letters, joined);
+        push_base_form(&self.letters, normal_form);
         words.push(Word {
             span: self.span.clone(),
             gap: self.gap,
-            form: start..joined.len(),
+            form: start..normal_form.len(),
         });
         self.letters.clear();
         self.gap = Gap::None;
     }
 }
 
-/// The dash of `HER2- tumours` or `CD8(-)`, and not that of `CD4- and CD8-positive` or `pre- or postnatal`.
+/// The plus of `CD4+` or `Na(+)`, and not that of `a + b`.
+fn is_plus_sign(before: &str) -> bool {
+    let marker = before.strip_suffix('(').unwrap_or(before);
+    marker.ends_with(char::is_alphanumeric)
+}
+
+/// The dash of `HER2- tumours` or `CD8(-)`, and not that of `CD4- and CD8-positive` or
+/// `pre- or postnatal`.
 fn is_minus_sign(before: &str, after: &str) -> bool {
     let marker = before.strip_suffix('(').unwrap_or(before);
     let follows_marker =

@@ -1,0 +1,14 @@
+//! The words of `stop-words.txt`.
+
+use std::{collections::HashSet, sync::LazyLock};
+
+/// Whether a word in lower case is too common to mean anything.
+pub fn is_stop_word(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let lines = include_str!("../../stop-words.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#'));
+        lines.flat_map(str::split_whitespace).collect()
+    });
+    WORDS.contains(word)
+}
