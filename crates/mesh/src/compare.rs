@@ -3,9 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use litlabel_core::{Change, ChangeKind, Descriptor, Host, NewDescriptor, Supplementary};
+use litlabel_core::{Change, ChangeKind, Descriptor, Host, NewDescriptor, Supplementary, Ui};
 
-use crate::{origin::Tracer, vocabulary::Vocabulary};
+use crate::{
+    lookup::Lookup,
+    origin::{OriginTracer, Provenance},
+};
 
 /// Everything that changed from one release to another, in the order of UIs.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,65 +27,64 @@ pub fn compare(
     old_supplementary: &[Supplementary],
     new: &[Descriptor],
 ) -> Diff {
-    let (old, new) = rayon::join(|| Vocabulary::new(old), || Vocabulary::new(new));
+    let (old, new) = rayon::join(|| Lookup::new(old), || Lookup::new(new));
     let mut diff = Diff::default();
-    for ui in old
-        .by_ui
-        .keys()
-        .chain(new.by_ui.keys())
-        .collect::<BTreeSet<_>>()
-    {
-        let (before, after) = (old.get(ui), new.get(ui));
-        diff.changes
-            .extend(kinds(before, after).into_iter().map(|kind| {
-                Change {
-                    ui: (*ui).clone(),
-                    kind,
-                    old_name: before.map(|descriptor| descriptor.name.clone()),
-                    new_name: after.map(|descriptor| descriptor.name.clone()),
-                    old_tree_numbers: before
-                        .map(|descriptor| descriptor.tree_numbers.clone())
-                        .unwrap_or_default(),
-                    new_tree_numbers: after
-                        .map(|descriptor| descriptor.tree_numbers.clone())
-                        .unwrap_or_default(),
-                }
-            }));
+    let all_uis: BTreeSet<_> = old.by_ui.keys().chain(new.by_ui.keys()).collect();
+    for ui in all_uis {
+        diff.changes.extend(changes(ui, old.get(ui), new.get(ui)));
     }
 
     let added: Vec<_> = new
         .by_ui
         .values()
         .copied()
-        .filter(|descriptor| old.get(&descriptor.ui).is_none())
+        .filter(|descriptor| !old.contains(&descriptor.ui))
         .collect();
-    let tracer = Tracer::new(&old, old_supplementary, &new, &added);
+    let tracer = OriginTracer::new(&old, old_supplementary, &new, &added);
     for descriptor in added {
-        let (origin, mut hosts) = tracer.trace(descriptor);
-        let (ui, name) = (descriptor.ui.clone(), descriptor.name.clone());
+        let Provenance { origin, links } = tracer.trace(descriptor);
         diff.new_descriptors.push(NewDescriptor {
-            ui,
-            name,
+            ui: descriptor.ui.clone(),
+            name: descriptor.name.clone(),
             origin,
             has_ground_truth: origin.has_ground_truth(),
         });
-        diff.hosts.append(&mut hosts);
+        diff.hosts.extend(links);
     }
     diff
 }
 
-fn kinds(before: Option<&Descriptor>, after: Option<&Descriptor>) -> Vec<ChangeKind> {
+/// What happened to the descriptor of one UI.
+fn changes(ui: &Ui, before: Option<&Descriptor>, after: Option<&Descriptor>) -> Vec<Change> {
+    let name = |descriptor: &Descriptor| descriptor.name.clone();
+    let tree_numbers = |descriptor: &Descriptor| descriptor.tree_numbers.clone();
+    let change = |kind| Change {
+        ui: ui.clone(),
+        kind,
+        old_name: before.map(name),
+        new_name: after.map(name),
+        old_tree_numbers: before.map(tree_numbers).unwrap_or_default(),
+        new_tree_numbers: after.map(tree_numbers).unwrap_or_default(),
+    };
+    change_kinds(before, after)
+        .into_iter()
+        .map(change)
+        .collect()
+}
+
+fn change_kinds(before: Option<&Descriptor>, after: Option<&Descriptor>) -> Vec<ChangeKind> {
     let Some(before) = before else {
         return vec![ChangeKind::New];
     };
     let Some(after) = after else {
         return vec![ChangeKind::Deleted];
     };
-    let [old_places, new_places] =
-        [before, after].map(|descriptor| BTreeSet::from_iter(&descriptor.tree_numbers));
-    let renamed = (before.name != after.name).then_some(ChangeKind::Renamed);
-    renamed
-        .into_iter()
-        .chain((old_places != new_places).then_some(ChangeKind::Moved))
-        .collect()
+    let mut kinds = Vec::new();
+    if before.name != after.name {
+        kinds.push(ChangeKind::Renamed);
+    }
+    if BTreeSet::from_iter(&before.tree_numbers) != BTreeSet::from_iter(&after.tree_numbers) {
+        kinds.push(ChangeKind::Moved);
+    }
+    kinds
 }

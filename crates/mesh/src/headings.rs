@@ -11,23 +11,32 @@ use std::{
 
 use litlabel_core::{Descriptor, Supplementary, Ui};
 use litlabel_store::{
-    Artifact, Counts, Fingerprint, HeadingLink, HeadingUse, Key, Kind, Outcome, StoreError,
-    Summary, Table, Workspace,
+    Artifact, Counts, Fingerprint, HeadingLink, HeadingUse, Key, Kind, Outcome, Part, ShardWriter,
+    StoreError, Summary, Table, Workspace,
 };
 use serde::Deserialize;
 
-use crate::vocabulary::fold;
+use crate::lookup::fold_name;
 
+/// The columns that descriptors and supplementary records share.
 #[derive(Deserialize)]
-struct Named {
+struct NamedRecord {
     ui: Ui,
     name: String,
     terms: Vec<String>,
 }
 
-/// Those names and entry terms of one table of one release that the corpus uses.
+/// A name as a corpus spells it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct UsedName {
+    /// Whether it is listed among the substances, and not among the headings.
+    supplementary: bool,
+    name: String,
+}
+
+/// Those names and entry terms of one table of one release that the corpus uses, folded.
 #[derive(Default)]
-struct Known {
+struct KnownNames {
     names: HashMap<String, Ui>,
     terms: HashMap<String, Ui>,
 }
@@ -36,100 +45,123 @@ struct Known {
 /// and `unresolved_uses` are of the headings' names that no release knows, and of their occurrences.
 pub fn link_headings(workspace: &Workspace, corpus: &str) -> Result<Outcome, StoreError> {
     let articles = workspace.get(&Key::Corpus(corpus.into()))?;
-    let uses: Vec<_> = articles.parts(HeadingUse::NAME).collect();
-    let releases = if uses.is_empty() {
+    let use_parts: Vec<_> = articles.parts(HeadingUse::NAME).collect();
+    let releases = if use_parts.is_empty() {
         Vec::new()
     } else {
         workspace.list(Kind::Mesh)?
     };
-    let fingerprint = Fingerprint::of(&(
-        &uses,
-        releases
-            .iter()
-            .map(Artifact::fingerprint)
-            .collect::<Vec<_>>(),
-    ));
+    let release_fingerprints: Vec<_> = releases.iter().map(Artifact::fingerprint).collect();
+    let fingerprint = Fingerprint::of(&(&use_parts, release_fingerprints));
 
     workspace.ensure(Key::Headings(corpus.into()), &fingerprint, |draft| {
         let shard = draft.shard::<StoreError>(&fingerprint, "", |shard| {
-            let mut totals = BTreeMap::<(bool, String), u64>::new();
-            for part in &uses {
-                for row in articles.read::<HeadingUse>(part)? {
-                    *totals.entry((row.supplementary, row.name)).or_default() += row.uses;
-                }
-            }
-            let wanted = totals.keys().map(|(_, name)| fold(name)).collect();
-            let descriptors = known(&releases, Descriptor::NAME, &wanted)?;
-            let has_substances = totals.keys().any(|&(supplementary, _)| supplementary);
-            let records = known(
-                if has_substances { &releases } else { &[] },
-                Supplementary::NAME,
-                &wanted,
-            )?;
-
-            let mut table = shard.table()?;
-            for ((supplementary, name), uses) in totals {
-                let folded = fold(&name);
-                // A record that has since become a descriptor is still the record here.
-                let record = supplementary.then(|| resolve(&records, &folded)).flatten();
-                let ui = record.or_else(|| resolve(&descriptors, &folded)).cloned();
-                if !supplementary {
-                    shard.count("names", 1);
-                    shard.count("unresolved", ui.is_none().into());
-                    shard.count(
-                        "unresolved_uses",
-                        if ui.is_none() { uses as usize } else { 0 },
-                    );
-                }
-                table.push(&HeadingLink {
-                    name,
-                    supplementary,
-                    ui,
-                    uses,
-                })?;
-            }
-            table.finish()
+            write_links(count_uses(&articles, &use_parts)?, &releases, shard)
         })?;
         let summary = Summary::new(fingerprint.clone()).counting(Counts::total([&shard]));
         draft.publish(vec![shard], summary)
     })
 }
 
-/// The best-fitting release first; of equals, the older.
-fn known(
+fn count_uses(articles: &Artifact, parts: &[&Part]) -> Result<BTreeMap<UsedName, u64>, StoreError> {
+    let mut totals = BTreeMap::new();
+    for part in parts {
+        for row in articles.read::<HeadingUse>(part)? {
+            let name = UsedName {
+                supplementary: row.supplementary,
+                name: row.name,
+            };
+            *totals.entry(name).or_default() += row.uses;
+        }
+    }
+    Ok(totals)
+}
+
+fn write_links(
+    use_counts: BTreeMap<UsedName, u64>,
+    releases: &[Artifact],
+    shard: &ShardWriter<'_>,
+) -> Result<(), StoreError> {
+    let wanted = use_counts
+        .keys()
+        .map(|used| fold_name(&used.name))
+        .collect();
+    let descriptors = read_known_names(releases, Descriptor::NAME, &wanted)?;
+    let records = if use_counts.keys().any(|used| used.supplementary) {
+        read_known_names(releases, Supplementary::NAME, &wanted)?
+    } else {
+        Vec::new()
+    };
+
+    let mut table = shard.table()?;
+    for (
+        UsedName {
+            supplementary,
+            name,
+        },
+        uses,
+    ) in use_counts
+    {
+        let folded = fold_name(&name);
+        let ui = if supplementary {
+            // A record that has since become a descriptor is still the record here.
+            resolve(&records, &folded).or_else(|| resolve(&descriptors, &folded))
+        } else {
+            resolve(&descriptors, &folded)
+        };
+        if !supplementary {
+            let unresolved_uses = if ui.is_none() { uses as usize } else { 0 };
+            shard.count("names", 1);
+            shard.count("unresolved", ui.is_none().into());
+            shard.count("unresolved_uses", unresolved_uses);
+        }
+        table.push(&HeadingLink {
+            name,
+            supplementary,
+            ui: ui.cloned(),
+            uses,
+        })?;
+    }
+    table.finish()
+}
+
+/// For each release, the `wanted` names that it knows. The release that knows the most comes first;
+/// of equals, the older.
+fn read_known_names(
     releases: &[Artifact],
     table: &str,
     wanted: &HashSet<String>,
-) -> Result<Vec<Known>, StoreError> {
-    let mut all = Vec::new();
+) -> Result<Vec<KnownNames>, StoreError> {
+    let mut by_release = Vec::new();
     for release in releases {
-        let mut known = Known::default();
+        let mut known = KnownNames::default();
         for part in release.parts(table) {
-            for record in release.read::<Named>(part)? {
-                let used = |text: &String| {
-                    Some(fold(text))
-                        .filter(|text| wanted.contains(text))
-                        .zip(Some(&record.ui))
-                };
-                known
-                    .names
-                    .extend(used(&record.name).map(|(name, ui)| (name, ui.clone())));
-                known.terms.extend(
-                    record
-                        .terms
-                        .iter()
-                        .filter_map(used)
-                        .map(|(term, ui)| (term, ui.clone())),
-                );
+            for record in release.read::<NamedRecord>(part)? {
+                known.add(&record, wanted);
             }
         }
-        all.push(known);
+        by_release.push(known);
     }
-    all.sort_by_key(|known| Reverse(known.names.len()));
-    Ok(all)
+    by_release.sort_by_key(|known| Reverse(known.names.len()));
+    Ok(by_release)
 }
 
-fn resolve<'a>(releases: &'a [Known], name: &str) -> Option<&'a Ui> {
+impl KnownNames {
+    fn add(&mut self, record: &NamedRecord, wanted: &HashSet<String>) {
+        let name = fold_name(&record.name);
+        if wanted.contains(&name) {
+            self.names.insert(name, record.ui.clone());
+        }
+        for term in &record.terms {
+            let term = fold_name(term);
+            if wanted.contains(&term) {
+                self.terms.insert(term, record.ui.clone());
+            }
+        }
+    }
+}
+
+fn resolve<'a>(releases: &'a [KnownNames], name: &str) -> Option<&'a Ui> {
     let by_name = releases.iter().find_map(|known| known.names.get(name));
     by_name.or_else(|| releases.iter().find_map(|known| known.terms.get(name)))
 }

@@ -1,4 +1,6 @@
-//! Chooses old descriptors to stand in for new ones, as a release brings them: common, rare and absent.
+//! Chooses descriptors to hide: to take off a corpus's articles, so that a method can look for them
+//! as if they were new. Like a release's new descriptors, some are common, some rare, and some on no
+//! article at all.
 
 use std::{
     cmp::Reverse,
@@ -7,20 +9,23 @@ use std::{
 
 use litlabel_core::{Descriptor, DocId, Label, LabelHost, Ui};
 
-use crate::{MeshError, Thesaurus};
+use crate::{
+    error::MeshError,
+    thesaurus::{IssueOrder, Thesaurus},
+};
 
 /// A descriptor with this many articles in the corpus is a common one.
-const FEWEST_OF_COMMON: u64 = 12;
+const MIN_ARTICLES_OF_COMMON: u64 = 12;
 /// A descriptor with more articles than both of these is unlike any new one.
-const MOST_ARTICLES: u64 = 300;
-const MOST_SHARE_OF_CORPUS: f64 = 0.005;
+const MAX_ARTICLES: u64 = 300;
+const MAX_SHARE_OF_CORPUS: f64 = 0.005;
 /// A host with fewer articles leaves too little to tell apart.
-const FEWEST_OF_HOST: u64 = 5;
-/// UIs are given out in order. The newest that a corpus uses may be younger than many of its articles, which then
-/// lack them for that reason alone. So only this share, the oldest, is hidden.
-const OLD_ENOUGH: f64 = 0.85;
+const MIN_ARTICLES_OF_HOST: u64 = 5;
+/// The newest UIs that a corpus uses may be younger than many of its articles, which then lack them
+/// for that reason alone. So only this share of them, the oldest, counts as old.
+const OLD_SHARE: f64 = 0.85;
 /// With fewer headings in use, their order says nothing about their age.
-const FEWEST_TO_TELL_AGE: usize = 200;
+const MIN_UIS_TO_TELL_AGE: usize = 200;
 
 /// How a corpus uses MeSH.
 #[derive(Clone, Debug, Default)]
@@ -32,22 +37,20 @@ pub struct Usage {
 }
 
 impl Usage {
-    fn of(&self, ui: &Ui) -> u64 {
+    fn articles_with(&self, ui: &Ui) -> u64 {
         self.uses.get(ui.as_str()).copied().unwrap_or(0)
     }
 
-    fn newest_to_hide(&self) -> Option<(usize, &str)> {
+    /// The newest UI that counts as old. None if all do.
+    fn newest_old_ui(&self) -> Option<IssueOrder<'_>> {
         let uis = self.uses.keys().filter(|key| Ui::is_well_formed(key));
-        let mut by_age: Vec<_> = uis.map(|ui| age_order(ui)).collect();
-        by_age.sort_unstable();
-        (by_age.len() >= FEWEST_TO_TELL_AGE)
-            .then(|| by_age[(by_age.len() as f64 * OLD_ENOUGH) as usize])
+        let mut oldest_first: Vec<_> = uis.map(|ui| IssueOrder::of(ui)).collect();
+        if oldest_first.len() < MIN_UIS_TO_TELL_AGE {
+            return None;
+        }
+        oldest_first.sort_unstable();
+        Some(oldest_first[(oldest_first.len() as f64 * OLD_SHARE) as usize])
     }
-}
-
-/// Long UIs came after the short ones.
-fn age_order(ui: &str) -> (usize, &str) {
-    (ui.len(), ui)
 }
 
 /// The most descriptors to hide of each kind.
@@ -73,10 +76,11 @@ impl Mix {
         }
     }
 
-    fn room_for(&mut self, uses: u64) -> &mut usize {
-        match uses {
+    /// The quota of the descriptors that so many articles carry.
+    fn quota_for(&mut self, articles: u64) -> &mut usize {
+        match articles {
             0 => &mut self.absent,
-            1..FEWEST_OF_COMMON => &mut self.rare,
+            1..MIN_ARTICLES_OF_COMMON => &mut self.rare,
             _ => &mut self.common,
         }
     }
@@ -89,7 +93,8 @@ pub enum HiddenKind {
     Leaf,
     /// Any old one, with all its parents for hosts.
     Old,
-    /// The same of the newest that the corpus uses. Its articles must have been indexed since the release.
+    /// One of the newest that the corpus uses, with all its parents for hosts. Its articles must
+    /// have been indexed since the release.
     Recent,
 }
 
@@ -108,74 +113,54 @@ pub struct Selection<'a> {
     pub removed: &'a BTreeSet<String>,
 }
 
+impl Selection<'_> {
+    fn is_removed(&self, ui: &Ui) -> bool {
+        self.removed.contains(ui.as_str())
+    }
+}
+
 impl Thesaurus {
-    /// None of the labels is above or below another.
+    /// The descriptors to hide, as labels in the order of their UIs. None is above or below another.
     pub fn choose_hidden(
         &self,
         usage: &Usage,
         selection: &Selection<'_>,
     ) -> Result<Vec<Label>, MeshError> {
-        let newest = usage.newest_to_hide();
-        let most_articles =
-            MOST_ARTICLES.max((usage.articles as f64 * MOST_SHARE_OF_CORPUS) as u64);
-        let is_available = |ui: &Ui| !selection.removed.contains(ui.as_str());
-        let is_recent = |ui: &Ui| newest.is_some_and(|newest| age_order(ui.as_str()) > newest);
-        let is_eligible = |descriptor: &&Descriptor| {
-            let ui = &descriptor.ui;
-            is_available(ui)
-                && !selection.reserved.contains(ui.as_str())
-                && !descriptor
-                    .tree_numbers
-                    .iter()
-                    .any(|place| place.starts_with(Label::PUBLICATION_TYPES))
-                && is_recent(ui) == (selection.kind == HiddenKind::Recent)
-                && usage.of(ui) <= most_articles
-        };
-        let mut eligible: Vec<_> = self.descriptors().iter().filter(is_eligible).collect();
-        eligible.sort_by_cached_key(|descriptor| {
-            DocId::from(descriptor.ui.as_str()).rank(selection.seed)
-        });
-
-        let mut room = selection.mix;
+        let mut remaining = selection.mix;
         let mut labels = Vec::new();
         let mut hidden = HashSet::new();
-        let mut related = HashSet::new();
-        for descriptor in eligible {
-            let room = room.room_for(usage.of(&descriptor.ui));
-            if *room == 0 || related.contains(&descriptor.ui) {
+        let mut relatives_of_hidden = HashSet::new();
+        for descriptor in self.shuffled_eligible(usage, selection) {
+            let articles = usage.articles_with(&descriptor.ui);
+            let quota = remaining.quota_for(articles);
+            if *quota == 0 || relatives_of_hidden.contains(&descriptor.ui) {
                 continue;
             }
-            let mut hosts: Vec<_> = self
-                .parents(descriptor)
-                .filter(|parent| is_available(&parent.ui))
-                .collect();
-            hosts.sort_by_key(|parent| Reverse((usage.of(&parent.ui), &parent.ui)));
-            hosts.dedup_by_key(|parent| &parent.ui);
-            if selection.kind == HiddenKind::Leaf {
-                hosts.truncate(1);
-            }
-            let Some(uses_of_host) = hosts.first().map(|host| usage.of(&host.ui)) else {
+            let hosts = self.hosts_for_hiding(descriptor, usage, selection);
+            let Some(first_host) = hosts.first() else {
                 continue;
             };
-            let below = self.descendants(descriptor);
+            let articles_of_host = usage.articles_with(&first_host.ui);
+            let descendants = self.descendants(descriptor);
             let is_wanted = match selection.kind {
-                HiddenKind::Leaf => below.is_empty() && uses_of_host >= FEWEST_OF_HOST,
-                // Nearly all descriptors that a corpus lacks have an unused host too, and teach nothing.
-                HiddenKind::Old | HiddenKind::Recent => {
-                    usage.of(&descriptor.ui) > 0 || uses_of_host > 0
+                HiddenKind::Leaf => {
+                    descendants.is_empty() && articles_of_host >= MIN_ARTICLES_OF_HOST
                 }
+                // Nearly all descriptors that a corpus lacks have an unused host too. They have no
+                // candidates, so they test nothing.
+                HiddenKind::Old | HiddenKind::Recent => articles > 0 || articles_of_host > 0,
             };
-            if !is_wanted
-                || below
-                    .iter()
-                    .chain(&hosts)
-                    .any(|other| hidden.contains(other.ui.as_str()))
-            {
+            let relatives: Vec<_> = descendants
+                .iter()
+                .chain(&hosts)
+                .map(|other| &other.ui)
+                .collect();
+            if !is_wanted || relatives.iter().any(|ui| hidden.contains(ui)) {
                 continue;
             }
-            *room -= 1;
-            hidden.insert(descriptor.ui.as_str());
-            related.extend(below.iter().chain(&hosts).map(|other| &other.ui));
+            *quota -= 1;
+            hidden.insert(&descriptor.ui);
+            relatives_of_hidden.extend(relatives);
             labels.push(Label {
                 hosts: hosts.into_iter().map(LabelHost::from).collect(),
                 ..Label::from(descriptor)
@@ -183,8 +168,55 @@ impl Thesaurus {
         }
         labels.sort_by(|a, b| a.id.cmp(&b.id));
         self.add_relatives(&mut labels, |ui| {
-            hidden.contains(ui.as_str()) || !is_available(ui)
+            hidden.contains(ui) || selection.is_removed(ui)
         })?;
         Ok(labels)
     }
+
+    /// The descriptors of the right age and frequency, in the seed's order.
+    fn shuffled_eligible(&self, usage: &Usage, selection: &Selection<'_>) -> Vec<&Descriptor> {
+        let newest_old = usage.newest_old_ui();
+        let max_articles = MAX_ARTICLES.max((usage.articles as f64 * MAX_SHARE_OF_CORPUS) as u64);
+        let is_recent =
+            |ui: &Ui| newest_old.is_some_and(|newest| IssueOrder::of(ui.as_str()) > newest);
+        let is_eligible = |descriptor: &&Descriptor| {
+            let ui = &descriptor.ui;
+            !selection.is_removed(ui)
+                && !selection.reserved.contains(ui.as_str())
+                && !is_publication_type(descriptor)
+                && is_recent(ui) == (selection.kind == HiddenKind::Recent)
+                && usage.articles_with(ui) <= max_articles
+        };
+        let mut eligible: Vec<_> = self.descriptors().iter().filter(is_eligible).collect();
+        eligible.sort_by_cached_key(|descriptor| {
+            DocId::from(descriptor.ui.as_str()).rank(selection.seed)
+        });
+        eligible
+    }
+
+    /// The parents that would be its hosts, the most used first.
+    fn hosts_for_hiding<'a>(
+        &'a self,
+        descriptor: &'a Descriptor,
+        usage: &Usage,
+        selection: &Selection<'_>,
+    ) -> Vec<&'a Descriptor> {
+        let mut hosts: Vec<_> = self
+            .parents(descriptor)
+            .filter(|parent| !selection.is_removed(&parent.ui))
+            .collect();
+        hosts.sort_by_key(|parent| Reverse((usage.articles_with(&parent.ui), &parent.ui)));
+        hosts.dedup_by_key(|parent| &parent.ui);
+        if selection.kind == HiddenKind::Leaf {
+            hosts.truncate(1);
+        }
+        hosts
+    }
+}
+
+fn is_publication_type(descriptor: &Descriptor) -> bool {
+    descriptor
+        .tree_numbers
+        .iter()
+        .any(|number| number.starts_with(Label::PUBLICATION_TYPES))
 }

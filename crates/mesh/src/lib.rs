@@ -1,7 +1,8 @@
 //! Compares MeSH releases, and finds where each new descriptor came from.
 //!
 //! [`diff_releases`] stores the comparison, [`new_labels`] turns it into the labels that methods look
-//! for, and [`link_headings`] resolves the headings that a corpus gives by name.
+//! for, and [`link_headings`] resolves the headings that a corpus gives by name. A new
+//! descriptor's hosts are the old descriptors under which its topic used to be indexed.
 //!
 //! ```
 //! use litlabel_core::{Descriptor, Origin};
@@ -16,30 +17,24 @@
 //! ```
 
 mod compare;
+mod error;
 mod headings;
 mod hidden;
+mod labels;
+mod links;
+mod lookup;
 mod notes;
 mod origin;
 mod stage;
 mod thesaurus;
-mod vocabulary;
 
 pub use compare::{Diff, compare};
+pub use error::MeshError;
 pub use headings::link_headings;
 pub use hidden::{HiddenKind, Mix, Selection, Usage};
-pub use stage::{diff_releases, new_labels, previous_release};
+pub use labels::new_labels;
+pub use stage::{diff_releases, previous_release};
 pub use thesaurus::Thesaurus;
-
-/// A failure to make labels of descriptors.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant is")]
-pub enum MeshError {
-    #[error(transparent)]
-    Store(#[from] litlabel_store::StoreError),
-
-    #[error(transparent)]
-    Terms(#[from] litlabel_core::terms::TooManyTerms),
-}
 
 #[cfg(test)]
 mod tests;

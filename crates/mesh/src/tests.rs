@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use litlabel_core::{
-    ChangeKind, Descriptor, EntryCombination, HostSource, MappedHeading, Origin, Supplementary,
+    ChangeKind, Descriptor, EntryCombination, HostSource, MappedHeading, Origin, Supplementary, Ui,
 };
 
 use crate::{Diff, compare};
@@ -19,7 +19,7 @@ fn descriptor(ui: &str, name: &str, tree_numbers: &[&str]) -> Descriptor {
     }
 }
 
-fn previously(ui: &str, entries: &[&str]) -> Descriptor {
+fn previously_indexed(ui: &str, entries: &[&str]) -> Descriptor {
     let previous_indexing = entries.iter().map(|entry| entry.to_string()).collect();
     Descriptor {
         previous_indexing,
@@ -28,7 +28,7 @@ fn previously(ui: &str, entries: &[&str]) -> Descriptor {
 }
 
 /// Compares `old` with `old` plus `added`.
-fn adding(old: &[Descriptor], records: &[Supplementary], added: &[Descriptor]) -> Diff {
+fn diff_after_adding(old: &[Descriptor], records: &[Supplementary], added: &[Descriptor]) -> Diff {
     compare(old, records, &[old, added].concat())
 }
 
@@ -75,7 +75,7 @@ fn both_owners_of_a_tree_number_are_parents() {
         descriptor("D1", "A", &["Z99.100"]),
         descriptor("D2", "B", &["Z99.100"]),
     ];
-    let diff = adding(&old, &[], &[descriptor("D3", "C", &["Z99.100.5"])]);
+    let diff = diff_after_adding(&old, &[], &[descriptor("D3", "C", &["Z99.100.5"])]);
     assert_eq!(origins(&diff), [Origin::BrandNew]);
     assert_eq!(
         hosts(&diff),
@@ -92,7 +92,7 @@ fn a_new_parent_passes_the_search_on_to_its_own() {
         descriptor("D0", "Top", &["Z99"]),
         descriptor("D1", "A", &["Z99.1"]),
     ];
-    let diff = adding(
+    let diff = diff_after_adding(
         &old,
         &[],
         &[
@@ -112,7 +112,7 @@ fn a_concept_or_an_entry_term_is_promoted() {
         concepts: vec!["M2".into()],
         ..descriptor("D2", "Brain Injuries, Traumatic", &[])
     };
-    let diff = adding(
+    let diff = diff_after_adding(
         &[old],
         &[],
         &[concept, descriptor("D3", "Brain Contusion", &[])],
@@ -146,7 +146,7 @@ fn a_gained_entry_combination_is_an_origin() {
 #[test]
 fn a_deleted_descriptor_with_several_successors_was_split() {
     let old = [descriptor("D1", "Gizzard", &[])];
-    let avian = previously("D2", &["Gizzard (1966-2018)"]);
+    let avian = previously_indexed("D2", &["Gizzard (1966-2018)"]);
     for note in [
         "2019; see GIZZARD 1966-2018",
         "2019; use GIZZARD 1966-2018",
@@ -193,7 +193,7 @@ fn a_supplementary_record_is_found_by_its_concept_or_by_the_public_note() {
         (&by_note, vec![record], true),
         (&by_note, vec![], false),
     ] {
-        let diff = adding(&old, &records, std::slice::from_ref(new));
+        let diff = diff_after_adding(&old, &records, std::slice::from_ref(new));
         assert_eq!(origins(&diff), [Origin::PromotedSupplementary]);
         assert_eq!(hosts(&diff), [(Some("D1"), HostSource::Supplementary)]);
         assert_eq!(diff.hosts[0].supplementary_ui, found.then(|| "C1".into()));
@@ -216,7 +216,7 @@ fn previous_indexing_gives_the_latest_entries_through_old_names() {
         "ATROPINE/*analogs (81-86)",
         "CD4/CD8 Ratio (1986)",
     ];
-    let diff = adding(&old, &[], &[previously("D9", &entries)]);
+    let diff = diff_after_adding(&old, &[], &[previously_indexed("D9", &entries)]);
     assert_eq!(
         hosts(&diff),
         ["D1", "D2", "D3"].map(|ui| (Some(ui), HostSource::PreviousIndexing))
@@ -232,9 +232,9 @@ fn previous_indexing_gives_the_latest_entries_through_old_names() {
 
 #[test]
 fn an_entry_that_names_nothing_is_kept_and_the_parents_serve() {
-    let mut new = previously("D2", &["specific muscles/surgery (1968-2010)"]);
+    let mut new = previously_indexed("D2", &["specific muscles/surgery (1968-2010)"]);
     new.tree_numbers.push("Z99.1".into());
-    let diff = adding(&[descriptor("D1", "Surgery", &["Z99"])], &[], &[new]);
+    let diff = diff_after_adding(&[descriptor("D1", "Surgery", &["Z99"])], &[], &[new]);
     assert_eq!(origins(&diff), [Origin::PreviouslyIndexed]);
     assert_eq!(
         hosts(&diff),
@@ -246,50 +246,59 @@ fn an_entry_that_names_nothing_is_kept_and_the_parents_serve() {
     assert_eq!(diff.hosts[0].raw, "specific muscles/surgery (1968-2010)");
 }
 
+/// What a diff can tell of a descriptor.
+#[derive(Debug, Default, PartialEq)]
+struct Outline {
+    name: String,
+    tree_numbers: BTreeSet<String>,
+}
+
+fn outlines(release: &[Descriptor]) -> BTreeMap<Ui, Outline> {
+    let mut outlines = BTreeMap::new();
+    for descriptor in release {
+        let outline = Outline {
+            name: descriptor.name.clone(),
+            tree_numbers: descriptor.tree_numbers.iter().cloned().collect(),
+        };
+        outlines.insert(descriptor.ui.clone(), outline);
+    }
+    outlines
+}
+
+fn random_release(rng: &mut fastrand::Rng) -> Vec<Descriptor> {
+    let mut release = Vec::new();
+    for number in 0..8 {
+        if rng.bool() {
+            let name = ["A", "B"][rng.usize(..2)];
+            let tree_numbers: Vec<_> = (0..rng.usize(..3))
+                .map(|_| ["Z", "Z.1", "Z.1.2"][rng.usize(..3)])
+                .collect();
+            release.push(descriptor(&format!("D{number}"), name, &tree_numbers));
+        }
+    }
+    release
+}
+
 #[test]
 fn a_diff_applied_to_the_old_release_gives_the_new_one() {
     let mut rng = fastrand::Rng::with_seed(8);
-    let outline = |release: &[Descriptor]| -> BTreeMap<_, _> {
-        release
-            .iter()
-            .map(|d| {
-                (
-                    d.ui.clone(),
-                    (d.name.clone(), BTreeSet::from_iter(d.tree_numbers.clone())),
-                )
-            })
-            .collect()
-    };
     for _ in 0..200 {
-        let [old, new] = [(); 2].map(|()| {
-            let mut release = Vec::new();
-            for number in (0..8).filter(|_| rng.bool()).collect::<Vec<_>>() {
-                let places: Vec<_> = (0..rng.usize(..3))
-                    .map(|_| ["Z", "Z.1", "Z.1.2"][rng.usize(..3)])
-                    .collect();
-                release.push(descriptor(
-                    &format!("D{number}"),
-                    ["A", "B"][rng.usize(..2)],
-                    &places,
-                ));
-            }
-            release
-        });
-        let mut state = outline(&old);
+        let old = random_release(&mut rng);
+        let new = random_release(&mut rng);
+        let mut patched = outlines(&old);
         for change in compare(&old, &[], &new).changes {
-            let entry = state.entry(change.ui.clone()).or_default();
-            match change.kind {
-                ChangeKind::New => {
-                    *entry = (
-                        change.new_name.unwrap(),
-                        BTreeSet::from_iter(change.new_tree_numbers),
-                    )
-                }
-                ChangeKind::Renamed => entry.0 = change.new_name.unwrap(),
-                ChangeKind::Moved => entry.1 = BTreeSet::from_iter(change.new_tree_numbers),
-                ChangeKind::Deleted => drop(state.remove(&change.ui)),
+            if change.kind == ChangeKind::Deleted {
+                patched.remove(&change.ui);
+                continue;
+            }
+            let outline = patched.entry(change.ui).or_default();
+            if matches!(change.kind, ChangeKind::New | ChangeKind::Renamed) {
+                outline.name = change.new_name.unwrap();
+            }
+            if matches!(change.kind, ChangeKind::New | ChangeKind::Moved) {
+                outline.tree_numbers = change.new_tree_numbers.into_iter().collect();
             }
         }
-        assert_eq!(state, outline(&new));
+        assert_eq!(patched, outlines(&new));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use litlabel_core::{Descriptor, Label, Relative, Release, Ui, terms::add_longer_terms};
 use litlabel_store::{StoreError, Workspace};
 
-use crate::{MeshError, stage::with_descriptors};
+use crate::{error::MeshError, stage::release_with_descriptors};
 
 /// Of a descriptor with more siblings, the new ones and then the oldest are kept.
 const MOST_SIBLINGS: usize = 40;
@@ -16,12 +16,30 @@ const MOST_TERMS_OF_RELATIVE: usize = 12;
 #[derive(Debug)]
 pub struct Thesaurus {
     descriptors: Vec<Descriptor>,
+    /// Indexes into `descriptors`.
     by_ui: HashMap<Ui, usize>,
     /// Since 2026 a tree number can have several owners.
-    by_place: BTreeMap<String, Vec<usize>>,
+    by_tree_number: BTreeMap<String, Vec<usize>>,
 }
 
-fn places_above(descriptor: &Descriptor) -> impl Iterator<Item = &str> {
+/// Sorts UIs from the oldest to the newest. They are given out in order, and the long ones came
+/// after the short ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct IssueOrder<'a> {
+    length: usize,
+    ui: &'a str,
+}
+
+impl<'a> IssueOrder<'a> {
+    pub fn of(ui: &'a str) -> Self {
+        Self {
+            length: ui.len(),
+            ui,
+        }
+    }
+}
+
+fn parent_tree_numbers(descriptor: &Descriptor) -> impl Iterator<Item = &str> {
     descriptor
         .tree_numbers
         .iter()
@@ -31,22 +49,24 @@ fn places_above(descriptor: &Descriptor) -> impl Iterator<Item = &str> {
 impl Thesaurus {
     /// Reads an imported release.
     pub fn read(workspace: &Workspace, release: Release) -> Result<Self, StoreError> {
-        Ok(Self::new(with_descriptors(workspace, release)?.rows()?))
+        Ok(Self::new(
+            release_with_descriptors(workspace, release)?.rows()?,
+        ))
     }
 
     pub(crate) fn new(descriptors: Vec<Descriptor>) -> Self {
         let mut by_ui = HashMap::new();
-        let mut by_place = BTreeMap::<_, Vec<_>>::new();
+        let mut by_tree_number = BTreeMap::<_, Vec<_>>::new();
         for (index, descriptor) in descriptors.iter().enumerate() {
             by_ui.insert(descriptor.ui.clone(), index);
             for place in &descriptor.tree_numbers {
-                by_place.entry(place.clone()).or_default().push(index);
+                by_tree_number.entry(place.clone()).or_default().push(index);
             }
         }
         Self {
             descriptors,
             by_ui,
-            by_place,
+            by_tree_number,
         }
     }
 
@@ -62,36 +82,37 @@ impl Thesaurus {
         &'a self,
         descriptor: &'a Descriptor,
     ) -> impl Iterator<Item = &'a Descriptor> {
-        let owners = places_above(descriptor)
-            .filter_map(|place| self.by_place.get(place))
+        let owners = parent_tree_numbers(descriptor)
+            .filter_map(|place| self.by_tree_number.get(place))
             .flatten();
         owners.map(|&index| &self.descriptors[index])
     }
 
-    /// What a search for the descriptor takes in besides it.
+    /// All descriptors below it, at any depth.
     pub(crate) fn descendants(&self, descriptor: &Descriptor) -> Vec<&Descriptor> {
-        self.below(
-            descriptor.tree_numbers.iter().map(String::as_str),
-            usize::MAX,
-            &descriptor.ui,
-        )
+        let tree_numbers = descriptor.tree_numbers.iter().map(String::as_str);
+        self.below(tree_numbers, usize::MAX, &descriptor.ui)
     }
 
-    /// The descriptors up to `depth` levels below some places, each once and without `own`.
+    /// The other descriptors that share a parent with it.
+    fn siblings(&self, descriptor: &Descriptor) -> Vec<&Descriptor> {
+        self.below(parent_tree_numbers(descriptor), 1, &descriptor.ui)
+    }
+
+    /// The descriptors up to `depth` levels below some tree numbers, each once.
     fn below<'a>(
         &self,
-        places: impl Iterator<Item = &'a str>,
+        tree_numbers: impl Iterator<Item = &'a str>,
         depth: usize,
-        own: &Ui,
+        except: &Ui,
     ) -> Vec<&Descriptor> {
         let mut found = BTreeSet::<usize>::new();
-        for place in places {
+        for top in tree_numbers {
             // `/` is the character after `.`.
-            for (lower, owners) in self
-                .by_place
-                .range(format!("{place}.")..format!("{place}/"))
-            {
-                if lower[place.len()..].matches('.').count() <= depth {
+            let subtree = format!("{top}.")..format!("{top}/");
+            for (tree_number, owners) in self.by_tree_number.range(subtree) {
+                let levels_down = tree_number[top.len()..].matches('.').count();
+                if levels_down <= depth {
                     found.extend(owners);
                 }
             }
@@ -99,11 +120,12 @@ impl Thesaurus {
         found
             .into_iter()
             .map(|index| &self.descriptors[index])
-            .filter(|other| other.ui != *own)
+            .filter(|other| other.ui != *except)
             .collect()
     }
 
-    /// Fills in each label's narrower descriptors, its siblings, and the longer terms that hold one of its own.
+    /// Fills in each label's narrower descriptors, its siblings, and the longer terms that hold one
+    /// of its own.
     pub(crate) fn add_relatives(
         &self,
         labels: &mut [Label],
@@ -123,30 +145,22 @@ impl Thesaurus {
             let Some(descriptor) = self.get(&label.id) else {
                 continue;
             };
-            label.narrower = self
-                .descendants(descriptor)
-                .into_iter()
-                .map(relative)
-                .collect();
+            let descendants = self.descendants(descriptor);
+            label.narrower = descendants.into_iter().map(relative).collect();
 
-            let mut siblings = self.below(places_above(descriptor), 1, &descriptor.ui);
+            let mut siblings = self.siblings(descriptor);
             siblings.retain(|sibling| label.hosts.iter().all(|host| host.ui != sibling.ui));
-            siblings.sort_by_key(|sibling| {
-                (!is_new(&sibling.ui), sibling.ui.as_str().len(), &sibling.ui)
-            });
-            label.siblings = siblings
-                .into_iter()
-                .take(MOST_SIBLINGS)
-                .map(relative)
-                .collect();
+            siblings
+                .sort_by_key(|sibling| (!is_new(&sibling.ui), IssueOrder::of(sibling.ui.as_str())));
+            siblings.truncate(MOST_SIBLINGS);
+            label.siblings = siblings.into_iter().map(relative).collect();
         }
-        let terms = self
+        let all_terms: Vec<_> = self
             .descriptors
             .iter()
-            .flat_map(|descriptor| &descriptor.terms);
-        Ok(add_longer_terms(
-            labels,
-            &terms.map(String::as_str).collect::<Vec<_>>(),
-        )?)
+            .flat_map(|descriptor| &descriptor.terms)
+            .map(String::as_str)
+            .collect();
+        Ok(add_longer_terms(labels, &all_terms)?)
     }
 }

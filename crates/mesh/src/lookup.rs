@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use litlabel_core::{Descriptor, Ui};
 
-pub(crate) struct Vocabulary<'a> {
+#[derive(Default)]
+pub(crate) struct Lookup<'a> {
     pub by_ui: BTreeMap<&'a Ui, &'a Descriptor>,
     by_name: HashMap<String, &'a Descriptor>,
     by_term: HashMap<String, &'a Descriptor>,
@@ -13,35 +14,35 @@ pub(crate) struct Vocabulary<'a> {
     by_tree_number: HashMap<&'a str, Vec<&'a Descriptor>>,
 }
 
-/// Notes write names in capitals, and older ones write `&` for `and`.
-pub(crate) fn fold(name: &str) -> String {
+/// The form in which names are compared. Notes write names in capitals, and older ones write `&` for `and`.
+pub(crate) fn fold_name(name: &str) -> String {
     name.trim().to_lowercase().replace(" & ", " and ")
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> Lookup<'a> {
     pub fn new(descriptors: &'a [Descriptor]) -> Self {
-        let mut by_tree_number = HashMap::<_, Vec<_>>::new();
+        let mut lookup = Self::default();
         for descriptor in descriptors {
+            lookup.by_ui.insert(&descriptor.ui, descriptor);
+            lookup
+                .by_name
+                .insert(fold_name(&descriptor.name), descriptor);
+            for term in &descriptor.terms {
+                lookup.by_term.insert(fold_name(term), descriptor);
+            }
+            for concept in &descriptor.concepts {
+                lookup.by_concept.insert(concept, descriptor);
+            }
             for number in &descriptor.tree_numbers {
-                by_tree_number
-                    .entry(number.as_str())
-                    .or_default()
-                    .push(descriptor);
+                let owners = lookup.by_tree_number.entry(number).or_default();
+                owners.push(descriptor);
             }
         }
-        Self {
-            by_ui: descriptors.iter().map(|d| (&d.ui, d)).collect(),
-            by_name: descriptors.iter().map(|d| (fold(&d.name), d)).collect(),
-            by_term: descriptors
-                .iter()
-                .flat_map(|d| d.terms.iter().map(move |term| (fold(term), d)))
-                .collect(),
-            by_concept: descriptors
-                .iter()
-                .flat_map(|d| d.concepts.iter().map(move |concept| (concept, d)))
-                .collect(),
-            by_tree_number,
-        }
+        lookup
+    }
+
+    pub fn contains(&self, ui: &Ui) -> bool {
+        self.by_ui.contains_key(ui)
     }
 
     pub fn get(&self, ui: &Ui) -> Option<&'a Descriptor> {
@@ -49,18 +50,18 @@ impl<'a> Vocabulary<'a> {
     }
 
     pub fn named(&self, name: &str) -> Option<&'a Descriptor> {
-        self.by_name.get(&fold(name)).copied()
+        self.by_name.get(&fold_name(name)).copied()
     }
 
     pub fn with_term(&self, term: &str) -> Option<&'a Descriptor> {
-        self.by_term.get(&fold(term)).copied()
+        self.by_term.get(&fold_name(term)).copied()
     }
 
     pub fn with_concept(&self, concept: &Ui) -> Option<&'a Descriptor> {
         self.by_concept.get(concept).copied()
     }
 
-    pub fn at(&self, tree_number: &str) -> &[&'a Descriptor] {
+    pub fn with_tree_number(&self, tree_number: &str) -> &[&'a Descriptor] {
         self.by_tree_number
             .get(tree_number)
             .map_or(&[], Vec::as_slice)
