@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use litlabel_core::{DocId, Release};
+use litlabel_core::{DocId, Document, Release};
 use litlabel_store::{Corpus, Fingerprint, HeadingLinks, StoreError};
 
 /// Gold labels for one corpus.
 #[derive(Clone, Debug, Default)]
 pub struct Gold {
+    /// A number for each label's id.
     labels: HashMap<String, usize>,
     articles: HashMap<DocId, Article>,
     source: GoldSource,
@@ -20,57 +21,71 @@ enum GoldSource {
     List,
     /// A list of all positives. Any other pair is negative.
     AllPositives,
-    /// What the articles carry, those that a run was never asked about among them.
+    /// The labels that the articles carry. A run need not have been asked about every article.
     Corpus,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Article {
     split: Option<String>,
+    /// Whether it deserves a label, by the label's number.
     known: HashMap<usize, bool>,
     /// Whether a label that is not among `known` is a negative.
     complete: bool,
 }
 
+/// Whether one article deserves one label.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GoldPair {
+    /// The label's id.
+    pub label: String,
+    /// The article.
+    pub doc_id: DocId,
+    /// Whether it deserves the label.
+    pub gold: bool,
+}
+
+/// The two spellings under which an article may carry a label.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LabelName<'a> {
+    /// The label's id.
+    pub id: &'a str,
+    /// The label's name.
+    pub name: &'a str,
+}
+
 impl Gold {
-    /// From rows of label, article and gold, all in one split.
-    pub fn listed(
-        rows: impl IntoIterator<Item = (String, DocId, bool)>,
-        split: Option<&str>,
-    ) -> Self {
+    /// From pairs that are all in one split. Any other pair is unknown.
+    pub fn listed(pairs: impl IntoIterator<Item = GoldPair>, split: Option<&str>) -> Self {
         let mut gold = Self::default();
-        for (label, doc_id, value) in rows {
-            let next = gold.labels.len();
-            let article = gold.articles.entry(doc_id).or_insert_with(|| Article {
+        for pair in pairs {
+            let label = gold.add_label(pair.label);
+            let article = gold.articles.entry(pair.doc_id).or_insert_with(|| Article {
                 split: split.map(str::to_owned),
                 ..Article::default()
             });
-            article
-                .known
-                .insert(*gold.labels.entry(label).or_insert(next), value);
+            article.known.insert(label, pair.gold);
         }
         gold
     }
 
-    /// From every positive of these labels, as label and article.
+    /// From every positive of these labels. Any other pair is negative.
     pub fn exhaustive<'a>(
         labels: impl IntoIterator<Item = &'a str>,
-        positives: impl IntoIterator<Item = (String, DocId)>,
+        positives: impl IntoIterator<Item = GoldPair>,
     ) -> Self {
-        let mut gold = Self::listed(
-            positives
-                .into_iter()
-                .map(|(label, doc_id)| (label, doc_id, true)),
-            None,
-        );
+        let mut gold = Self::listed(positives, None);
+        gold.source = GoldSource::AllPositives;
         for label in labels {
-            let next = gold.labels.len();
-            gold.labels.entry(label.into()).or_insert(next);
+            gold.add_label(label.into());
         }
-        Self {
-            source: GoldSource::AllPositives,
-            ..gold
-        }
+        gold
+    }
+
+    /// Returns the label's number, which is new unless the label has one.
+    fn add_label(&mut self, id: String) -> usize {
+        let next = self.labels.len();
+        *self.labels.entry(id).or_insert(next)
     }
 
     /// From the headings, publication types and labels that the articles carry, matched with each label's id and
@@ -78,46 +93,34 @@ impl Gold {
     pub fn of_corpus<'a>(
         corpus: &Corpus,
         links: &HeadingLinks,
-        labels: impl IntoIterator<Item = (&'a str, &'a str)>,
+        labels: impl IntoIterator<Item = LabelName<'a>>,
         release: Option<Release>,
     ) -> Result<Self, StoreError> {
         let mut gold = Self {
             source: GoldSource::Corpus,
             ..Self::default()
         };
-        let mut spellings = HashMap::new();
-        for (index, (id, name)) in labels.into_iter().enumerate() {
-            gold.labels.insert(id.into(), index);
-            spellings.extend([id, name].map(|text| (text.to_lowercase(), index)));
+        let mut label_by_spelling = HashMap::new();
+        for (number, LabelName { id, name }) in labels.into_iter().enumerate() {
+            gold.labels.insert(id.into(), number);
+            label_by_spelling.insert(id.to_lowercase(), number);
+            label_by_spelling.insert(name.to_lowercase(), number);
         }
         for part in corpus.parts() {
-            for document in corpus
-                .documents(part)?
-                .iter()
-                .filter(|found| found.headings.is_some() || found.own_labels.is_some())
-            {
-                let others = [&document.own_labels, &document.publication_types]
-                    .into_iter()
-                    .flatten()
-                    .flatten();
-                let names = document
-                    .heading_names
-                    .iter()
-                    .chain(others)
-                    .map(String::as_str);
-                let carried = links
-                    .headings_of(document)
-                    .chain(names)
-                    .filter_map(|name| spellings.get(&name.to_lowercase()));
-                let too_old = release
-                    .zip(document.indexed_year.or(document.year))
-                    .is_some_and(|(release, year)| year < release.0);
+            for document in corpus.documents(part)? {
+                if document.headings.is_none() && document.own_labels.is_none() {
+                    continue;
+                }
+                let known = carried_labels(&document, links)
+                    .filter_map(|spelling| label_by_spelling.get(&spelling.to_lowercase()))
+                    .map(|&label| (label, true))
+                    .collect();
                 let article = Article {
                     split: document.split.map(|split| split.to_string()),
-                    known: carried.map(|&label| (label, true)).collect(),
-                    complete: !too_old,
+                    known,
+                    complete: !release.is_some_and(|release| predates(&document, release)),
                 };
-                gold.articles.insert(document.doc_id.clone(), article);
+                gold.articles.insert(document.doc_id, article);
             }
         }
         Ok(gold)
@@ -135,20 +138,23 @@ impl Gold {
         known.or(is_complete.then_some(false))
     }
 
-    /// The labels and articles that a run must find. One that it has no score for is a miss.
-    pub fn required(&self) -> BTreeSet<(&str, &DocId)> {
+    /// By label, the articles that a run must find. One that it has no score for is a miss.
+    pub(crate) fn required(&self) -> BTreeMap<&str, BTreeSet<&DocId>> {
         if self.source == GoldSource::Corpus {
-            return BTreeSet::new();
+            return BTreeMap::new();
         }
-        let names: HashMap<_, _> = self
+        let label_ids: HashMap<_, _> = self
             .labels
             .iter()
-            .map(|(name, index)| (index, name.as_str()))
+            .map(|(id, number)| (number, id.as_str()))
             .collect();
-        let mut required = BTreeSet::new();
+        let mut required = BTreeMap::<_, BTreeSet<_>>::new();
         for (doc_id, article) in &self.articles {
-            let positives = article.known.iter().filter(|(_, gold)| **gold);
-            required.extend(positives.map(|(label, _)| (names[label], doc_id)));
+            for (label, &is_positive) in &article.known {
+                if is_positive {
+                    required.entry(label_ids[label]).or_default().insert(doc_id);
+                }
+            }
         }
         required
     }
@@ -157,12 +163,11 @@ impl Gold {
     pub fn keep_only(&mut self, corpus: &Corpus) -> Result<(), StoreError> {
         let mut kept = HashMap::new();
         for part in corpus.parts() {
-            let documents = corpus.indexing(part)?;
-            kept.extend(
-                documents
-                    .iter()
-                    .filter_map(|document| self.articles.remove_entry(&document.doc_id)),
-            );
+            for document in corpus.indexing(part)? {
+                if let Some(article) = self.articles.remove(&document.doc_id) {
+                    kept.insert(document.doc_id, article);
+                }
+            }
         }
         self.articles = kept;
         Ok(())
@@ -191,4 +196,23 @@ impl Gold {
     pub(crate) fn split(&self, doc_id: &DocId) -> Option<String> {
         self.articles.get(doc_id)?.split.clone()
     }
+}
+
+/// The ids and names of all the labels that an article carries.
+fn carried_labels<'a>(
+    document: &'a Document,
+    links: &'a HeadingLinks,
+) -> impl Iterator<Item = &'a str> {
+    let names = document
+        .heading_names
+        .iter()
+        .chain(document.own_labels.iter().flatten())
+        .chain(document.publication_types.iter().flatten());
+    links.headings_of(document).chain(names.map(String::as_str))
+}
+
+/// Whether the article is known to have been indexed before the release.
+fn predates(document: &Document, release: Release) -> bool {
+    let year = document.indexed_year.or(document.year);
+    year.is_some_and(|year| year < release.0)
 }

@@ -1,4 +1,4 @@
-//! Judges predictions. [`Gold`] says what is right, [`evaluate`] stores a run's measures with it, and
+//! Judges predictions. [`Gold`] says what is right, [`evaluate`] measures a run against it, and
 //! [`choose_for_review`] picks the articles whose verdicts tell most.
 //!
 //! ```
@@ -9,30 +9,25 @@
 //! assert_eq!(grid.average("macro_precision"), 0.5);
 //! ```
 
+mod bootstrap;
+mod confusion;
+mod error;
 mod gold;
+mod marks;
 mod measures;
 mod precision;
+mod ranking;
 mod review;
 mod stage;
 mod statistics;
 
-pub use gold::Gold;
-pub use measures::{Cell, Grid};
+pub use bootstrap::Resampling;
+pub use error::EvalError;
+pub use gold::{Gold, GoldPair, LabelName};
+pub use marks::{Decision, MarkedPair, evaluate_marks};
+pub use measures::{Grid, GridMeasures, Measures};
 pub use precision::{Precision, Stratum};
-pub use review::{Chosen, choose_for_review};
-pub use stage::{Evaluation, Resampling, evaluate, evaluate_marks};
+pub use ranking::Cell;
+pub use review::{Chosen, ReviewRow, choose_for_review};
+pub use stage::{Evaluation, evaluate};
 pub use statistics::rank_sum_p;
-
-/// A failure to evaluate.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant is")]
-pub enum EvalError {
-    #[error(transparent)]
-    Store(#[from] litlabel_store::StoreError),
-
-    #[error(
-        "none of the run's articles is known to deserve its label, so there is nothing to measure\n  \
-         help: give `--gold FILE`, or estimate the quality with `litlabel backtest` or `litlabel review`"
-    )]
-    NoGold,
-}

@@ -1,13 +1,13 @@
 //! A run's precision, from the verdicts on random samples of each label's predictions.
 
-use crate::statistics::wilson_interval;
+use crate::statistics::{Interval, wilson_interval};
 
 /// The verdicts on one label's random rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stratum {
     /// How many were right.
     pub right: u64,
-    /// How many there are.
+    /// How many were drawn and judged.
     pub drawn: u64,
     /// How many predictions they were drawn from.
     pub predictions: u64,
@@ -28,19 +28,20 @@ impl Precision {
     pub fn estimate<'a>(strata: impl IntoIterator<Item = &'a Stratum>) -> Option<Self> {
         let mut right = 0.0;
         let mut total = 0.0;
-        let mut squares = 0.0;
+        let mut squared_weights = 0.0;
         for stratum in strata.into_iter().filter(|stratum| stratum.drawn > 0) {
             let weight = stratum.predictions.max(stratum.drawn) as f64 / stratum.drawn as f64;
             right += weight * stratum.right as f64;
             total += weight * stratum.drawn as f64;
-            squares += weight * weight * stratum.drawn as f64;
+            squared_weights += weight * weight * stratum.drawn as f64;
         }
-        (total > 0.0).then(|| {
-            let value = right / total;
-            let effective_size = total * total / squares;
-            let (low, high) = wilson_interval(value * effective_size, effective_size);
-            Self { value, low, high }
-        })
+        if total == 0.0 {
+            return None;
+        }
+        let value = right / total;
+        let effective_size = total * total / squared_weights;
+        let Interval { low, high } = wilson_interval(value * effective_size, effective_size);
+        Some(Self { value, low, high })
     }
 }
 

@@ -1,112 +1,16 @@
-//! Measures a run, and adds the result to it. Replacing the run therefore removes its measures.
+//! Measures a run. The result is stored in the run, so replacing a run removes its measures.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 
 use litlabel_core::DocId;
-use litlabel_store::{Fingerprint, GoldLabel, Metric, Run, StoreError, Table, Workspace};
-use rayon::prelude::*;
+use litlabel_store::{Fingerprint, GoldLabel, Metric, Run, Shard, StoreError, Table, Workspace};
 
-use crate::{Cell, EvalError, Gold, Grid, measures::Measures};
-
-const REPLICATES: usize = 400;
-/// The score and decision of a pair that has none.
-const UNSCORED: (f32, bool) = (f32::MIN, false);
-/// These mean nothing unless scores are probabilities.
-const OF_PROBABILITIES: [&str; 2] = ["calibration_error", "promised_precision"];
-
-/// What an interval allows for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Resampling {
-    /// Other articles, for the same labels.
-    Articles,
-    /// Other labels. A single label's measures then have no interval.
-    Labels,
-}
-
-#[derive(Default)]
-struct Split {
-    labels: HashMap<String, usize>,
-    articles: HashMap<DocId, usize>,
-    cells: Vec<Cell>,
-}
-
-impl Split {
-    fn add(
-        &mut self,
-        label: &str,
-        doc_id: &DocId,
-        (score, predicted): (f32, bool),
-        gold: bool,
-        term: bool,
-    ) {
-        let next = (self.labels.len(), self.articles.len());
-        let (label, article) = (
-            *self.labels.entry(label.into()).or_insert(next.0),
-            *self.articles.entry(doc_id.clone()).or_insert(next.1),
-        );
-        self.cells.push(Cell {
-            label,
-            article,
-            score,
-            predicted,
-            gold,
-            term,
-        });
-    }
-
-    fn measure(self, resampling: Resampling) -> Vec<Metric> {
-        let (grid, names) = (
-            Grid::new(self.cells),
-            self.labels
-                .into_iter()
-                .map(|(name, label)| (label, name))
-                .collect::<HashMap<_, _>>(),
-        );
-        let replicates: Vec<_> = (0..REPLICATES)
-            .into_par_iter()
-            .map(|seed| replicate(&grid, resampling, seed))
-            .collect();
-        let (averages, by_label) = grid.measures();
-        let mut metrics = Vec::new();
-        for (label, measures) in [(None, averages)]
-            .into_iter()
-            .chain((0..).map(Some).zip(by_label))
-        {
-            for (metric, value) in measures {
-                let values = replicates.iter().filter_map(|(averages, own)| {
-                    label
-                        .map_or(Some(averages), |label| own.get(label))?
-                        .get(&metric)
-                });
-                let (low, high) = interval(values.copied().collect()).unzip();
-                metrics.push(Metric {
-                    label: label.map(|label: usize| names[&label].clone()),
-                    metric,
-                    value,
-                    low,
-                    high,
-                    ..Metric::default()
-                });
-            }
-        }
-        metrics
-    }
-}
-
-/// Judges rows of label, article, score with decision, and gold. A row without a score ranks last.
-pub fn evaluate_marks<'a>(
-    rows: impl Iterator<Item = (&'a str, &'a DocId, Option<(f32, bool)>, bool)>,
-) -> Vec<Metric> {
-    let mut split = Split::default();
-    for (label, doc_id, mark, gold) in rows {
-        split.add(label, doc_id, mark.unwrap_or(UNSCORED), gold, false);
-    }
-    let mut metrics = split.measure(Resampling::Articles);
-    metrics.retain(|row| {
-        !OF_PROBABILITIES.contains(&row.metric.as_str()) && !row.metric.contains("term_occurs")
-    });
-    metrics
-}
+use crate::{
+    bootstrap::Resampling,
+    error::EvalError,
+    gold::Gold,
+    marks::{Decision, GridBuilder, MarkedPair, needs_probabilities},
+};
 
 /// A run's measures on one corpus.
 #[derive(Clone, Debug)]
@@ -115,124 +19,140 @@ pub struct Evaluation {
     pub metrics: Vec<Metric>,
     /// By label, the positives that the run has no score for. They count as missed.
     pub unscored: BTreeMap<String, u64>,
+    corpus: String,
+    /// The gold label of each pair that was judged.
+    gold_labels: Vec<GoldLabel>,
 }
 
-/// Judges the run's predictions on one corpus, split by split. Rows with a verdict are left out.
+impl Evaluation {
+    /// Adds the measures and the gold labels to the run that was evaluated, in place of earlier ones
+    /// for the same corpus.
+    pub fn store(&self, workspace: &Workspace, run: &Run) -> Result<(), StoreError> {
+        let artifact = run.artifact();
+        let draft = workspace.draft(artifact.key().clone())?;
+        let fingerprint = Fingerprint::of(&(&self.metrics, &self.gold_labels));
+        let new_shard = draft.shard::<StoreError>(&fingerprint, &self.corpus, |shard| {
+            shard.write(&self.metrics)?;
+            shard.write(&self.gold_labels)
+        })?;
+        let is_replaced = |shard: &Shard| {
+            shard.input == self.corpus && shard.parts_of(Metric::NAME).next().is_some()
+        };
+        let mut shards = artifact.shards().to_vec();
+        shards.retain(|shard| !is_replaced(shard));
+        shards.push(new_shard);
+        draft.publish_if_changed(shards, artifact.summary().clone())?;
+        Ok(())
+    }
+}
+
+/// Judges the run's predictions on one corpus, split by split. Scored pairs with a verdict are left
+/// out, since the method may have learnt from them. Nothing is written until [`Evaluation::store`].
 pub fn evaluate(
-    workspace: &Workspace,
     run: &Run,
     corpus: &str,
     gold: &Gold,
     resampling: Resampling,
 ) -> Result<Evaluation, EvalError> {
-    let mut splits = BTreeMap::<_, Split>::new();
-    let mut judged = Vec::new();
-    let mut judge = |label: &str, doc_id: &DocId, mark: (f32, bool), term: bool| {
-        let Some(truth) = gold.of(label, doc_id) else {
-            return;
-        };
-        let split = gold.split(doc_id);
-        splits
-            .entry(split.clone())
-            .or_default()
-            .add(label, doc_id, mark, truth, term);
-        judged.push(GoldLabel {
-            corpus: corpus.into(),
-            split,
-            label: label.into(),
-            doc_id: doc_id.clone(),
-            gold: truth,
-        });
+    let mut pairs = JudgedPairs {
+        corpus,
+        gold,
+        by_split: BTreeMap::new(),
+        gold_labels: Vec::new(),
     };
-    let mut missing: BTreeSet<_> = gold
-        .required()
-        .into_iter()
-        .map(|(label, doc_id)| (label.to_owned(), doc_id.clone()))
-        .collect();
+    let mut unscored_positives = gold.required();
     for predictions in run.predictions(Some(corpus)) {
         for row in predictions? {
-            if row.verdict.is_none() {
-                judge(
-                    &row.label,
-                    &row.doc_id,
-                    (row.score, row.predicted),
-                    row.candidate && row.term.is_some(),
-                );
+            // An article that a curator added is still one that the method did not find.
+            let Some(score) = row.score else {
+                continue;
+            };
+            if let Some(positives) = unscored_positives.get_mut(row.label.as_str()) {
+                positives.remove(&row.doc_id);
             }
-            missing.remove(&(row.label, row.doc_id));
+            if row.verdict.is_none() {
+                let decision = Decision {
+                    score,
+                    predicted: row.predicted,
+                };
+                let term_occurs = row.candidate && row.term.is_some();
+                pairs.add(&row.label, &row.doc_id, Some(decision), term_occurs);
+            }
         }
     }
     let mut unscored = BTreeMap::new();
-    for (label, doc_id) in missing {
-        judge(&label, &doc_id, UNSCORED, false);
-        *unscored.entry(label).or_default() += 1;
+    for (label, doc_ids) in unscored_positives {
+        for doc_id in doc_ids {
+            pairs.add(label, doc_id, None, false);
+            *unscored.entry(label.to_owned()).or_default() += 1;
+        }
     }
-    if !judged.iter().any(|row| row.gold) {
+    if !pairs.gold_labels.iter().any(|row| row.gold) {
         return Err(EvalError::NoGold);
     }
 
-    let artifact = run.artifact();
-    let seconds = artifact.counts().get("milliseconds") as f64 / 1000.0;
     let mut metrics = Vec::new();
-    for (name, split) in splits {
-        let timed = Metric {
-            metric: "seconds".into(),
-            value: seconds,
-            ..Metric::default()
-        };
-        let all = split.measure(resampling).into_iter().chain([timed]);
-        let has_probabilities = artifact.parameter("scores") == Some("probabilities");
-        let meant =
-            all.filter(|row| has_probabilities || !OF_PROBABILITIES.contains(&row.metric.as_str()));
-        metrics.extend(meant.map(|row| Metric {
-            corpus: corpus.into(),
-            split: name.clone(),
-            ..row
-        }));
+    for (split, builder) in pairs.by_split {
+        for row in measure_split(run, builder, resampling) {
+            metrics.push(Metric {
+                corpus: corpus.into(),
+                split: split.clone(),
+                ..row
+            });
+        }
     }
-
-    let draft = workspace.draft(artifact.key().clone())?;
-    let earlier = artifact
-        .shards()
-        .iter()
-        .filter(|shard| shard.input != corpus || shard.parts_of(Metric::NAME).next().is_none());
-    let shard =
-        draft.shard::<StoreError>(&Fingerprint::of(&(&metrics, &judged)), corpus, |shard| {
-            shard.write(&metrics)?;
-            shard.write(&judged)
-        })?;
-    draft.publish_if_changed(
-        earlier.cloned().chain([shard]).collect(),
-        artifact.summary().clone(),
-    )?;
-    Ok(Evaluation { metrics, unscored })
+    Ok(Evaluation {
+        metrics,
+        unscored,
+        corpus: corpus.into(),
+        gold_labels: pairs.gold_labels,
+    })
 }
 
-/// The measures of one bootstrap sample, less those that need no interval.
-fn replicate(grid: &Grid, resampling: Resampling, seed: usize) -> (Measures, Vec<Measures>) {
-    let mut rng = fastrand::Rng::with_seed(seed as u64);
-    let mut weights = |count, drawn| {
-        let mut weights = vec![f64::from(resampling != drawn); count];
-        (0..count)
-            .filter(|_| resampling == drawn)
-            .for_each(|_| weights[rng.usize(..count)] += 1.0);
-        weights
-    };
-    let (averages, mut by_label) = grid.weighted(
-        &weights(grid.labels, Resampling::Labels),
-        &weights(grid.articles, Resampling::Articles),
-    );
-    let kept = |name: &str| {
-        resampling == Resampling::Articles && ["precision", "recall", "f1", "ap"].contains(&name)
-    };
-    by_label
-        .iter_mut()
-        .for_each(|measures| measures.retain(|name, _| kept(name)));
-    (averages, by_label)
+/// The pairs of one corpus whose gold label is known.
+struct JudgedPairs<'a> {
+    corpus: &'a str,
+    gold: &'a Gold,
+    by_split: BTreeMap<Option<String>, GridBuilder>,
+    gold_labels: Vec<GoldLabel>,
 }
 
-fn interval(mut values: Vec<f64>) -> Option<(f64, f64)> {
-    values.sort_by(f64::total_cmp);
-    let tail = values.len() / 40;
-    Some((*values.get(tail)?, values[values.len() - 1 - tail]))
+impl JudgedPairs<'_> {
+    /// Passes over a pair whose gold label is unknown.
+    fn add(&mut self, label: &str, doc_id: &DocId, decision: Option<Decision>, term_occurs: bool) {
+        let Some(gold) = self.gold.of(label, doc_id) else {
+            return;
+        };
+        let split = self.gold.split(doc_id);
+        let pair = MarkedPair {
+            label,
+            doc_id,
+            decision,
+            gold,
+        };
+        let builder = self.by_split.entry(split.clone()).or_default();
+        builder.add(pair, term_occurs);
+        self.gold_labels.push(GoldLabel {
+            corpus: self.corpus.into(),
+            split,
+            label: label.into(),
+            doc_id: doc_id.clone(),
+            gold,
+        });
+    }
+}
+
+/// The measures that mean something for this run's scores, and the time that the run took.
+fn measure_split(run: &Run, builder: GridBuilder, resampling: Resampling) -> Vec<Metric> {
+    let artifact = run.artifact();
+    let mut metrics = builder.measure(resampling);
+    if artifact.parameter("scores") != Some("probabilities") {
+        metrics.retain(|row| !needs_probabilities(row));
+    }
+    metrics.push(Metric {
+        metric: "seconds".into(),
+        value: artifact.counts().get("milliseconds") as f64 / 1000.0,
+        ..Metric::default()
+    });
+    metrics
 }
