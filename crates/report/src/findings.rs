@@ -2,103 +2,180 @@
 
 use std::collections::HashMap;
 
-use litlabel_core::DocId;
+use litlabel_core::{DocId, Progress};
 use litlabel_store::{Prediction, StoreError, Threshold};
 
-use crate::{Subject, quality::Quality};
+use crate::{
+    quality::{JudgedScore, Quality},
+    subject::Subject,
+};
 
-/// A label's densities are drawn from about so many of its candidates.
-const MOST_SAMPLED: usize = 2000;
+/// A label's densities are drawn from up to this many of its candidates.
+const MAX_SAMPLE_SIZE: usize = 2000;
 
+/// One label's results.
 pub(crate) struct Finding<'a> {
-    pub cut: &'a Threshold,
-    /// Best first, as many as are listed.
-    pub best: Vec<Prediction>,
+    /// The label's row in the run's table of thresholds.
+    pub threshold: &'a Threshold,
+    /// The predictions that the page lists, best first.
+    pub listed: Vec<Prediction>,
+    /// All articles that were found, best first.
     pub predicted: Vec<DocId>,
-    /// Evenly spread over the candidates' ranks, each with its gold where that is known.
-    pub sample: Vec<(DocId, f32, Option<bool>)>,
-    /// Scores with their gold, best first.
-    pub judged: Vec<(f32, bool)>,
-    /// The precision and the F1 that the scores promise, if they are probabilities.
-    pub promised: Option<(f64, f64)>,
+    /// Evenly spread over the candidates' ranks.
+    pub sample: Vec<SampledCandidate>,
+    /// Best first.
+    pub judged: Vec<JudgedScore>,
+    /// None unless the scores are probabilities and something was found.
+    pub expected: Option<ExpectedQuality>,
     pub similarities: Similarities,
+}
+
+pub(crate) struct SampledCandidate {
+    pub doc_id: DocId,
+    pub score: f32,
+    pub gold: Option<bool>,
+}
+
+/// The measures to expect if the method's probabilities are right.
+#[derive(Clone, Copy)]
+pub(crate) struct ExpectedQuality {
+    pub precision: f64,
+    pub f1: f64,
 }
 
 /// The cosines between a label's name and its sampled candidates' sentences.
 #[derive(Default)]
 pub(crate) struct Similarities {
     pub all: Vec<f32>,
-    pub best: HashMap<DocId, f32>,
+    pub best_by_article: HashMap<DocId, f32>,
 }
 
-/// In the order of the labels' names.
-pub(crate) fn read<'a>(
+/// One finding for each label, in the order of their names.
+pub(crate) fn read_findings<'a>(
     subject: &Subject<'a>,
     quality: &Quality,
+    progress: &dyn Progress,
 ) -> Result<Vec<Finding<'a>>, StoreError> {
-    let (run, mut findings) = (subject.run, HashMap::new());
-    let cuts: HashMap<_, _> = run
+    let thresholds: HashMap<_, _> = subject
+        .run
         .thresholds()
         .iter()
-        .filter(|cut| cut.corpus == subject.corpus)
-        .map(|cut| (&cut.label, cut))
+        .filter(|row| row.corpus == subject.corpus)
+        .map(|row| (row.label.as_str(), row))
         .collect();
-    for rows in run.predictions(Some(subject.corpus)) {
-        for rows in rows?.chunk_by(|a, b| a.label == b.label) {
-            let cut = cuts[&rows[0].label];
-            findings.insert(&cut.label, Finding::new(subject, quality, cut, rows));
+    // A label without candidates keeps this empty finding.
+    let mut by_label = HashMap::new();
+    for (&label, &threshold) in &thresholds {
+        by_label.insert(label, Finding::new(subject, quality, threshold, &[]));
+    }
+    for predictions in subject.run.predictions(Some(subject.corpus)) {
+        progress.check()?;
+        for rows in predictions?.chunk_by(|a, b| a.label == b.label) {
+            let finding = Finding::new(subject, quality, thresholds[rows[0].label.as_str()], rows);
+            by_label.insert(finding.label(), finding);
         }
     }
-    let all = cuts.into_values().map(|cut| {
-        findings
-            .remove(&cut.label)
-            .unwrap_or_else(|| Finding::new(subject, quality, cut, &[]))
-    });
-    let mut all = Vec::from_iter(all);
-    all.sort_by_cached_key(|finding| (finding.cut.name.to_lowercase(), &finding.cut.label));
-    Ok(all)
+    let mut findings: Vec<_> = by_label.into_values().collect();
+    findings.sort_by_cached_key(|finding| (finding.name().to_lowercase(), finding.label()));
+    Ok(findings)
 }
 
 impl<'a> Finding<'a> {
+    /// `rows` are all of the label's predictions, best first.
     fn new(
         subject: &Subject<'_>,
         quality: &Quality,
-        cut: &'a Threshold,
+        threshold: &'a Threshold,
         rows: &[Prediction],
     ) -> Self {
-        let accepted = Vec::from_iter(rows.iter().filter(|row| row.predicted));
-        let probability = |row: &Prediction| row.verdict.map_or(f64::from(row.score), f64::from);
-        let (hits, positives): (f64, f64) = (
-            accepted.iter().copied().map(probability).sum(),
-            rows.iter().map(probability).sum(),
-        );
-        let are_probabilities = subject.run.artifact().parameter("scores") == Some("probabilities");
-        let sampled = rows
-            .iter()
-            .filter(|row| row.candidate)
-            .step_by(rows.len().div_ceil(MOST_SAMPLED).max(1));
+        let accepted = rows.iter().filter(|row| row.predicted);
+        let has_probabilities = subject.parameter("scores") == Some("probabilities");
         Self {
-            cut,
-            best: accepted
-                .iter()
-                .take(subject.articles)
-                .map(|&row| row.clone())
-                .collect(),
-            predicted: accepted.iter().map(|row| row.doc_id.clone()).collect(),
-            sample: sampled
-                .map(|row| (row.doc_id.clone(), row.score, quality.gold(row)))
-                .collect(),
-            judged: rows
-                .iter()
-                .filter_map(|row| Some((row.score, quality.gold(row)?)))
-                .collect(),
-            promised: (are_probabilities && !accepted.is_empty()).then(|| {
-                (
-                    hits / accepted.len() as f64,
-                    2.0 * hits / (accepted.len() as f64 + positives),
-                )
-            }),
+            threshold,
+            listed: accepted.clone().take(subject.articles).cloned().collect(),
+            predicted: accepted.map(|row| row.doc_id.clone()).collect(),
+            sample: sample_candidates(rows, quality),
+            judged: rows.iter().filter_map(|row| quality.judge(row)).collect(),
+            expected: if has_probabilities {
+                expected_quality(rows)
+            } else {
+                None
+            },
             similarities: Similarities::default(),
         }
+    }
+
+    /// The label's id.
+    pub fn label(&self) -> &'a str {
+        &self.threshold.label
+    }
+
+    pub fn name(&self) -> &'a str {
+        &self.threshold.name
+    }
+}
+
+fn sample_candidates(rows: &[Prediction], quality: &Quality) -> Vec<SampledCandidate> {
+    let scored_count = rows.iter().filter(|row| row.score.is_some()).count();
+    let step = scored_count.div_ceil(MAX_SAMPLE_SIZE).max(1);
+    rows.iter()
+        .filter(|row| row.candidate)
+        .filter_map(|row| Some((row, row.score?)))
+        .step_by(step)
+        .map(|(row, score)| SampledCandidate {
+            doc_id: row.doc_id.clone(),
+            score,
+            gold: quality.gold(row),
+        })
+        .collect()
+}
+
+/// Takes the scores for probabilities. None if nothing is predicted.
+fn expected_quality(rows: &[Prediction]) -> Option<ExpectedQuality> {
+    let mut predicted = 0.0;
+    let mut positives = 0.0;
+    let mut true_positives = 0.0;
+    for row in rows {
+        // A curator's verdict is certain.
+        let probability = row
+            .verdict
+            .map(f32::from)
+            .or(row.score)
+            .map_or(0.0, f64::from);
+        positives += probability;
+        if row.predicted {
+            predicted += 1.0;
+            true_positives += probability;
+        }
+    }
+    (predicted > 0.0).then(|| ExpectedQuality {
+        precision: true_positives / predicted,
+        f1: 2.0 * true_positives / (predicted + positives),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_article_that_a_curator_added_is_certain_and_is_not_sampled() {
+        let scored = |score, predicted| Prediction {
+            score: Some(score),
+            predicted,
+            candidate: true,
+            ..Prediction::default()
+        };
+        let added = Prediction {
+            predicted: true,
+            verdict: Some(true),
+            ..Prediction::default()
+        };
+        let rows = [added, scored(0.75, true), scored(0.25, false)];
+
+        let expected = expected_quality(&rows).unwrap();
+        assert_eq!(expected.precision, 1.75 / 2.0);
+        assert_eq!(expected.f1, 2.0 * 1.75 / (2.0 + 2.0));
+        assert_eq!(sample_candidates(&rows, &Quality::default()).len(), 2);
     }
 }

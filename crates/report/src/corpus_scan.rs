@@ -1,0 +1,170 @@
+//! What one pass over the corpus gives: each label's articles per year, how often two labels share
+//! an article, and the texts of the articles that the page lists.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use litlabel_core::{DocId, Document, Progress, Unit};
+use litlabel_store::{Corpus, HeadingLinks, StoreError, Workspace};
+
+use crate::{findings::Finding, subject::Subject, vocabulary::Vocabulary};
+
+#[derive(Default)]
+pub(crate) struct CorpusScan {
+    pub article_count: u64,
+    /// How many articles were found for any label.
+    pub found_count: u64,
+    pub listed: HashMap<DocId, Document>,
+    /// By the label's index, and then by the year of publication.
+    pub years: Vec<BTreeMap<i32, YearCounts>>,
+    /// Of the labels that the articles carry.
+    pub carried: Cooccurrence,
+    /// Of the labels that the run predicts.
+    pub predicted: Cooccurrence,
+}
+
+/// One label's articles of one year.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct YearCounts {
+    pub with_host: u32,
+    pub with_label: u32,
+    pub found: u32,
+}
+
+/// Counts the articles of each pair of labels, by the labels' indexes.
+#[derive(Default)]
+pub(crate) struct Cooccurrence(HashMap<[usize; 2], u64>);
+
+impl Cooccurrence {
+    fn add_article(&mut self, labels: &BTreeSet<usize>) {
+        for &one in labels {
+            for &other in labels {
+                *self.0.entry([one, other]).or_default() += 1;
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn articles_with_both(&self, one: usize, other: usize) -> u64 {
+        self.0.get(&[one, other]).copied().unwrap_or(0)
+    }
+
+    pub fn articles_with(&self, label: usize) -> u64 {
+        self.articles_with_both(label, label)
+    }
+}
+
+/// The indexes of labels, under keys such as a UI or an article's id.
+#[derive(Default)]
+struct LabelIndex<'a>(HashMap<&'a str, Vec<usize>>);
+
+impl<'a> LabelIndex<'a> {
+    fn insert(&mut self, key: &'a str, label: usize) {
+        self.0.entry(key).or_default().push(label);
+    }
+
+    /// The labels under any of the keys.
+    fn labels_under(&self, keys: &[&str]) -> BTreeSet<usize> {
+        keys.iter()
+            .filter_map(|&key| self.0.get(key))
+            .flatten()
+            .copied()
+            .collect()
+    }
+}
+
+/// The labels that one article has to do with, by their indexes.
+struct ArticleLabels {
+    /// The article carries one of their hosts.
+    by_host: BTreeSet<usize>,
+    carried: BTreeSet<usize>,
+    predicted: BTreeSet<usize>,
+}
+
+impl CorpusScan {
+    pub fn read(
+        workspace: &Workspace,
+        subject: &Subject<'_>,
+        findings: &[Finding<'_>],
+        vocabulary: &Vocabulary,
+        progress: &dyn Progress,
+    ) -> Result<Self, StoreError> {
+        let corpus = Corpus::open(workspace, subject.corpus)?;
+        let links = HeadingLinks::stored(workspace, subject.corpus)?;
+        let mut by_id = LabelIndex::default();
+        let mut by_host = LabelIndex::default();
+        let mut by_found_article = LabelIndex::default();
+        let mut listed = HashSet::new();
+        for (index, finding) in findings.iter().enumerate() {
+            by_id.insert(finding.label(), index);
+            for host in vocabulary.hosts(finding.label()).keys() {
+                by_host.insert(host.as_str(), index);
+            }
+            for doc_id in &finding.predicted {
+                by_found_article.insert(doc_id.as_str(), index);
+            }
+            listed.extend(finding.listed.iter().map(|row| &row.doc_id));
+        }
+
+        let mut scan = Self {
+            article_count: corpus.live(),
+            found_count: by_found_article.0.len() as u64,
+            years: vec![BTreeMap::new(); findings.len()],
+            ..Self::default()
+        };
+        progress.start(
+            "Reading the articles",
+            corpus.records(),
+            Unit::Items("articles"),
+        );
+        for part in corpus.parts() {
+            progress.check()?;
+            for document in corpus.documents(part)? {
+                let carried = carried_labels(&document, &links);
+                let labels = ArticleLabels {
+                    by_host: by_host.labels_under(&carried),
+                    carried: by_id.labels_under(&carried),
+                    predicted: by_found_article.labels_under(&[document.doc_id.as_str()]),
+                };
+                scan.count_article(&labels, document.year);
+                if listed.contains(&document.doc_id) {
+                    scan.listed.insert(document.doc_id.clone(), document);
+                }
+            }
+            progress.advance(part.part.rows);
+        }
+        Ok(scan)
+    }
+
+    fn count_article(&mut self, labels: &ArticleLabels, year: Option<i32>) {
+        self.carried.add_article(&labels.carried);
+        self.predicted.add_article(&labels.predicted);
+        let Some(year) = year else {
+            return;
+        };
+        for &label in &labels.by_host {
+            self.years[label].entry(year).or_default().with_host += 1;
+        }
+        for &label in &labels.carried {
+            self.years[label].entry(year).or_default().with_label += 1;
+        }
+        for &label in &labels.predicted {
+            self.years[label].entry(year).or_default().found += 1;
+        }
+    }
+}
+
+/// The UIs and names of an article's headings, and its labels from other vocabularies.
+fn carried_labels<'a>(document: &'a Document, links: &'a HeadingLinks) -> Vec<&'a str> {
+    let names = document
+        .own_labels
+        .iter()
+        .flatten()
+        .chain(&document.heading_names);
+    links
+        .headings_of(document)
+        .chain(names.map(String::as_str))
+        .collect()
+}

@@ -1,0 +1,12 @@
+//! The page's HTML, with a file for each of its parts.
+
+mod article;
+mod changes;
+mod details;
+mod document;
+mod label_table;
+mod links;
+mod summary;
+mod text;
+
+pub use document::render;

@@ -1,0 +1,27 @@
+//! What the caller asks a report for.
+
+use litlabel_store::{HIDDEN_FROM, Run};
+
+/// What a report is about.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject<'a> {
+    /// The run's name.
+    pub name: &'a str,
+    /// The run.
+    pub run: &'a Run,
+    /// One of the corpora that it has scored.
+    pub corpus: &'a str,
+    /// The most articles to list for each label.
+    pub articles: usize,
+}
+
+impl<'a> Subject<'a> {
+    /// One of the settings that the run was made with.
+    pub(crate) fn parameter(&self, name: &str) -> Option<&'a str> {
+        self.run.artifact().parameter(name)
+    }
+
+    pub(crate) fn is_backtest(&self) -> bool {
+        self.parameter(HIDDEN_FROM).is_some()
+    }
+}
