@@ -7,8 +7,8 @@ use std::{env, sync::LazyLock};
 use litlabel_fuzz::{Target, target};
 
 static TARGET: LazyLock<Target> = LazyLock::new(|| {
-    target(&env::var("FUZZ_TARGET").unwrap_or_default())
-        .expect("FUZZ_TARGET names a folder of seeds/")
+    let name = env::var("FUZZ_TARGET").unwrap_or_default();
+    target(&name).expect("FUZZ_TARGET names a folder of seeds/")
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -17,8 +17,13 @@
 //! ```
 
 mod articles;
+mod encoding;
 mod error;
+mod format;
+mod hoc_path;
+mod import;
 mod input;
+mod json;
 mod labels;
 mod limits;
 mod lines;
@@ -29,9 +34,11 @@ mod table;
 mod text;
 mod xml;
 
-pub use articles::{ArticleColumns, ArticleOptions, Format, import_articles, import_share};
+pub use articles::{ArticleColumns, ArticleOptions, import_articles, import_share};
+pub use encoding::Encoding;
 pub use error::IngestError;
-pub use input::{Encoding, Import};
+pub use format::Format;
+pub use import::Import;
 pub use labels::{LabelColumns, import_labels};
-pub use marks::{Mark, read_marks, read_verdicts};
+pub use marks::{Mark, read_marks, read_verdicts, unguarded};
 pub use mesh::import_mesh;

@@ -1,41 +1,39 @@
 //! Removes the HTML that databases leave in exported titles and abstracts.
 //!
-//! Only known tags go, since `p<0.05 and n>3` is no markup.
+//! Only known tags are removed, since `p<0.05 and n>3` is no markup.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::clean;
+use crate::text::{clean, join_sections, pattern};
 
 const INLINE_TAGS: &str =
     "a|b|i|u|em|strong|sub|sup|inf|span|font|small|italic|bold|underline|sc|scp|mml:[a-z]+";
 const BLOCK_TAGS: &str = "p|br|div|h[1-6]|ul|ol|li|sec|title|abstract|abstracttext|list|list-item";
 
-fn tags(names: &str) -> Regex {
+/// Matches an opening, closing or empty tag with one of these names.
+fn tag_pattern(names: &str) -> Regex {
+    let namespace = r"(?:jats:|ns\d:)?";
     let attributes = r#"(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*"#;
-    Regex::new(&format!(
-        r"(?i)</?(?:jats:|ns\d:)?(?:{names}){attributes}\s*/?>"
-    ))
-    .expect("a valid pattern")
+    pattern(&format!(r"(?i)</?{namespace}(?:{names}){attributes}\s*/?>"))
 }
 
 /// The text without tags, and with its entities decoded. A line break stands where a block began or ended.
 pub(crate) fn plain_text(text: String) -> Option<String> {
-    static INLINE: LazyLock<Regex> = LazyLock::new(|| tags(INLINE_TAGS));
-    static BLOCK: LazyLock<Regex> = LazyLock::new(|| tags(BLOCK_TAGS));
+    static INLINE: LazyLock<Regex> = LazyLock::new(|| tag_pattern(INLINE_TAGS));
+    static BLOCK: LazyLock<Regex> = LazyLock::new(|| tag_pattern(BLOCK_TAGS));
     if memchr::memchr2(b'<', b'&', text.as_bytes()).is_none() {
         return Some(text);
     }
-    // First, because some databases escape their tags.
+    // Entities are decoded first, because some databases escape their tags.
     let decoded = html_escape::decode_html_entities(&text);
     let without_inline = INLINE.replace_all(&decoded, "");
-    let sections: Vec<_> = BLOCK
+    let sections = BLOCK
         .split(&without_inline)
         .flat_map(str::lines)
-        .filter_map(clean)
-        .collect();
-    (!sections.is_empty()).then(|| sections.join("\n"))
+        .filter_map(clean);
+    join_sections(sections)
 }
 
 #[cfg(test)]

@@ -6,71 +6,73 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use litlabel_core::Document;
+use litlabel_core::{Advice, Document};
 
-use super::Sink;
-use crate::{error::Fault, input::Member, lines::for_each_line, text::clean};
+use super::writer::ArticleWriter;
+use crate::{
+    error::ReadError,
+    hoc_path::{HocFolder, HocPath},
+    input::DataFile,
+    lines::for_each_line,
+    text::{clean, join_sections},
+};
 
-/// A path's folder and PMID, if it is one of this layout's.
-fn parse_path(path: &str) -> Option<(&str, &str)> {
-    let mut parts = path.strip_suffix(".txt")?.rsplit('/');
-    let (pmid, folder) = (parts.next()?, parts.next()?);
-    (matches!(folder, "text" | "labels") && pmid.parse::<u64>().is_ok()).then_some((folder, pmid))
-}
-
-pub(crate) fn is_hoc_member(path: &str) -> bool {
-    parse_path(path).is_some()
-}
-
-/// Holds texts and labels until both halves of each article have come.
+/// Holds the articles until all files are read, since an article's text and labels are in two files.
 #[derive(Default)]
-pub(super) struct Collector(BTreeMap<String, Document>);
+pub(super) struct HocArticles {
+    by_pmid: BTreeMap<String, Document>,
+}
 
-impl Collector {
-    pub fn add(&mut self, member: Member<'_>) -> Result<(), Fault> {
-        let wrong = || {
-            Fault::with_help(
+impl HocArticles {
+    pub fn read(&mut self, file: DataFile<'_>) -> Result<(), ReadError> {
+        let Some(path) = HocPath::parse(file.name) else {
+            return Err(ReadError::with_advice(
                 "it is not text/<pmid>.txt or labels/<pmid>.txt",
-                "give the folder or archive that holds both",
-            )
+                Advice::General("give the folder or archive that holds both"),
+            ));
         };
-        let (folder, pmid) = parse_path(member.name).ok_or_else(wrong)?;
-        let document = self
-            .0
-            .entry(pmid.into())
-            .or_insert_with(|| Document::new(pmid));
         let mut lines = Vec::new();
-        for_each_line(member.text, |line| {
+        for_each_line(file.text, |line| {
             lines.extend(clean(line));
             Ok(())
         })?;
-        let content = lines.join("\n");
-        if folder == "text" {
-            document.abstract_text = Some(content).filter(|text| !text.is_empty());
-        } else {
-            let entries = content.split('<').flat_map(|entry| entry.split("AND"));
-            let tops = entries
-                .filter_map(|label| clean(label.split("--").next()?))
-                .filter(|top| top != "NULL");
-            document.own_labels = Some(
-                tops.map(|top| top.to_lowercase())
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .collect(),
-            );
+        let content = join_sections(lines);
+
+        let document = self
+            .by_pmid
+            .entry(path.pmid.into())
+            .or_insert_with(|| Document::new(path.pmid));
+        match path.folder {
+            HocFolder::Text => document.abstract_text = content,
+            HocFolder::Labels => {
+                document.own_labels = Some(top_level_labels(&content.unwrap_or_default()));
+            }
         }
         Ok(())
     }
 
-    pub fn finish(self, sink: &mut Sink<'_>) -> Result<(), Fault> {
-        self.0
-            .into_values()
-            .try_for_each(|document| match document.abstract_text {
-                Some(_) => sink.add(document),
-                None => Err(Fault::cut_off(format!(
-                    "text/{}.txt is missing or empty",
-                    document.doc_id
-                ))),
-            })
+    pub fn write(self, writer: &mut ArticleWriter<'_>) -> Result<(), ReadError> {
+        for (pmid, document) in self.by_pmid {
+            if document.abstract_text.is_none() {
+                return Err(ReadError::incomplete(format!(
+                    "text/{pmid}.txt is missing or empty"
+                )));
+            }
+            writer.add(document)?;
+        }
+        Ok(())
     }
+}
+
+/// The distinct top levels of the labels in a file, sorted.
+fn top_level_labels(content: &str) -> Vec<String> {
+    let mut labels = BTreeSet::new();
+    for label in content.split('<').flat_map(|entry| entry.split("AND")) {
+        if let Some(top_level) = label.split("--").next().and_then(clean)
+            && top_level != "NULL"
+        {
+            labels.insert(top_level.to_lowercase());
+        }
+    }
+    labels.into_iter().collect()
 }

@@ -1,50 +1,46 @@
-//! `import articles`: a corpus is a list of imported files, in which the later one wins.
+//! Imports articles. A corpus is a list of imported files, with a shard for each, in which the later file wins.
 
 mod bioasq;
-mod format;
+mod heading;
 mod hoc;
 mod liveness;
+mod medline;
+mod options;
 mod pubmed;
+mod repair;
+mod ris;
 mod rows;
 mod setn;
-mod sink;
 mod tagged;
+mod writer;
 
-use std::{collections::HashSet, path::PathBuf};
-
-use litlabel_core::{Progress, Split};
-use litlabel_store::{Counts, Draft, Fingerprint, Key, Shard, Summary, Workspace};
-
-use crate::{
-    Encoding, Import, IngestError,
-    error::Fault,
-    input::{Member, read_some},
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
 };
-pub use format::Format;
-pub(crate) use hoc::is_hoc_member;
-pub use rows::ArticleColumns;
-use sink::Sink;
 
-/// Raised when the same file would give other rows.
+use litlabel_core::Progress;
+use litlabel_store::{
+    Artifact, Counts, Draft, Fingerprint, Key, Outcome, Shard, Summary, Workspace,
+};
+
+pub use self::options::{ArticleColumns, ArticleOptions};
+use self::{hoc::HocArticles, writer::ArticleWriter};
+use crate::{
+    encoding::Encoding,
+    error::{IngestError, ReadError},
+    format::Format,
+    import::{Import, fingerprint_of_keys},
+    input::{Input, read_some_inputs},
+};
+
+/// Raise this when the same file would give other rows, so that it is read again.
 const READER_VERSION: u32 = 2;
 
-const EXPECTED: &str =
-    "`litlabel import articles --help` lists the formats; MeSH goes to `litlabel import mesh`";
-
-/// How to read files of articles.
-#[derive(Clone, Debug, Default)]
-pub struct ArticleOptions {
-    /// The split that all their articles belong to.
-    pub split: Option<Split>,
-    /// Their encoding, if it is not UTF-8.
-    pub encoding: Option<Encoding>,
-    /// Their format, if it is not to be told from their content.
-    pub format: Option<Format>,
-    /// The columns of tables, where their names are not the usual ones.
-    pub columns: ArticleColumns,
-}
-
-/// Adds files to a corpus. A file that it already holds is not read again, but counts as the later one.
+/// Adds files to a corpus.
+///
+/// A file that the corpus already holds is not read again, but counts as the later one. The exception is a corpus
+/// with missing or damaged parts: those of the given files are made again, and every file keeps its place.
 pub fn import_articles(
     workspace: &Workspace,
     corpus: &str,
@@ -56,27 +52,40 @@ pub fn import_articles(
     let given = read_files(workspace, &draft, files, options, progress)?;
     let read = Counts::total(&given);
 
-    let earlier = draft
-        .published()
-        .into_iter()
-        .flat_map(|artifact| artifact.shards());
-    let mut shards: Vec<_> = earlier
-        .filter(|shard| !liveness::is_index(shard))
-        .cloned()
-        .chain(given)
-        .collect();
-    let mut seen = HashSet::new();
-    shards.reverse();
-    shards.retain(|shard| seen.insert(shard.key.clone()));
-    shards.reverse();
+    let published = draft.published().map_or(&[][..], Artifact::shards);
+    let mut earlier = Vec::new();
+    for shard in published {
+        if liveness::is_index(shard) {
+            repair::remove_damaged_parts(&draft, &shard.key)?;
+        } else {
+            earlier.push(shard.clone());
+        }
+    }
+    let is_repair = repair::is_under_way(&draft);
+    let mut shards = if is_repair {
+        replace_in_place(earlier, given)
+    } else {
+        keep_last_of_each([earlier, given].concat())
+    };
 
-    let fingerprint = Fingerprint::of(&shards.iter().map(|shard| &shard.key).collect::<Vec<_>>());
-    shards.push(liveness::index(&draft, &fingerprint, &shards, progress)?);
+    let fingerprint = fingerprint_of_keys(&shards);
+    shards.push(liveness::make_index(
+        &draft,
+        &fingerprint,
+        &shards,
+        progress,
+    )?);
     let summary = Summary::new(fingerprint).counting(Counts::total(&shards));
-    Ok(Import {
-        outcome: draft.publish_if_changed(shards, summary)?,
-        read,
-    })
+    let outcome = if is_repair {
+        // Only publishing ends the repair, even if the manifest stays the same.
+        Outcome {
+            artifact: draft.publish(shards, summary)?,
+            unchanged: false,
+        }
+    } else {
+        draft.publish_if_changed(shards, summary)?
+    };
+    Ok(Import { outcome, read })
 }
 
 /// Reads a task's share of the files, for [`import_articles`] to find. Returns what they held.
@@ -87,15 +96,37 @@ pub fn import_share(
     options: &ArticleOptions,
     progress: &dyn Progress,
 ) -> Result<Counts, IngestError> {
-    Ok(Counts::total(&read_files(
-        workspace,
-        &workspace.draft(Key::Corpus(corpus.into()))?,
-        files,
-        options,
-        progress,
-    )?))
+    let draft = workspace.draft(Key::Corpus(corpus.into()))?;
+    let shards = read_files(workspace, &draft, files, options, progress)?;
+    Ok(Counts::total(&shards))
 }
 
+/// A file that is listed more than once takes its last place.
+fn keep_last_of_each(mut shards: Vec<Shard>) -> Vec<Shard> {
+    let mut seen = HashSet::new();
+    shards.reverse();
+    shards.retain(|shard| seen.insert(shard.key.clone()));
+    shards.reverse();
+    shards
+}
+
+/// A given file that is among the earlier ones takes its old place. The others are appended.
+fn replace_in_place(mut earlier: Vec<Shard>, given: Vec<Shard>) -> Vec<Shard> {
+    let old_places: HashMap<_, _> = earlier
+        .iter()
+        .enumerate()
+        .map(|(place, shard)| (shard.key.clone(), place))
+        .collect();
+    for shard in keep_last_of_each(given) {
+        match old_places.get(&shard.key) {
+            Some(&place) => earlier[place] = shard,
+            None => earlier.push(shard),
+        }
+    }
+    earlier
+}
+
+/// Returns a shard for each file that is this process's to read.
 fn read_files(
     workspace: &Workspace,
     draft: &Draft<'_>,
@@ -103,50 +134,59 @@ fn read_files(
     options: &ArticleOptions,
     progress: &dyn Progress,
 ) -> Result<Vec<Shard>, IngestError> {
-    read_some(
-        files,
-        |index| workspace.makes(index),
-        progress,
-        |input, progress| {
-            let settings = (
-                options.split,
-                options.encoding.map(Encoding::name),
-                options.format,
-                &options.columns,
-            );
-            let key = Fingerprint::of(&(READER_VERSION, &input.checksum, settings));
-            let mut reused = true;
-            let shard = draft.shard::<Fault>(&key, &input.name(), |shard| {
-                reused = false;
-                let mut sink = Sink::new(shard, &key, options.split)?;
-                let mut hoc = hoc::Collector::default();
-                input.for_each_member(options.encoding, progress, |member| {
-                    read(member, options, &mut hoc, &mut sink)
-                })?;
-                hoc.finish(&mut sink)?;
-                sink.finish()
-            })?;
-            progress.advance(if reused { input.bytes } else { 0 });
-            Ok(shard)
-        },
-    )
+    repair::begin_if_parts_are_missing(draft)?;
+    let is_ours = |index| workspace.makes(index);
+    read_some_inputs(files, is_ours, progress, |input| {
+        progress.check()?;
+        let key = shard_key(input, options);
+        repair::remove_damaged_parts(draft, &key)?;
+        if let Some(shard) = draft.finished(&key) {
+            progress.advance(input.bytes);
+            return Ok(shard);
+        }
+        draft.shard(&key, &input.name(), |shard| {
+            let mut writer = ArticleWriter::new(shard, &key, options.split)?;
+            read_input(input, options, &mut writer)?;
+            writer.finish()
+        })
+    })
 }
 
-fn read(
-    member: Member<'_>,
+/// The fingerprint of everything that decides a file's rows.
+fn shard_key(input: &Input<'_>, options: &ArticleOptions) -> Fingerprint {
+    let settings = (
+        options.split,
+        options.encoding.map(Encoding::name),
+        options.format,
+        &options.columns,
+    );
+    Fingerprint::of(&(READER_VERSION, &input.checksum, settings))
+}
+
+fn read_input(
+    input: &Input<'_>,
     options: &ArticleOptions,
-    hoc: &mut hoc::Collector,
-    sink: &mut Sink<'_>,
-) -> Result<(), Fault> {
-    match options.format.map_or_else(|| Format::of(&member), Ok)? {
-        Format::Pubmed => pubmed::read(member.text, sink),
-        Format::Bioasq => bioasq::read(member.text, sink),
-        Format::Medline => tagged::read_medline(member.text, sink),
-        Format::Ris => tagged::read_ris(member.text, sink),
-        Format::Setn => setn::read(member.text, sink),
-        Format::Hoc => hoc.add(member),
-        table => rows::read(member, table, &options.columns, sink),
-    }
+    writer: &mut ArticleWriter<'_>,
+) -> Result<(), ReadError> {
+    let mut hoc_articles = HocArticles::default();
+    input.for_each_file(options.encoding, |file| {
+        let format = match options.format {
+            Some(format) => format,
+            None => Format::detect(&file)?,
+        };
+        match format {
+            Format::Pubmed => pubmed::read(file.text, writer),
+            Format::Bioasq => bioasq::read(file.text, writer),
+            Format::Medline => medline::read(file.text, writer),
+            Format::Ris => ris::read(file.text, writer),
+            Format::Setn => setn::read(file.text, writer),
+            Format::Hoc => hoc_articles.read(file),
+            Format::Csv | Format::Tsv | Format::Jsonl | Format::Parquet => {
+                rows::read(file, format, &options.columns, writer)
+            }
+        }
+    })?;
+    hoc_articles.write(writer)
 }
 
 #[cfg(test)]

@@ -2,54 +2,50 @@
 
 use std::io::BufRead;
 
-use litlabel_core::{DocId, Document, Heading};
+use litlabel_core::{Advice, DocId, Document, Heading};
 
-use super::{EXPECTED, Sink};
+use super::writer::ArticleWriter;
 use crate::{
-    error::Fault,
-    text::first_year,
-    xml::{Element, Records},
+    error::ReadError,
+    text::{first_year, join_sections},
+    xml::{Element, XmlRecords},
 };
 
-pub(super) fn read(text: impl BufRead, sink: &mut Sink<'_>) -> Result<(), Fault> {
-    let xml = Records::open(text)?;
-    match xml.root() {
-        "PubmedArticleSet" | "MedlineCitationSet" | "PubmedBookArticleSet" => {}
-        root if root.eq_ignore_ascii_case("html") => {
-            return Err(Fault::with_help(
-                "it is a web page",
-                "a login or error page was saved: download the data again",
-            ));
+pub(super) fn read(text: impl BufRead, writer: &mut ArticleWriter<'_>) -> Result<(), ReadError> {
+    let xml = XmlRecords::open(text)?;
+    check_root(xml.root_name())?;
+    xml.for_each(is_unused, |record| match record.name() {
+        "PubmedArticle" => writer.add(parse_citation(required(record, "MedlineCitation")?)?),
+        "MedlineCitation" => writer.add(parse_citation(record)?),
+        "PubmedBookArticle" => writer.add(parse_book(required(record, "BookDocument")?)?),
+        "DeleteCitation" | "DeleteDocument" => {
+            for element in record.children("PMID") {
+                let pmid = VersionedPmid::parse(Some(element))?;
+                writer.delete(pmid.doc_id, pmid.version)?;
+            }
+            Ok(())
         }
-        root => {
-            return Err(Fault::with_help(
-                format!("its root element is <{root}>, which is not PubMed's"),
-                EXPECTED,
-            ));
-        }
-    }
-    xml.for_each(is_unused, |record| {
-        let inner = |name| {
-            record
-                .find(name)
-                .ok_or_else(|| Fault::new(format!("{name} is missing")))
-        };
-        match record.name() {
-            "PubmedArticle" => sink.add(citation(inner("MedlineCitation")?)?),
-            "MedlineCitation" => sink.add(citation(record)?),
-            "PubmedBookArticle" => sink.add(book(inner("BookDocument")?)?),
-            "DeleteCitation" | "DeleteDocument" => record.children("PMID").try_for_each(|pmid| {
-                let (doc_id, version) = identity(Some(pmid))?;
-                sink.delete(doc_id, version)
-            }),
-            other => Err(Fault::new(format!(
-                "<{other}> is neither a citation nor a deletion"
-            ))),
-        }
+        other => Err(ReadError::new(format!(
+            "<{other}> is neither a citation nor a deletion"
+        ))),
     })
 }
 
-/// Bulk that nothing here reads, and MathML's second copy of a formula.
+fn check_root(name: &str) -> Result<(), ReadError> {
+    match name {
+        "PubmedArticleSet" | "MedlineCitationSet" | "PubmedBookArticleSet" => Ok(()),
+        _ if name.eq_ignore_ascii_case("html") => Err(ReadError::with_advice(
+            "it is a web page",
+            Advice::General("a login or error page was saved: download the data again"),
+        )),
+        _ => Err(ReadError::with_advice(
+            format!("its root element is <{name}>, which is not PubMed's"),
+            Advice::ExpectedArticles,
+        )),
+    }
+}
+
+/// Whether an element is bulk that nothing here reads, or MathML's second copy of a formula.
 fn is_unused(name: &str) -> bool {
     matches!(
         name,
@@ -66,51 +62,70 @@ fn is_unused(name: &str) -> bool {
     )
 }
 
-fn identity(pmid: Option<Element<'_>>) -> Result<(DocId, u32), Fault> {
-    let id = pmid
-        .and_then(Element::text)
-        .ok_or_else(|| Fault::new("the PMID is missing"))?;
-    let version = pmid
-        .and_then(|pmid| pmid.attribute("Version"))
-        .map_or(Ok(1), |version| version.parse());
-    Ok((
-        id.into(),
-        version.map_err(|_| Fault::new("the PMID's Version is not a number"))?,
-    ))
+fn required<'a>(record: Element<'a>, name: &'static str) -> Result<Element<'a>, ReadError> {
+    record
+        .find(name)
+        .ok_or_else(|| ReadError::new(format!("{name} is missing")))
 }
 
-/// What journal citations and books share.
-fn common(record: Element<'_>, article: Option<Element<'_>>) -> Result<Document, Fault> {
-    let (doc_id, version) = identity(record.find("PMID"))?;
-    let sections: Vec<_> = article
-        .iter()
-        .flat_map(|article| article.items("Abstract", "AbstractText"))
-        .filter_map(Element::text)
-        .collect();
-    // An article in another language may have `[Not Available].` in place of an English title.
-    let title = |name| {
-        article?
-            .text_at(name)
-            .filter(|title| !title.starts_with("[Not Available]"))
-    };
+struct VersionedPmid {
+    doc_id: DocId,
+    version: u32,
+}
+
+impl VersionedPmid {
+    fn parse(element: Option<Element<'_>>) -> Result<Self, ReadError> {
+        let pmid = element
+            .and_then(Element::text)
+            .ok_or_else(|| ReadError::new("the PMID is missing"))?;
+        let version = match element.and_then(|element| element.attribute("Version")) {
+            Some(version) => version
+                .parse()
+                .map_err(|_| ReadError::new("the PMID's Version is not a number"))?,
+            None => 1,
+        };
+        Ok(Self {
+            doc_id: pmid.into(),
+            version,
+        })
+    }
+}
+
+/// Reads what journal citations and books share. `article` is the element around the title and the abstract.
+fn parse_shared_fields(
+    record: Element<'_>,
+    article: Option<Element<'_>>,
+) -> Result<Document, ReadError> {
+    let pmid = VersionedPmid::parse(record.find("PMID"))?;
+    let keywords = record.items("KeywordList", "Keyword");
     Ok(Document {
-        doc_id,
-        version,
-        title: title("ArticleTitle").or_else(|| title("VernacularTitle")),
-        abstract_text: (!sections.is_empty()).then(|| sections.join("\n")),
-        keywords: record
-            .items("KeywordList", "Keyword")
-            .filter_map(Element::text)
-            .collect(),
+        doc_id: pmid.doc_id,
+        version: pmid.version,
+        title: article.and_then(parse_title),
+        abstract_text: article.and_then(parse_abstract),
+        keywords: keywords.filter_map(Element::text).collect(),
         ..Document::default()
     })
 }
 
-fn citation(record: Element<'_>) -> Result<Document, Fault> {
-    let mut document = common(record, record.find("Article"))?;
+/// An article in another language may have `[Not Available].` in place of an English title.
+fn parse_title(article: Element<'_>) -> Option<String> {
+    ["ArticleTitle", "VernacularTitle"]
+        .into_iter()
+        .filter_map(|name| article.text_at(name))
+        .find(|title| !title.starts_with("[Not Available]"))
+}
+
+fn parse_abstract(article: Element<'_>) -> Option<String> {
+    let sections = article.items("Abstract", "AbstractText");
+    join_sections(sections.filter_map(Element::text))
+}
+
+fn parse_citation(record: Element<'_>) -> Result<Document, ReadError> {
+    let mut document = parse_shared_fields(record, record.find("Article"))?;
     document.journal = record.text_at("Article/Journal/Title");
-    document.year = year(record.find("Article/Journal/JournalIssue/PubDate"));
-    document.indexed_year = year(record.find("DateCompleted"));
+    document.year = year_at(record, "Article/Journal/JournalIssue/PubDate");
+    document.indexed_year = year_at(record, "DateCompleted");
     document.indexing_method = record.attribute("IndexingMethod");
     let types = record
         .children("Article")
@@ -118,29 +133,13 @@ fn citation(record: Element<'_>) -> Result<Document, Fault> {
     document.publication_types = Some(types.filter_map(Element::text).collect());
 
     for heading in record.items("MeshHeadingList", "MeshHeading") {
-        let descriptor = heading
-            .find("DescriptorName")
-            .ok_or_else(|| Fault::new("a heading has no DescriptorName"))?;
-        let ui = descriptor.attribute("UI");
-        let name = descriptor
-            .text()
-            .or_else(|| ui.clone())
-            .ok_or_else(|| Fault::new("a heading is empty"))?;
-        let qualifiers = || heading.children("QualifierName");
-        let major = qualifiers()
-            .chain([descriptor])
-            .any(|element| element.flag("MajorTopicYN"));
-        document.push_heading(Heading {
-            ui,
-            name,
-            qualifiers: qualifiers().filter_map(Element::text).collect(),
-            major,
-        });
+        document.push_heading(parse_mesh_heading(heading)?);
     }
     let substances = record
         .items("ChemicalList", "Chemical")
         .filter_map(|chemical| chemical.find("NameOfSubstance"));
-    for element in substances.chain(record.items("SupplMeshList", "SupplMeshName")) {
+    let other_supplementary = record.items("SupplMeshList", "SupplMeshName");
+    for element in substances.chain(other_supplementary) {
         if let Some(name) = element.text() {
             document.push_supplementary(element.attribute("UI"), name);
         }
@@ -148,25 +147,42 @@ fn citation(record: Element<'_>) -> Result<Document, Fault> {
     Ok(document)
 }
 
-fn book(record: Element<'_>) -> Result<Document, Fault> {
-    let mut document = common(record, Some(record))?;
-    document.journal = record.text_at("Book/BookTitle");
-    document.publication_types = Some(
-        record
-            .children("PublicationType")
-            .filter_map(Element::text)
-            .collect(),
-    );
-    document.title = document.title.or_else(|| document.journal.clone());
-    document.year =
-        year(record.find("ContributionDate")).or_else(|| year(record.find("Book/PubDate")));
+fn parse_mesh_heading(heading: Element<'_>) -> Result<Heading, ReadError> {
+    let descriptor = heading
+        .find("DescriptorName")
+        .ok_or_else(|| ReadError::new("a heading has no DescriptorName"))?;
+    let ui = descriptor.attribute("UI");
+    let name = descriptor
+        .text()
+        .or_else(|| ui.clone())
+        .ok_or_else(|| ReadError::new("a heading is empty"))?;
+    let qualifiers = || heading.children("QualifierName");
+    let is_major = |element: Element<'_>| element.is_yes("MajorTopicYN");
+    Ok(Heading {
+        ui,
+        name,
+        qualifiers: qualifiers().filter_map(Element::text).collect(),
+        major: is_major(descriptor) || qualifiers().any(is_major),
+    })
+}
+
+fn parse_book(record: Element<'_>) -> Result<Document, ReadError> {
+    let mut document = parse_shared_fields(record, Some(record))?;
+    let book_title = record.text_at("Book/BookTitle");
+    // A chapter has a title of its own, and a whole book does not.
+    document.title = document.title.or_else(|| book_title.clone());
+    document.journal = book_title;
+    document.year = year_at(record, "ContributionDate").or_else(|| year_at(record, "Book/PubDate"));
+    let types = record.children("PublicationType");
+    document.publication_types = Some(types.filter_map(Element::text).collect());
     Ok(document)
 }
 
-fn year(date: Option<Element<'_>>) -> Option<i32> {
-    first_year(
-        &date?
-            .text_at("Year")
-            .or_else(|| date?.text_at("MedlineDate"))?,
-    )
+/// The year of the date at a path. A `MedlineDate` is free text, such as `Autumn 2014`.
+fn year_at(record: Element<'_>, path: &'static str) -> Option<i32> {
+    let date = record.find(path)?;
+    let text = date
+        .text_at("Year")
+        .or_else(|| date.text_at("MedlineDate"))?;
+    first_year(&text)
 }

@@ -1,4 +1,4 @@
-//! `import mesh`: a release holds one file each of descriptors, supplementary records and qualifiers.
+//! Imports MeSH. A release holds one file each of descriptors, supplementary records and qualifiers.
 
 mod records;
 
@@ -8,21 +8,21 @@ use std::{
     path::PathBuf,
 };
 
-use litlabel_core::{Progress, Release, Ui};
-use litlabel_store::{Counts, Fingerprint, Key, Shard, ShardWriter, Summary, Table, Workspace};
-
-use crate::{
-    Encoding, Import, IngestError,
-    error::Fault,
-    input::{Member, read_each},
-    xml::{Element, Records},
+use litlabel_core::{Advice, Progress, Release, Ui};
+use litlabel_store::{
+    Artifact, Counts, Draft, Fingerprint, Key, Shard, ShardWriter, Summary, Table, Workspace,
 };
 
-/// Raised when the same file would give other rows.
-const READER_VERSION: u32 = 2;
+use crate::{
+    encoding::Encoding,
+    error::{IngestError, ReadError},
+    import::{Import, fingerprint_of_keys},
+    input::{DataFile, read_inputs},
+    xml::{Element, XmlRecords},
+};
 
-const EXPECTED: &str =
-    "give NLM's desc, supp or qual XML; articles go to `litlabel import articles`";
+/// Raise this when the same file would give other rows, so that it is read again.
+const READER_VERSION: u32 = 2;
 
 /// Imports desc, supp and qual files. Each replaces the release's file of its kind and leaves the others.
 pub fn import_mesh(
@@ -33,96 +33,104 @@ pub fn import_mesh(
     progress: &dyn Progress,
 ) -> Result<Import, IngestError> {
     let draft = workspace.draft(Key::Mesh(release))?;
-    let per_file = read_each(files, progress, |input, progress| {
-        let mut shards = Vec::new();
-        input.for_each_member(encoding, progress, |member| {
-            let key = Fingerprint::of(&(
-                READER_VERSION,
-                &input.checksum,
-                member.name,
-                encoding.map(Encoding::name),
-            ));
-            shards.push(draft.shard(&key, &input.name(), |shard| read(member, shard))?);
-            Ok(())
-        })?;
-        Ok(shards)
-    })?;
-
-    let table = |shard: &Shard| {
-        shard
-            .parts
-            .first()
-            .map(|part| part.table.clone())
-            .unwrap_or_default()
-    };
-    let mut given = BTreeMap::new();
-    for shard in per_file.into_iter().flatten() {
-        if let Some(other) = given
-            .insert(table(&shard), shard.clone())
-            .filter(|other| other.key != shard.key)
-        {
-            let problem = format!("it holds {}, and so does {}", table(&shard), other.input);
-            return Err(
-                Fault::with_help(problem, "import each release with its own `--release`")
-                    .in_file(shard.input),
-            );
-        }
-    }
+    let given = read_files(&draft, files, encoding, progress)?;
     let read = Counts::total(given.values());
-    let earlier = draft
-        .published()
-        .into_iter()
-        .flat_map(|artifact| artifact.shards());
-    let mut shards: BTreeMap<_, _> = earlier.map(|shard| (table(shard), shard.clone())).collect();
-    shards.extend(given);
 
-    let shards: Vec<_> = shards.into_values().collect();
-    let fingerprint = Fingerprint::of(&shards.iter().map(|shard| &shard.key).collect::<Vec<_>>());
-    let summary = Summary::new(fingerprint).counting(Counts::total(&shards));
+    let mut by_table = BTreeMap::new();
+    for shard in draft.published().map_or(&[][..], Artifact::shards) {
+        by_table.insert(table_of(shard), shard.clone());
+    }
+    by_table.extend(given);
+    let shards: Vec<_> = by_table.into_values().collect();
+
+    let summary = Summary::new(fingerprint_of_keys(&shards)).counting(Counts::total(&shards));
     Ok(Import {
         outcome: draft.publish_if_changed(shards, summary)?,
         read,
     })
 }
 
-fn read(member: Member<'_>, shard: &ShardWriter<'_>) -> Result<(), Fault> {
-    if !member.head.starts_with('<') {
-        let problem = if member.head.is_empty() {
-            "it is empty"
-        } else {
-            "it does not start like XML"
-        };
-        return Err(Fault::with_help(problem, EXPECTED));
+/// Makes a shard of each file, and returns the shards by the name of their table.
+fn read_files(
+    draft: &Draft<'_>,
+    files: &[PathBuf],
+    encoding: Option<Encoding>,
+    progress: &dyn Progress,
+) -> Result<BTreeMap<String, Shard>, IngestError> {
+    let shards_per_input = read_inputs(files, progress, |input| {
+        let mut shards = Vec::new();
+        input.for_each_file(encoding, |file| {
+            let key = Fingerprint::of(&(
+                READER_VERSION,
+                &input.checksum,
+                file.name,
+                encoding.map(Encoding::name),
+            ));
+            shards.push(draft.shard(&key, &input.name(), |shard| read_file(file, shard))?);
+            Ok(())
+        })?;
+        Ok(shards)
+    })?;
+
+    let mut by_table = BTreeMap::<String, Shard>::new();
+    for shard in shards_per_input.into_iter().flatten() {
+        let table = table_of(&shard);
+        if let Some(other) = by_table.get(&table)
+            && other.key != shard.key
+        {
+            let problem = format!("it holds {table}, and so does {}", other.input);
+            let error = ReadError::with_advice(problem, Advice::ImportReleasesApart);
+            return Err(error.in_file(shard.input));
+        }
+        by_table.insert(table, shard);
     }
-    let xml = Records::open(member.text)?;
-    match xml.root() {
-        "DescriptorRecordSet" => write(xml, shard, records::descriptor, |record| &record.ui),
-        "SupplementalRecordSet" => write(xml, shard, records::supplementary, |record| &record.ui),
-        "QualifierRecordSet" => write(xml, shard, records::qualifier, |record| &record.ui),
-        root => Err(Fault::with_help(
-            format!("its root element is <{root}>, which is not MeSH's"),
-            EXPECTED,
-        )),
+    Ok(by_table)
+}
+
+/// The name of the one table that a file of MeSH fills.
+fn table_of(shard: &Shard) -> String {
+    let first_part = shard.parts.first();
+    first_part
+        .map(|part| part.table.clone())
+        .unwrap_or_default()
+}
+
+fn read_file(file: DataFile<'_>, shard: &ShardWriter<'_>) -> Result<(), ReadError> {
+    let not_mesh = |problem: &str| ReadError::with_advice(problem, Advice::ExpectedMesh);
+    if file.head.is_empty() {
+        return Err(not_mesh("it is empty"));
+    }
+    if !file.head.starts_with('<') {
+        return Err(not_mesh("it does not start like XML"));
+    }
+    let xml = XmlRecords::open(file.text)?;
+    match xml.root_name() {
+        "DescriptorRecordSet" => write_table(xml, shard, records::descriptor, |row| &row.ui),
+        "SupplementalRecordSet" => write_table(xml, shard, records::supplementary, |row| &row.ui),
+        "QualifierRecordSet" => write_table(xml, shard, records::qualifier, |row| &row.ui),
+        root => Err(not_mesh(&format!(
+            "its root element is <{root}>, which is not MeSH's"
+        ))),
     }
 }
 
-fn write<T: Table>(
-    xml: Records<impl BufRead>,
+fn write_table<T: Table>(
+    xml: XmlRecords<impl BufRead>,
     shard: &ShardWriter<'_>,
-    parse: fn(Element<'_>) -> Result<T, Fault>,
-    ui: fn(&T) -> &Ui,
-) -> Result<(), Fault> {
+    parse: fn(Element<'_>) -> Result<T, ReadError>,
+    ui_of: fn(&T) -> &Ui,
+) -> Result<(), ReadError> {
     let mut table = shard.table()?;
     let mut seen = HashSet::new();
-    xml.for_each(records::is_unused, |element| {
-        let record = parse(element)?;
-        if !seen.insert(ui(&record).clone()) {
-            return Err(Fault::new("a UI occurs for the second time"));
+    xml.for_each(records::is_unused, |record| {
+        let row = parse(record)?;
+        if !seen.insert(ui_of(&row).clone()) {
+            return Err(ReadError::new("a UI occurs for the second time"));
         }
-        Ok(table.push(&record)?)
+        Ok(table.push(&row)?)
     })?;
     if seen.is_empty() {
-        return Err(Fault::new("it holds no record"));
+        return Err(ReadError::new("it holds no record"));
     }
     shard.count(T::NAME, seen.len());
     Ok(table.finish()?)

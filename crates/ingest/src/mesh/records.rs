@@ -1,13 +1,11 @@
 //! MeSH's XML records. The elements read here have kept their names and places since before 2006;
 //! those that changed (dates, registry numbers, semantic types) are not needed.
 
-use std::collections::HashSet;
-
 use litlabel_core::{Descriptor, EntryCombination, MappedHeading, Qualifier, Supplementary, Ui};
 
-use crate::{error::Fault, xml::Element};
+use crate::{error::ReadError, text::remove_repeats, xml::Element};
 
-/// Elements that make up much of a file and that nothing here reads.
+/// Whether an element is one of those that make up much of a file, and that nothing here reads.
 pub(super) fn is_unused(name: &str) -> bool {
     matches!(
         name,
@@ -20,12 +18,12 @@ pub(super) fn is_unused(name: &str) -> bool {
     )
 }
 
-pub(super) fn descriptor(record: Element<'_>) -> Result<Descriptor, Fault> {
-    let name = required(record, "DescriptorName/String")?;
+pub(super) fn descriptor(record: Element<'_>) -> Result<Descriptor, ReadError> {
+    let name = required_text(record, "DescriptorName/String")?;
     let concepts = Concepts::read(record, &name);
     let texts = |list, item| record.items(list, item).filter_map(Element::text).collect();
     Ok(Descriptor {
-        ui: required(record, "DescriptorUI")?.into(),
+        ui: required_text(record, "DescriptorUI")?.into(),
         name,
         scope_note: concepts.scope_note,
         terms: concepts.terms,
@@ -37,7 +35,7 @@ pub(super) fn descriptor(record: Element<'_>) -> Result<Descriptor, Fault> {
         history_note: record.text_at("HistoryNote"),
         entry_combinations: record
             .items("EntryCombinationList", "EntryCombination")
-            .filter_map(combination)
+            .filter_map(entry_combination)
             .collect(),
         introduced: ["DateIntroduced/Year", "DateEstablished/Year"]
             .into_iter()
@@ -45,104 +43,103 @@ pub(super) fn descriptor(record: Element<'_>) -> Result<Descriptor, Fault> {
     })
 }
 
-pub(super) fn supplementary(record: Element<'_>) -> Result<Supplementary, Fault> {
-    let name = required(record, "SupplementalRecordName/String")?;
+pub(super) fn supplementary(record: Element<'_>) -> Result<Supplementary, ReadError> {
+    let name = required_text(record, "SupplementalRecordName/String")?;
     let concepts = Concepts::read(record, &name);
-    let mapped = |heading| {
-        Some(MappedHeading {
-            descriptor: referred_ui(heading)?,
-            qualifier: referred_qualifier(heading),
-        })
-    };
     Ok(Supplementary {
-        ui: required(record, "SupplementalRecordUI")?.into(),
+        ui: required_text(record, "SupplementalRecordUI")?.into(),
         name,
         terms: concepts.terms,
         concepts: concepts.uis,
         mapped_to: record
             .items("HeadingMappedToList", "HeadingMappedTo")
-            .filter_map(mapped)
+            .filter_map(mapped_heading)
             .collect(),
     })
 }
 
-pub(super) fn qualifier(record: Element<'_>) -> Result<Qualifier, Fault> {
-    let name = required(record, "QualifierName/String")?;
+pub(super) fn qualifier(record: Element<'_>) -> Result<Qualifier, ReadError> {
+    let name = required_text(record, "QualifierName/String")?;
     let scope_note = Concepts::read(record, &name).scope_note;
     Ok(Qualifier {
-        ui: required(record, "QualifierUI")?.into(),
+        ui: required_text(record, "QualifierUI")?.into(),
         name,
         scope_note,
     })
 }
 
-fn required(record: Element<'_>, path: &'static str) -> Result<String, Fault> {
+fn required_text(record: Element<'_>, path: &'static str) -> Result<String, ReadError> {
     record
         .text_at(path)
-        .ok_or_else(|| Fault::new(format!("{path} is missing")))
+        .ok_or_else(|| ReadError::new(format!("{path} is missing")))
 }
 
-fn combination(element: Element<'_>) -> Option<EntryCombination> {
+/// A pair of descriptor and qualifier (`ECIN`) for which indexers must use another descriptor (`ECOUT`).
+fn entry_combination(element: Element<'_>) -> Option<EntryCombination> {
     let pair = element.find("ECIN")?;
-    let replacement = referred_ui(element.find("ECOUT")?)?;
+    let replacement = referred_descriptor(element.find("ECOUT")?)?;
     Some(EntryCombination {
-        descriptor: referred_ui(pair)?,
+        descriptor: referred_descriptor(pair)?,
         qualifier: referred_qualifier(pair)?,
         replacement,
     })
 }
 
-/// The asterisk of a major heading stands inside the UI.
-fn referred_ui(element: Element<'_>) -> Option<Ui> {
-    Some(
-        element
-            .text_at("DescriptorReferredTo/DescriptorUI")?
-            .trim_start_matches('*')
-            .into(),
-    )
+fn mapped_heading(element: Element<'_>) -> Option<MappedHeading> {
+    Some(MappedHeading {
+        descriptor: referred_descriptor(element)?,
+        qualifier: referred_qualifier(element),
+    })
+}
+
+fn referred_descriptor(element: Element<'_>) -> Option<Ui> {
+    let ui = element.text_at("DescriptorReferredTo/DescriptorUI")?;
+    // The asterisk of a major heading stands inside the UI.
+    Some(ui.trim_start_matches('*').into())
 }
 
 fn referred_qualifier(element: Element<'_>) -> Option<String> {
     element.text_at("QualifierReferredTo/QualifierName/String")
 }
 
+/// What a record's concepts hold. The preferred concept comes first in each list.
 struct Concepts {
     uis: Vec<Ui>,
+    /// The preferred concept's definition.
     scope_note: Option<String>,
+    /// The record's name, and then its entry terms.
     terms: Vec<String>,
+    /// The terms that are tagged as abbreviations or acronyms.
     abbreviations: Vec<String>,
 }
 
 impl Concepts {
     fn read(record: Element<'_>, name: &str) -> Self {
         let mut concepts: Vec<_> = record.items("ConceptList", "Concept").collect();
-        concepts.sort_by_cached_key(|concept| !concept.flag("PreferredConceptYN"));
-        let (mut terms, mut abbreviations) = (vec![name.to_owned()], Vec::new());
-        for term in concepts
-            .iter()
-            .flat_map(|concept| concept.items("TermList", "Term"))
-        {
-            let Some(text) = term.text_at("String") else {
-                continue;
-            };
-            if matches!(term.attribute("LexicalTag").as_deref(), Some("ABB" | "ACR")) {
-                abbreviations.push(text.clone());
+        concepts.sort_by_cached_key(|concept| !concept.is_yes("PreferredConceptYN"));
+
+        let mut uis = Vec::new();
+        let mut terms = vec![name.to_owned()];
+        let mut abbreviations = Vec::new();
+        for concept in &concepts {
+            uis.extend(concept.text_at("ConceptUI").map(Ui::from));
+            for term in concept.items("TermList", "Term") {
+                let Some(text) = term.text_at("String") else {
+                    continue;
+                };
+                if matches!(term.attribute("LexicalTag").as_deref(), Some("ABB" | "ACR")) {
+                    abbreviations.push(text.clone());
+                }
+                terms.push(text);
             }
-            terms.push(text);
         }
-        for list in [&mut terms, &mut abbreviations] {
-            let mut seen = HashSet::new();
-            list.retain(|term| seen.insert(term.clone()));
-        }
+        remove_repeats(&mut terms);
+        remove_repeats(&mut abbreviations);
+
+        let preferred = concepts.first();
         Self {
-            uis: concepts
-                .iter()
-                .filter_map(|concept| concept.text_at("ConceptUI"))
-                .map(Ui::from)
-                .collect(),
-            scope_note: concepts
-                .first()
-                .and_then(|concept| concept.text_at("ScopeNote")),
+            uis,
+            scope_note: preferred.and_then(|concept| concept.text_at("ScopeNote")),
             terms,
             abbreviations,
         }

@@ -1,112 +1,139 @@
-//! Lists written in one cell: `a;b`, `a|b`, a line each, `['a', 'b']` and, where it is sure, `a, b`.
+//! Lists written in one cell: `a;b`, `a|b`, a line each, `['a', 'b']` and, where that is certain, `a, b`.
 
 use std::{
     collections::{BTreeSet, HashMap},
     sync::LazyLock,
 };
 
+use litlabel_core::Advice;
 use regex::Regex;
 
-use super::Cell;
-use crate::{error::Fault, text::clean};
+use super::row::Cell;
+use crate::{
+    error::ReadError,
+    text::{clean, pattern},
+};
 
-const SURE: [char; 3] = [';', '|', '\n'];
+/// Unlike a comma, these are never part of an item.
+const USUAL_SEPARATORS: [char; 3] = [';', '|', '\n'];
 
 /// What separates the items of one column's lists.
 #[derive(Clone, Debug)]
-pub(crate) struct ListSyntax(Vec<char>);
-
-impl Default for ListSyntax {
-    fn default() -> Self {
-        Self(SURE.into())
-    }
+pub(crate) struct ListSyntax {
+    separators: Vec<char>,
 }
 
 impl ListSyntax {
-    pub fn separated_by(separator: char) -> Self {
-        Self(vec![separator])
+    /// Lists with this separator or, if none is given, with the usual ones.
+    pub fn new(separator: Option<char>) -> Self {
+        let separators = match separator {
+            Some(separator) => vec![separator],
+            None => USUAL_SEPARATORS.to_vec(),
+        };
+        Self { separators }
     }
 
-    /// Whether any of these cells has a comma that could be the separator.
-    pub fn may_use_commas(cells: &[&Cell]) -> bool {
-        !comma_values(cells).is_empty()
-    }
-
-    /// A comma may separate labels or belong to one (`Injuries, Traumatic`). It separates if the pieces
-    /// also stand alone, and belongs if none of them occurs in any other value.
-    pub fn of_labels(cells: &[&Cell]) -> Result<Self, Fault> {
-        let with_commas = comma_values(cells);
+    /// Tells the separator of a column of labels.
+    ///
+    /// A comma may separate labels or belong to one (`Injuries, Traumatic`). It belongs to the label if none of the
+    /// pieces around it occurs in any other value, and it separates if each of them also stands alone.
+    pub fn detect_for_labels(cells: &[&Cell]) -> Result<Self, ReadError> {
+        let doubtful = values_with_doubtful_commas(cells);
+        let Some(example) = doubtful.first() else {
+            return Ok(Self::new(None));
+        };
         let values: BTreeSet<_> = cells.iter().filter_map(|cell| cell.text()).collect();
-        let mut uses = HashMap::<&str, usize>::new();
-        values
-            .iter()
-            .flat_map(|value| value.split(','))
-            .for_each(|piece| *uses.entry(piece.trim()).or_default() += 1);
-        let mut pieces = with_commas
-            .iter()
-            .flat_map(|value| value.split(','))
-            .map(str::trim);
-        // Prose has a space after its commas.
-        let is_name = |value: &String| value.split(',').skip(1).all(|piece| piece.starts_with(' '));
-        if with_commas.iter().all(is_name)
-            && pieces.clone().all(|piece| uses.get(piece) == Some(&1))
-        {
-            return Ok(Self::default());
+        let mut occurrences = HashMap::<&str, usize>::new();
+        for piece in comma_pieces(&values) {
+            *occurrences.entry(piece).or_default() += 1;
         }
-        if pieces.all(|piece| values.contains(piece)) {
-            return Ok(Self::separated_by(','));
+
+        let look_like_names = doubtful.iter().all(|value| has_space_after_commas(value));
+        let is_unique = |piece: &str| occurrences.get(piece) == Some(&1);
+        if look_like_names && comma_pieces(&doubtful).all(is_unique) {
+            return Ok(Self::new(None));
         }
-        Err(Self::ambiguous(cells))
+        if comma_pieces(&doubtful).all(|piece| values.contains(piece)) {
+            return Ok(Self::new(Some(',')));
+        }
+        Err(ambiguous_comma(example))
     }
 
-    pub fn ambiguous(cells: &[&Cell]) -> Fault {
-        let example = comma_values(cells).pop_first().unwrap_or_default();
-        let help = "add `--list-separator ,` if the comma separates items, or `--list-separator ';'` if it does not";
-        Fault::with_help(format!("`{example}` could be one item or several"), help)
+    /// Fails if any of a column's cells has a comma that could be the separator.
+    pub fn refuse_doubtful_commas(cells: &[&Cell]) -> Result<(), ReadError> {
+        match values_with_doubtful_commas(cells).first() {
+            Some(example) => Err(ambiguous_comma(example)),
+            None => Ok(()),
+        }
     }
 
     /// A cell's items; none if the cell is null.
     pub fn split(&self, cell: &Cell) -> Option<Vec<String>> {
-        static QUOTED: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"'([^']*)'|"([^"]*)""#).expect("a valid pattern"));
-        let items: Vec<_> = match cell {
-            Cell::Null => return None,
-            Cell::List(items) => items.clone(),
-            Cell::Text(_) if cell.text().is_none() => Vec::new(),
-            Cell::Text(text) => {
-                match (bracketed(text), serde_json::from_str::<Vec<String>>(text)) {
-                    (_, Ok(items)) => items,
-                    (Some(inner), _) if inner.starts_with(['\'', '"']) => QUOTED
-                        .captures_iter(inner)
-                        .map(|item| item.extract::<1>().1[0].to_owned())
-                        .collect(),
-                    (Some(inner), _) => inner.split([',', ';']).map(str::to_owned).collect(),
-                    (None, _) => text.split(&self.0[..]).map(str::to_owned).collect(),
-                }
-            }
+        match cell {
+            Cell::Null => None,
+            Cell::List(items) => Some(items.clone()),
+            Cell::Text(_) if cell.text().is_none() => Some(Vec::new()),
+            Cell::Text(text) => Some(self.split_text(text)),
+        }
+    }
+
+    fn split_text(&self, text: &str) -> Vec<String> {
+        static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"'([^']*)'|"([^"]*)""#));
+        if let Ok(items) = serde_json::from_str::<Vec<String>>(text) {
+            return items.iter().filter_map(|item| clean(item)).collect();
+        }
+        let Some(list) = inside_brackets(text) else {
+            return text.split(&self.separators[..]).filter_map(clean).collect();
         };
-        Some(items.iter().filter_map(|item| clean(item)).collect())
+        if !list.starts_with(['\'', '"']) {
+            return list.split([',', ';']).filter_map(clean).collect();
+        }
+        // This is how Python prints a list of strings.
+        let mut items = Vec::new();
+        for quoted in QUOTED.captures_iter(list) {
+            let (_, [item]) = quoted.extract();
+            items.extend(clean(item));
+        }
+        items
     }
 }
 
-fn bracketed(text: &str) -> Option<&str> {
+fn inside_brackets(text: &str) -> Option<&str> {
     Some(text.trim().strip_prefix('[')?.strip_suffix(']')?.trim())
 }
 
-/// The values with a comma, unless the column shows another separator.
-fn comma_values(cells: &[&Cell]) -> BTreeSet<String> {
-    let texts = cells.iter().filter_map(|cell| {
-        if let Cell::Text(text) = cell {
-            Some(text)
-        } else {
-            None
+/// The values of a column that have a comma outside brackets. There are none if any value has a usual separator,
+/// which shows that commas do not separate.
+fn values_with_doubtful_commas(cells: &[&Cell]) -> BTreeSet<String> {
+    let mut values = BTreeSet::new();
+    for cell in cells {
+        let Cell::Text(text) = cell else {
+            continue;
+        };
+        if text.contains(USUAL_SEPARATORS) {
+            return BTreeSet::new();
         }
-    });
-    if texts.clone().any(|text| text.contains(SURE)) {
-        return BTreeSet::new();
+        if text.contains(',') && inside_brackets(text).is_none() {
+            values.extend(clean(text));
+        }
     }
-    texts
-        .filter(|text| text.contains(',') && bracketed(text).is_none())
-        .filter_map(|text| clean(text))
-        .collect()
+    values
+}
+
+fn comma_pieces(values: &BTreeSet<String>) -> impl Iterator<Item = &str> {
+    values
+        .iter()
+        .flat_map(|value| value.split(','))
+        .map(str::trim)
+}
+
+fn has_space_after_commas(value: &str) -> bool {
+    value.split(',').skip(1).all(|piece| piece.starts_with(' '))
+}
+
+fn ambiguous_comma(example: &str) -> ReadError {
+    ReadError::with_advice(
+        format!("`{example}` could be one item or several"),
+        Advice::NameListSeparator,
+    )
 }

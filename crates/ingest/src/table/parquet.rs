@@ -1,6 +1,6 @@
 //! A user's Parquet file as rows.
 
-use std::{io::Read, sync::Arc};
+use std::{fs::File, sync::Arc};
 
 use arrow::{
     array::{Array, ArrayRef, AsArray},
@@ -8,66 +8,53 @@ use arrow::{
     util::display::array_value_to_string,
 };
 
-use super::{Cell, Row, spool};
-use crate::{error::Fault, limits::Inflation, text::clean};
+use super::row::{Cell, Row};
+use crate::{error::ReadError, limits::check_inflation, text::clean};
 
 pub(super) fn read(
-    bytes: impl Read,
-    read: &mut dyn FnMut(Row) -> Result<(), Fault>,
-) -> Result<(), Fault> {
-    let broken = |error| Fault::new(format!("the Parquet cannot be read ({error})"));
+    file: File,
+    read: &mut dyn FnMut(Row) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    let broken = |error| ReadError::new(format!("the Parquet cannot be read ({error})"));
+    let file_bytes = file.metadata()?.len();
+    let (inflated_bytes, batches) = litlabel_store::read_parquet(file).map_err(broken)?;
+    check_inflation(file_bytes, inflated_bytes)?;
+
     let mut number = 0_u64;
-    let file = spool(bytes)?.into_file()?;
-    let size = file.metadata()?.len();
-    let (inflated, batches) = litlabel_store::read_parquet(file).map_err(broken)?;
-    Inflation {
-        read: size.into(),
-        inflated: inflated.into(),
-    }
-    .check()?;
     for batch in batches {
         let batch = batch.map_err(broken)?;
-        let columns: Arc<[String]> = batch
-            .schema()
-            .fields()
-            .iter()
-            .map(|field| field.name().clone())
-            .collect();
-        for row in 0..batch.num_rows() {
+        let fields = batch.schema_ref().fields();
+        let columns: Arc<[String]> = fields.iter().map(|field| field.name().clone()).collect();
+        for index in 0..batch.num_rows() {
             number += 1;
-            let cells = batch
-                .columns()
-                .iter()
-                .map(|column| cell(column, row))
-                .collect();
-            read(Row {
+            let cells = batch.columns().iter().map(|column| cell_at(column, index));
+            let row = Row {
                 columns: columns.clone(),
-                cells,
-            })
-            .map_err(|fault| fault.at(format!("in row {number}")))?;
+                cells: cells.collect(),
+            };
+            read(row).map_err(|error| error.at(format!("in row {number}")))?;
         }
     }
     Ok(())
 }
 
-fn cell(column: &ArrayRef, row: usize) -> Cell {
-    let text = |column: &ArrayRef, row| match column.data_type() {
-        // Old writers store text as bytes.
-        DataType::Binary => {
-            Some(String::from_utf8_lossy(column.as_binary::<i32>().value(row)).into_owned())
-        }
-        _ => array_value_to_string(column, row).ok(),
-    };
-    match column.as_list_opt::<i32>() {
-        _ if column.is_null(row) => Cell::Null,
-        Some(lists) => {
-            let items = lists.value(row);
-            Cell::List(
-                (0..items.len())
-                    .filter_map(|item| clean(&text(&items, item)?))
-                    .collect(),
-            )
-        }
-        None => text(column, row).map_or(Cell::Null, Cell::Text),
+fn cell_at(column: &ArrayRef, index: usize) -> Cell {
+    if column.is_null(index) {
+        return Cell::Null;
     }
+    if let Some(lists) = column.as_list_opt::<i32>() {
+        let items = lists.value(index);
+        let texts = (0..items.len()).filter_map(|item| clean(&text_at(&items, item)?));
+        return Cell::List(texts.collect());
+    }
+    text_at(column, index).map_or(Cell::Null, Cell::Text)
+}
+
+fn text_at(column: &ArrayRef, index: usize) -> Option<String> {
+    // Old writers store text as bytes.
+    if *column.data_type() == DataType::Binary {
+        let bytes = column.as_binary::<i32>().value(index);
+        return Some(String::from_utf8_lossy(bytes).into_owned());
+    }
+    array_value_to_string(column, index).ok()
 }

@@ -1,0 +1,176 @@
+//! Articles from the rows of a table.
+//!
+//! The first rows are held back as a sample, which shows how the table writes its labels.
+
+mod columns;
+mod own_labels;
+mod sample;
+
+use std::mem;
+
+use litlabel_core::{Document, Ui};
+
+use self::{
+    columns::{ArticleFields, ArticlePositions},
+    own_labels::LabelLayout,
+    sample::ColumnSample,
+};
+use super::{heading::parse_heading_with_ui, options::ArticleColumns, writer::ArticleWriter};
+use crate::{
+    error::ReadError,
+    format::Format,
+    input::DataFile,
+    limits::MEGABYTE,
+    table::{ListSyntax, Row, for_each_row, parse_id, plain_number},
+    text::{first_year, is_whole_number, leading_year},
+};
+
+/// The sample ends at this many rows or, if the rows are huge, at this much text.
+const SAMPLE_ROWS: usize = 5000;
+const SAMPLE_BYTES: u64 = 256 * MEGABYTE;
+
+pub(super) fn read(
+    file: DataFile<'_>,
+    format: Format,
+    given: &ArticleColumns,
+    writer: &mut ArticleWriter<'_>,
+) -> Result<(), ReadError> {
+    let fields = ArticleFields::new(given);
+    let mut sample = Vec::new();
+    let mut sample_bytes = 0;
+    let mut reader = None::<RowReader<'_>>;
+    // An error in the sample names its own row. It is kept here, since `for_each_row` would add the place of the
+    // sample's last row to it.
+    let mut sample_error = None;
+
+    let result = for_each_row(file, format, &fields.all(), |row| {
+        if let Some(reader) = &mut reader {
+            return reader.read_row(&row, writer);
+        }
+        sample_bytes += row.bytes();
+        sample.push(row);
+        if sample.len() < SAMPLE_ROWS && sample_bytes < SAMPLE_BYTES {
+            return Ok(());
+        }
+        match RowReader::start(&mem::take(&mut sample), &fields, given, writer) {
+            Ok(started) => reader = Some(started),
+            Err(error) => {
+                sample_error = Some(error);
+                return Err(ReadError::new("the first rows cannot be read"));
+            }
+        }
+        Ok(())
+    });
+    if let Some(error) = sample_error {
+        return Err(error);
+    }
+    result?;
+
+    let whole_table_is_sample = reader.is_none();
+    if whole_table_is_sample {
+        RowReader::start(&sample, &fields, given, writer)?;
+    }
+    Ok(())
+}
+
+/// Turns the rows of one table into articles.
+struct RowReader<'a> {
+    fields: &'a ArticleFields,
+    label_layout: LabelLayout,
+    /// How headings, keywords and publication types are listed.
+    list_syntax: ListSyntax,
+    /// The positions are looked up again when a row has other columns than the one before.
+    positions: ArticlePositions,
+    label_positions: Vec<usize>,
+}
+
+impl<'a> RowReader<'a> {
+    /// Learns the table's layout from its first rows, and then reads them.
+    fn start(
+        first_rows: &[Row],
+        fields: &'a ArticleFields,
+        given: &ArticleColumns,
+        writer: &mut ArticleWriter<'_>,
+    ) -> Result<Self, ReadError> {
+        if first_rows.is_empty() {
+            return Err(ReadError::new("it has no row of data"));
+        }
+        let sample = ColumnSample::new(first_rows, fields);
+        fields.check(&sample.header)?;
+        let mut reader = Self {
+            fields,
+            label_layout: LabelLayout::detect(&sample, fields, given.list_separator, writer)?,
+            list_syntax: ListSyntax::new(given.list_separator),
+            positions: ArticlePositions::default(),
+            label_positions: Vec::new(),
+        };
+        for (index, row) in first_rows.iter().enumerate() {
+            reader
+                .read_row(row, writer)
+                .map_err(|error| error.at(format!("in row {} of the data", index + 1)))?;
+        }
+        Ok(reader)
+    }
+
+    fn read_row(&mut self, row: &Row, writer: &mut ArticleWriter<'_>) -> Result<(), ReadError> {
+        if self.positions.header != row.columns {
+            self.positions = self.fields.locate(&row.columns);
+            self.label_positions = self.label_layout.locate(&row.columns, self.fields);
+        }
+        let positions = &self.positions;
+        let list_at = |position| self.list_syntax.split(row.cell(position));
+
+        let id = parse_id(&row.first_text(&positions.id).unwrap_or_default())?;
+        let title = row.first_text(&positions.title);
+        let abstract_text = row.first_text(&positions.abstract_text);
+        // A row without text is an article if its id is a number. Any other is a footer or a stray note.
+        if title.is_none() && abstract_text.is_none() && !is_whole_number(&id) {
+            writer.note("rows_without_text");
+            return Ok(());
+        }
+        let date = row.first_text(&positions.year);
+        let year = date.as_deref().and_then(parse_year);
+        if date.is_some() && year.is_none() {
+            writer.note("unread_years");
+        }
+
+        let mut headings = list_at(positions.mesh).unwrap_or_default();
+        let mut own_labels = self.label_layout.read(row, &self.label_positions)?;
+        // Labels that are all UIs of MeSH are the article's headings, if it has no others.
+        if headings.is_empty()
+            && let Some(uis) = own_labels.take_if(|labels| are_mesh_uis(labels))
+        {
+            headings = uis;
+        }
+
+        let split = row.first_text(&positions.split);
+        let mut document = Document {
+            title,
+            abstract_text,
+            journal: row.first_text(&positions.journal),
+            year,
+            keywords: list_at(positions.keywords).unwrap_or_default(),
+            publication_types: list_at(positions.publication_types),
+            own_labels,
+            split: split.and_then(|split| split.parse().ok()),
+            ..Document::new(id)
+        };
+        for heading in headings {
+            document.push_heading(parse_heading_with_ui(&heading));
+        }
+        writer.add_with_markup(document)
+    }
+}
+
+fn are_mesh_uis(labels: &[String]) -> bool {
+    !labels.is_empty() && labels.iter().all(|label| Ui::is_well_formed(label))
+}
+
+/// The year in a cell such as `2003-11-04`, `2,003` or `20031104`.
+fn parse_year(date: &str) -> Option<i32> {
+    let year = first_year(&plain_number(date));
+    if year.is_none() && date.len() == "YYYYMMDD".len() {
+        return leading_year(date);
+    }
+    year
+}

@@ -1,0 +1,18 @@
+//! What the imports of MeSH and of articles have in common.
+
+use litlabel_store::{Counts, Fingerprint, Outcome, Shard};
+
+/// The result of an import.
+#[derive(Clone, Debug)]
+pub struct Import {
+    /// The release or corpus, with everything imported so far.
+    pub outcome: Outcome,
+    /// What this import's files held.
+    pub read: Counts,
+}
+
+/// The fingerprint of an artifact that consists of these shards, in this order.
+pub(crate) fn fingerprint_of_keys(shards: &[Shard]) -> Fingerprint {
+    let keys: Vec<_> = shards.iter().map(|shard| &shard.key).collect();
+    Fingerprint::of(&keys)
+}
