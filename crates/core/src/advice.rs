@@ -25,10 +25,18 @@ pub enum Advice {
 
     /// Import this release, or any if none is given.
     ImportMesh(Option<Release>),
+    /// Import this release's supplementary records.
+    ImportSupplementary(Release),
     /// Compare this release with the one before it.
     CompareReleases(Release),
     /// Look at the list of new descriptors.
     ListNewDescriptors,
+    /// Look at the links from new descriptors that lead to no old one.
+    ListUnresolvedHosts,
+    /// Look at the headings' names that no imported release knows.
+    ListUnresolvedHeadings,
+    /// Give this label's name in place of one of its terms.
+    UseLabelName(String),
     /// Name another corpus, or import articles.
     ImportArticles,
     /// Name one of the run's corpora.
@@ -41,6 +49,12 @@ pub enum Advice {
     Embed,
     /// Run a backfill.
     Backfill,
+    /// Look at the pairs that were not embedded, or raise the budget.
+    RaiseBudget,
+    /// Use the default method, whose scores are probabilities.
+    UseAuto,
+    /// Ask what is out of date, and how to make it again.
+    CheckStatus,
     /// Name another run, or make one.
     ChooseRun,
     /// Name the run that the sheet was drawn from.
@@ -94,6 +108,10 @@ pub enum Advice {
     ChooseLabelsOrMethod,
     /// Lower the learning rates.
     LowerLearningRate,
+    /// Let the model read more tokens of each text.
+    RaiseMaxTokens,
+    /// Choose the ensemble together with the runs that it is made of.
+    NameEnsembleMembers,
     /// Train a model first.
     Train,
     /// Let the run's model predict first.
@@ -101,4 +119,8 @@ pub enum Advice {
 
     /// Give the query's parameter of this name.
     GiveParameter(String),
+    /// Look at the list of built-in queries.
+    ListQueries,
+    /// Install a build that has DuckDB, or use another DuckDB.
+    GetDuckDb,
 }

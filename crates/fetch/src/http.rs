@@ -14,7 +14,7 @@ use reqwest::{
 };
 
 use crate::{
-    Address, Settings,
+    Address, NetworkSettings,
     backoff::{Backoff, sleep},
     error::Cause,
 };
@@ -28,7 +28,7 @@ const FILE_INTERVAL: Duration = Duration::from_millis(20);
 /// An HTTP client that keeps to a rate limit, and stops when the job is cancelled.
 pub(crate) struct Http<'a> {
     pub client: Client,
-    pub settings: Settings,
+    pub settings: NetworkSettings,
     progress: &'a dyn Progress,
     /// The least time between two requests.
     interval: Duration,
@@ -37,14 +37,14 @@ pub(crate) struct Http<'a> {
 
 impl<'a> Http<'a> {
     /// A client for files, which may be redirected anywhere.
-    pub fn for_files(settings: Settings, progress: &'a dyn Progress) -> Result<Self, Cause> {
+    pub fn for_files(settings: NetworkSettings, progress: &'a dyn Progress) -> Result<Self, Cause> {
         Self::new(settings, FILE_INTERVAL, Policy::default(), progress)
     }
 
     /// A client for requests that hold a key. A redirect would carry the key along, so it is
     /// followed only on the same server.
     pub fn for_api(
-        settings: Settings,
+        settings: NetworkSettings,
         interval: Duration,
         progress: &'a dyn Progress,
     ) -> Result<Self, Cause> {
@@ -62,14 +62,14 @@ impl<'a> Http<'a> {
 
     /// A client that hands every redirect to its caller.
     pub fn without_redirects(
-        settings: Settings,
+        settings: NetworkSettings,
         progress: &'a dyn Progress,
     ) -> Result<Self, Cause> {
         Self::new(settings, Duration::ZERO, Policy::none(), progress)
     }
 
     fn new(
-        settings: Settings,
+        settings: NetworkSettings,
         interval: Duration,
         redirects: Policy,
         progress: &'a dyn Progress,

@@ -6,9 +6,9 @@
 //!
 //! ```no_run
 //! use litlabel_core::{Release, Silent};
-//! use litlabel_fetch::{Fetcher, MESH_URL, Settings};
+//! use litlabel_fetch::{Fetcher, MESH_URL, NetworkSettings};
 //!
-//! let fetcher = Fetcher::new("downloads".as_ref(), Settings::default(), &Silent)?;
+//! let fetcher = Fetcher::new("downloads".as_ref(), NetworkSettings::default(), &Silent)?;
 //! let file = fetcher.mesh(&MESH_URL.parse()?, Release(2019), "desc")?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -33,5 +33,5 @@ pub use download::Fetcher;
 pub use error::FetchError;
 pub use eutils::{EUTILS_URL, Eutils, Found, Search, release_searches};
 pub use hub::{Hub, HubError};
-pub use settings::Settings;
+pub use settings::NetworkSettings;
 pub use sources::{HOC_URL, LITCOVID_URL, MESH_URL, PUBMED_URL, PubmedFiles, SETN_URL};

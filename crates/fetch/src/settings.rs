@@ -6,7 +6,7 @@ use crate::Address;
 
 /// How to use the network.
 #[derive(Clone)]
-pub struct Settings {
+pub struct NetworkSettings {
     /// Use only what was downloaded before.
     pub offline: bool,
     /// Download again what was downloaded before.
@@ -20,7 +20,7 @@ pub struct Settings {
     pub proxy: Option<Address>,
 }
 
-impl Default for Settings {
+impl Default for NetworkSettings {
     fn default() -> Self {
         Self {
             offline: false,

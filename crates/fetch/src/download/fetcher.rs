@@ -9,7 +9,7 @@ use super::{
     transfer::Transfer,
     verify::{Checksum, Expected, verify},
 };
-use crate::{Address, Credentials, FetchError, Settings, error::Cause, http::Http};
+use crate::{Address, Credentials, FetchError, NetworkSettings, error::Cause, http::Http};
 
 /// A folder of downloads, and the means to fill it.
 pub struct Fetcher<'a> {
@@ -48,7 +48,7 @@ impl<'a> Fetcher<'a> {
     /// The folder is made when the first file comes.
     pub fn new(
         folder: &Path,
-        settings: Settings,
+        settings: NetworkSettings,
         progress: &'a dyn Progress,
     ) -> Result<Self, FetchError> {
         let http = Http::for_files(settings, progress)

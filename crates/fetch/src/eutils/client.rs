@@ -8,7 +8,7 @@ use litlabel_core::Progress;
 use reqwest::{StatusCode, blocking::RequestBuilder};
 
 use crate::{
-    Address, Settings,
+    Address, NetworkSettings,
     error::Cause,
     http::{Http, check_status, is_web_page, read_text},
 };
@@ -68,7 +68,7 @@ pub(super) struct EutilsClient<'a> {
 impl<'a> EutilsClient<'a> {
     pub fn new(
         service: &'a Eutils,
-        settings: Settings,
+        settings: NetworkSettings,
         progress: &'a dyn Progress,
     ) -> Result<Self, Cause> {
         let interval = if service.api_key.is_some() {

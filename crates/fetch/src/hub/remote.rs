@@ -14,7 +14,7 @@ use reqwest::{
 
 use super::cache::is_plain_name;
 use crate::{
-    Address, Credentials, Fetcher, Settings,
+    Address, Credentials, Fetcher, NetworkSettings,
     download::{Checksum, Download},
     error::Cause,
     http::{Http, MAX_REDIRECTS, check_status, endless_redirects, header},
@@ -57,10 +57,10 @@ impl<'a> RemoteModel<'a> {
         blobs: &Path,
         progress: &'a dyn Progress,
     ) -> Result<Self, Cause> {
-        let settings = Settings {
+        let settings = NetworkSettings {
             retries: RETRIES,
             timeout: TIMEOUT,
-            ..Settings::default()
+            ..NetworkSettings::default()
         };
         Ok(Self {
             branch: address.below("resolve/main"),

@@ -15,7 +15,7 @@ use super::{
     CancelEarly, assert_mentions, fetcher, files_below,
     server::{Reply, Server},
 };
-use crate::{Fetcher, Settings};
+use crate::{Fetcher, NetworkSettings};
 
 const RELEASE: Release = Release(2019);
 
@@ -47,7 +47,7 @@ fn a_cancelled_download_goes_on_where_it_stopped() {
     let server = serve_with_ranges(large_gzip());
     let folder = tempdir().unwrap();
     let progress = CancelEarly::default();
-    let cancelled = Fetcher::new(folder.path(), Settings::default(), &progress).unwrap();
+    let cancelled = Fetcher::new(folder.path(), NetworkSettings::default(), &progress).unwrap();
     let error = cancelled.mesh(&server.address(), RELEASE, "desc");
     let error = error.unwrap_err();
     assert!(error.is_cancelled());
@@ -92,7 +92,7 @@ fn cancelling_ends_the_wait_that_a_server_asked_for() {
         Reply::new(503, "").header("Retry-After", 300)
     });
     let folder = tempdir().unwrap();
-    let fetcher = Fetcher::new(folder.path(), Settings::default(), &*progress).unwrap();
+    let fetcher = Fetcher::new(folder.path(), NetworkSettings::default(), &*progress).unwrap();
 
     let start = Instant::now();
     assert!(fetcher.hoc(&server.address()).unwrap_err().is_cancelled());
@@ -109,6 +109,6 @@ fn cancelling_ends_the_wait_for_another_process() {
 
     let progress = CancelEarly::default();
     progress.cancel();
-    let fetcher = Fetcher::new(folder.path(), Settings::default(), &progress).unwrap();
+    let fetcher = Fetcher::new(folder.path(), NetworkSettings::default(), &progress).unwrap();
     assert!(fetcher.hoc(&server.address()).unwrap_err().is_cancelled());
 }

@@ -11,7 +11,7 @@ use super::{
     CancelEarly, assert_mentions, fetcher, files_below,
     server::{Reply, Request, Server},
 };
-use crate::{Eutils, FetchError, Fetcher, Found, Search, Settings, release_searches};
+use crate::{Eutils, FetchError, Fetcher, Found, Search, NetworkSettings, release_searches};
 
 const API_KEY: &str = "sesame";
 
@@ -178,7 +178,7 @@ fn a_cancelled_search_asks_for_no_citation() {
     let server = ncbi(3, citations);
     let folder = tempdir().unwrap();
     let progress = CancelEarly::default();
-    let fetcher = Fetcher::new(folder.path(), Settings::default(), &progress).unwrap();
+    let fetcher = Fetcher::new(folder.path(), NetworkSettings::default(), &progress).unwrap();
     let error = fetcher.search(&service(&server), &[moss()]).unwrap_err();
     assert!(error.is_cancelled());
     assert_eq!(server.take_requests().len(), 1);

@@ -14,14 +14,14 @@ use std::{
 
 use litlabel_core::{Progress, Silent, Unit};
 
-use crate::{Fetcher, Settings};
+use crate::{Fetcher, NetworkSettings};
 
 const MAINTENANCE_PAGE: &str = "<!DOCTYPE html><html><body>Down for maintenance</body></html>";
 
 fn fetcher(folder: &Path, retries: u32) -> Fetcher<'static> {
-    let settings = Settings {
+    let settings = NetworkSettings {
         retries,
-        ..Settings::default()
+        ..NetworkSettings::default()
     };
     Fetcher::new(folder, settings, &Silent).unwrap()
 }

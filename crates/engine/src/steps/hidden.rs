@@ -3,13 +3,11 @@
 use std::collections::BTreeSet;
 
 use litlabel_core::{Document, Label};
-use litlabel_eval::Gold;
+use litlabel_eval::{Gold, GoldPair};
 use litlabel_mesh::{HiddenKind, MeshError, Mix, Selection, Thesaurus, Usage};
 use litlabel_store::{Corpus, HeadingLinks, Hiding, StoreError};
 
-/// About as many as two releases bring. With one's, F1 moves by some 0.04 from one draw to the next.
-pub const USUAL_DESCRIPTORS: u16 = 800;
-
+/// Adds how many of these articles carry each heading.
 pub fn count_uses<'a>(
     usage: &mut Usage,
     documents: impl IntoIterator<Item = &'a Document>,
@@ -26,6 +24,7 @@ pub fn count_uses<'a>(
     }
 }
 
+/// How many of the corpus's articles carry each heading.
 pub fn usage(corpus: &Corpus, links: &HeadingLinks) -> Result<Usage, StoreError> {
     let mut usage = Usage::default();
     for part in corpus.parts() {
@@ -54,17 +53,18 @@ pub fn choose(
     )
 }
 
-/// From the corpus as it was imported.
+/// The headings that are hidden, from the corpus as it was imported.
 pub fn gold(corpus: &Corpus, labels: &[Label], hiding: &Hiding) -> Result<Gold, StoreError> {
     let mut positives = Vec::new();
     for part in corpus.parts() {
         for document in corpus.indexing(part)? {
-            let hidden = hiding.hidden_from(&document);
-            positives.extend(
-                hidden
-                    .iter()
-                    .map(|label| (label.id.clone(), document.doc_id.clone())),
-            );
+            for label in hiding.hidden_from(&document) {
+                positives.push(GoldPair {
+                    label: label.id.clone(),
+                    doc_id: document.doc_id.clone(),
+                    gold: true,
+                });
+            }
         }
     }
     Ok(Gold::exhaustive(

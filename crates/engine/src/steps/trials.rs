@@ -7,7 +7,8 @@ use litlabel_core::{DocId, Label, Ui};
 use litlabel_mesh::{HiddenKind, MeshError, Mix, Selection, Thesaurus, Usage};
 use litlabel_store::{HeadingLinks, Hiding};
 
-use crate::hidden::{self, USUAL_DESCRIPTORS, count_uses};
+use super::hidden::{self, count_uses};
+use crate::spec::runs::BacktestSpec;
 
 /// More have articles than in a release, since those teach most.
 const MIX: Mix = Mix {
@@ -68,49 +69,39 @@ impl Scenario {
     }
 }
 
-/// Each is tried so many times on each corpus.
-const PLAN: [(Scenario, usize); 14] = [
-    (Scenario::Indexed, 6),
-    (Scenario::WithLater { one_in: 1 }, 4),
-    (Scenario::WithLater { one_in: 4 }, 1),
-    (Scenario::WithLater { one_in: 20 }, 1),
-    (Scenario::Recent { indexed: true }, 4),
-    (Scenario::Recent { indexed: false }, 1),
-    (Scenario::OverBudget, 1),
-    (Scenario::PartlyIndexed, 1),
-    (Scenario::Unindexed, 6),
-    (Scenario::OwnLabels, 1),
-    (
-        Scenario::Topic {
-            articles: 900,
-            indexed: true,
-        },
-        3,
-    ),
-    (
-        Scenario::Topic {
-            articles: 30,
-            indexed: true,
-        },
-        10,
-    ),
-    (
-        Scenario::Topic {
-            articles: 900,
-            indexed: false,
-        },
-        2,
-    ),
-    (
-        Scenario::Topic {
-            articles: 30,
-            indexed: false,
-        },
-        4,
-    ),
+/// A scenario, and how often it is tried on each corpus.
+struct Planned {
+    scenario: Scenario,
+    times: usize,
+}
+
+const fn plan(times: usize, scenario: Scenario) -> Planned {
+    Planned { scenario, times }
+}
+
+const fn topic(articles: usize, indexed: bool) -> Scenario {
+    Scenario::Topic { articles, indexed }
+}
+
+const PLAN: [Planned; 14] = [
+    plan(6, Scenario::Indexed),
+    plan(4, Scenario::WithLater { one_in: 1 }),
+    plan(1, Scenario::WithLater { one_in: 4 }),
+    plan(1, Scenario::WithLater { one_in: 20 }),
+    plan(4, Scenario::Recent { indexed: true }),
+    plan(1, Scenario::Recent { indexed: false }),
+    plan(1, Scenario::OverBudget),
+    plan(1, Scenario::PartlyIndexed),
+    plan(6, Scenario::Unindexed),
+    plan(1, Scenario::OwnLabels),
+    plan(3, topic(900, true)),
+    plan(10, topic(30, true)),
+    plan(2, topic(900, false)),
+    plan(4, topic(30, false)),
 ];
 
-pub struct Material<'a> {
+/// What trials are made from.
+pub struct TrialPlanner<'a> {
     pub thesaurus: &'a Thesaurus,
     /// Oldest first.
     pub corpora: &'a [Vec<EmbeddedArticle>],
@@ -120,7 +111,7 @@ pub struct Material<'a> {
     pub left_out: &'a BTreeSet<String>,
 }
 
-impl<'a> Material<'a> {
+impl<'a> TrialPlanner<'a> {
     /// None hides a descriptor that `backtest` would hide from the same corpus, so that it stays a fair test there.
     pub fn trials(&self) -> Result<Vec<Trial<'a>>, MeshError> {
         let mut trials = Vec::new();
@@ -128,15 +119,14 @@ impl<'a> Material<'a> {
             let of_backtest = hidden::choose(
                 self.thesaurus,
                 &self.usage(&self.corpora[corpus]),
-                USUAL_DESCRIPTORS,
+                BacktestSpec::default().descriptors,
             )?;
             let reserved = of_backtest.into_iter().map(|label| label.id).collect();
-            for scenario in PLAN
-                .into_iter()
-                .flat_map(|(scenario, times)| [scenario].repeat(times))
-            {
-                let seed = trials.len() as u64 + 1;
-                trials.extend(self.trial(scenario, corpus, seed, &reserved)?);
+            for Planned { scenario, times } in PLAN {
+                for _ in 0..times {
+                    let seed = trials.len() as u64 + 1;
+                    trials.extend(self.trial(scenario, corpus, seed, &reserved)?);
+                }
             }
         }
         Ok(trials)
@@ -167,7 +157,7 @@ impl<'a> Material<'a> {
         let mut articles: Vec<_> = self.corpora[corpus].iter().collect();
         articles.retain(|article| article.document.headings.is_some());
         if let Scenario::Topic { articles: most, .. } = scenario {
-            articles = self.topic(articles, most, seed);
+            articles = self.sharing_a_heading(articles, most, seed);
         }
         let mix = match scenario {
             Scenario::Topic { .. } => MIX_OF_TOPIC,
@@ -234,7 +224,7 @@ impl<'a> Material<'a> {
     }
 
     /// Those articles that share a heading, which is drawn from the ones with about `most`.
-    fn topic(
+    fn sharing_a_heading(
         &self,
         mut articles: Vec<&'a EmbeddedArticle>,
         most: usize,

@@ -1,0 +1,94 @@
+//! What every job runs in: threads of its own, an observer, and the ways to open the workspace.
+
+use std::num::NonZeroUsize;
+
+use litlabel_core::{Cancelled, Progress};
+use litlabel_store::{StoreError, WhenBusy, Workspace};
+
+use crate::{
+    error::{Error, Result},
+    observer::Observer,
+    project::Project,
+};
+
+/// As much as a program's main thread has, since the job itself runs on one of these.
+const STACK_BYTES: usize = 8 << 20;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub project: &'a Project,
+    pub observer: &'a dyn Observer,
+}
+
+impl Project {
+    /// Runs a job on a pool of threads of its own. In a shared pool, a thread that holds one job's
+    /// lock could take up another job that waits for it.
+    pub(crate) fn run<T: Send>(
+        &self,
+        observer: &dyn Observer,
+        job: impl FnOnce(Context<'_>) -> Result<T> + Send,
+    ) -> Result<T> {
+        observer.check()?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, NonZeroUsize::get))
+            .stack_size(STACK_BYTES)
+            .build()
+            .map_err(Error::other)?;
+        let context = Context {
+            project: self,
+            observer,
+        };
+        match pool.install(|| job(context)) {
+            // Each stage has its own way to say so.
+            Err(_) if observer.is_cancelled() => Err(Cancelled.into()),
+            result => result,
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn progress(self) -> &'a dyn Progress {
+        self.observer
+    }
+
+    pub fn read(self) -> Result<Workspace, StoreError> {
+        Workspace::open(self.project.root())
+    }
+
+    /// For a job that needs stages to write, and must change nothing.
+    pub fn preview(self) -> Result<Workspace, StoreError> {
+        Workspace::preview(self.project.root())
+    }
+
+    pub fn edit(self) -> Result<Workspace, StoreError> {
+        Workspace::edit(self.project.root(), self.when_busy())
+    }
+
+    /// For a job that the tasks of a job array can share.
+    pub fn edit_own_share(self) -> Result<Workspace, StoreError> {
+        match self.project.task {
+            Some(task) => Workspace::edit_as(self.project.root(), task, self.progress()),
+            None => self.edit(),
+        }
+    }
+
+    pub fn edit_verdicts(self) -> Result<Workspace, StoreError> {
+        Workspace::edit_verdicts(self.project.root(), self.when_busy())
+    }
+
+    /// Starts the workspace if there is none. The workers of a job array leave that to task 0.
+    pub fn initialize(self) -> Result<(), StoreError> {
+        match self.project.task {
+            Some(task) if task.is_parallel_worker() => Ok(()),
+            _ => Workspace::initialize(self.project.root()),
+        }
+    }
+
+    fn when_busy(self) -> WhenBusy<'a> {
+        if self.project.waits {
+            WhenBusy::Wait(self.progress())
+        } else {
+            WhenBusy::Refuse
+        }
+    }
+}

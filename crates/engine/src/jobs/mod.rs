@@ -1,0 +1,21 @@
+//! The jobs. Each file adds one or two methods to [`crate::Project`].
+
+mod backfill;
+pub mod backtest;
+mod classify;
+pub mod clean;
+pub mod dataset;
+pub mod diff;
+pub mod embed;
+pub mod eval;
+pub mod export;
+pub mod fetch;
+pub mod import;
+pub mod lookup;
+pub mod page;
+pub mod predict;
+pub mod query;
+pub mod sheet;
+pub mod status;
+pub mod train;
+pub mod verdicts;

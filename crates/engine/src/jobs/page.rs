@@ -1,0 +1,84 @@
+//! Writes a run's results as one HTML page.
+
+use litlabel_core::Advice;
+use litlabel_report::{Subject, render};
+use litlabel_store::{Key, Run, Workspace, seeds};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    context::Context,
+    error::Result,
+    observer::{Observer, Warning},
+    output::destination::Destination,
+    project::Project,
+    spec::names::default_name,
+    steps::{labels::restore_diff_of, runs::only_corpus},
+};
+
+/// Show a run as a page that needs no network.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PageSpec {
+    /// The run. Of repeats over seeds, the first is shown.
+    pub run: String,
+    /// Its corpus, if it has several.
+    pub corpus: Option<String>,
+    /// The most articles to list for each label.
+    pub articles: usize,
+}
+
+impl Default for PageSpec {
+    fn default() -> Self {
+        Self {
+            run: default_name(),
+            corpus: None,
+            articles: 50,
+        }
+    }
+}
+
+impl Project {
+    /// Runs that have been measured on the same articles are compared in the page.
+    pub fn write_page(
+        &self,
+        spec: &PageSpec,
+        destination: Destination<'_>,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        self.run(observer, |context| {
+            destination.write_text(&render_page(context, spec)?)
+        })
+    }
+}
+
+fn render_page(context: Context<'_>, spec: &PageSpec) -> Result<String> {
+    let workspace = context.preview()?;
+    let name = seeds::expand(&workspace, std::slice::from_ref(&spec.run))?.remove(0);
+    let run = Run::open(&workspace, &name)?;
+    let corpus = only_corpus(&run, spec.corpus.as_deref())?;
+    if let Some(source) = workspace.changed_source(run.artifact())? {
+        let message = format!("run `{name}` is older than {source}");
+        let warning = Warning::with_advice(message, Advice::CheckStatus);
+        context.observer.warn(warning);
+    }
+    restore_diff(&workspace, &run)?;
+    let subject = Subject {
+        name: &name,
+        run: &run,
+        corpus: &corpus,
+        articles: spec.articles,
+    };
+    Ok(render(&workspace, &subject, context.progress())?)
+}
+
+/// The page shows the changes between the releases that the run, or its dataset, was made from.
+fn restore_diff(workspace: &Workspace, run: &Run) -> Result<()> {
+    for source in &run.artifact().summary().sources {
+        if matches!(source.key, Key::Dataset(_))
+            && let Some(dataset) = workspace.find(&source.key)?
+        {
+            return restore_diff_of(workspace, &dataset);
+        }
+    }
+    restore_diff_of(workspace, run.artifact())
+}
