@@ -37,7 +37,7 @@ mod tests {
 
     #[test]
     fn a_displayed_encoding_parses_to_itself() {
-        for name in ["latin1", "latin-1", "utf-8", "utf_16le", "sjis", "mac"] {
+        for name in ["latin1", "latin-1", "utf-8", "utf-16le", "sjis", "mac"] {
             let encoding: Encoding = name.parse().unwrap();
             assert_eq!(encoding.to_string().parse(), Ok(encoding));
         }
