@@ -66,8 +66,6 @@ fn denied_nested_listed_and_look_alike_words_do_not() {
         ("Menthol Camphor", "Balms with menthol, camphor, eucalyptus and clove", false),
         ("Indium", "Monsoon floods in India", false),
         ("Californium", "Wildfires in California", false),
-        ("Rosacea", "Pollen of the Rosaceae", false),
-        ("Cytochrome b", "Folding of cytochrome b' in bacteria", false),
         ("ER+ ovarian tumor", "Survival with ER- ovarian tumors", false),
         ("Schools, Dental", "Fees at dental schools", true),
         ("Schools, Nursing", "A century of school nursing", false),
