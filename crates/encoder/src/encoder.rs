@@ -4,19 +4,21 @@
 
 use std::{
     fs::File,
-    path::{Path, PathBuf},
+    path::Path,
     sync::{Arc, Mutex},
 };
 
-use litlabel_core::{EncodeError, Encoder, Progress, Vectors, normalize};
+use litlabel_core::{EncodeError, Encoder, Progress, Silent, Vectors, normalize};
 use pulp::Arch;
 use rayon::prelude::*;
 
 use crate::{
-    Device, ModelError, ModelOptions, Pooling, Precision,
-    network::{Network, Scratch},
-    settings::Settings,
-    tokens::Tokens,
+    Device, ModelError, ModelOptions, Pooling, Precision, TokenIds, TokenWindow,
+    kernels::add_to,
+    lazy::Lazy,
+    network::{PackedBert, Scratch},
+    settings::SPECIAL_TOKENS,
+    tokens::TextTokenizer,
     training::{Backbone, Dropout, Parameters},
     weights::Weights,
 };
@@ -26,86 +28,69 @@ const BATCH_TOKENS: usize = 768;
 /// A GPU needs far more to be kept busy.
 const GPU_BATCH_TOKENS: usize = 32_768;
 
-/// Changed when int8 would give other vectors, so that no cache mixes the two.
-const ROUNDING: &[u8] = b"runs of 16";
+/// Change this when int8 would give other vectors, so that no cache mixes the two.
+const INT8_VERSION: &[u8] = b"runs of 16";
+const FINGERPRINT_DIGITS: usize = 24;
+
+/// Under [`Pooling::Setn`], a label's vector is a sum over this many last layers.
+const SETN_LABEL_LAYERS: usize = 4;
+/// Under [`Pooling::Setn`], an article's vector is that of this many first characters.
+const SETN_ARTICLE_CHARACTERS: usize = 1000;
 
 /// A BERT-family model in a folder laid out as on the Hugging Face hub.
+///
+/// The weights are loaded on first use: a run that finds all its vectors cached needs only the fingerprint.
 pub struct BertEncoder {
     name: String,
-    pub(crate) folder: PathBuf,
     fingerprint: String,
-    pub(crate) settings: Settings,
+    backbone: Backbone,
+    /// The processor's instruction set. Tests choose others.
     pub(crate) arch: Arch,
-    pub(crate) device: Device,
-    pub(crate) precision: Precision,
-    /// Loaded on first use: a run that finds all its vectors cached needs only the fingerprint.
-    tokens: Mutex<Option<Arc<Tokens>>>,
-    network: Mutex<Option<Arc<Network>>>,
-    /// The weights on the GPU, if there is one.
-    placed: Mutex<Option<Arc<Parameters>>>,
-    scratch: Mutex<Vec<Scratch>>,
+    cpu_network: Lazy<PackedBert>,
+    gpu_parameters: Lazy<Parameters>,
+    /// Buffers that no thread is using at present.
+    spare_scratch: Mutex<Vec<Scratch>>,
 }
 
 impl BertEncoder {
     /// Reads the model's configuration and hashes its files. `name` is what tables will call it.
     pub fn open(name: &str, folder: &Path, options: &ModelOptions) -> Result<Self, ModelError> {
-        let settings = Settings::read(folder, options)?;
-        let ([fast, exact], precision) = (options.device.precisions(), options.precision);
-        if precision != fast && precision != exact {
-            return Err(ModelError::new(
-                folder,
-                format!("this device has {fast} and {exact}, and not {precision}"),
-            ));
-        }
-        let mut hasher = blake3::Hasher::new();
-        hasher
-            .update(if precision == Precision::Int8 {
-                ROUNDING
-            } else {
-                b""
-            })
-            .update(precision.to_string().as_bytes())
-            .update(&serde_json::to_vec(&settings).expect("settings are plain data"));
-        for path in Tokens::files(folder)
-            .into_iter()
-            .chain([Weights::file(folder)?])
-        {
-            File::open(&path)
-                .and_then(|file| hasher.update_reader(file))
-                .map_err(|error| ModelError::new(&path, error))?;
-        }
+        let backbone = Backbone::open(folder, options)?;
         Ok(Self {
             name: name.into(),
-            folder: folder.into(),
-            fingerprint: hasher.finalize().to_hex()[..24].into(),
-            settings,
+            fingerprint: fingerprint_of(&backbone)?,
+            backbone,
             arch: Arch::new(),
-            device: options.device.clone(),
-            precision,
-            placed: Mutex::default(),
-            tokens: Mutex::default(),
-            network: Mutex::default(),
-            scratch: Mutex::default(),
+            cpu_network: Lazy::default(),
+            gpu_parameters: Lazy::default(),
+            spare_scratch: Mutex::default(),
         })
+    }
+
+    /// The same model as something to train.
+    pub fn backbone(&self) -> &Backbone {
+        &self.backbone
+    }
+
+    /// Where it runs.
+    pub fn device(&self) -> &Device {
+        &self.backbone.device
     }
 
     /// The ids that the model is given for a text.
     pub fn token_ids(&self, text: &str) -> Result<Vec<u32>, ModelError> {
-        Ok(self.tokens()?.encode(text)?.0)
+        Ok(self.backbone.tokenizer()?.encode(text)?.ids)
     }
 
-    /// At most `limit` ids, and whether the text was cut. Of a longer one, the first `start` and the last are kept.
+    /// The ids of a text within a window, which is narrowed to the positions that the model has.
     pub fn token_window(
         &self,
         text: &str,
-        limit: usize,
-        start: usize,
-    ) -> Result<(Vec<u32>, bool), ModelError> {
-        self.tokens()?.encode_within(
-            text,
-            limit.min(self.settings.dimensions.max_position_embeddings),
-            start,
-        )
+        mut window: TokenWindow,
+    ) -> Result<TokenIds, ModelError> {
+        let positions = self.backbone.dimensions().max_position_embeddings;
+        window.max_tokens = window.max_tokens.min(positions);
+        self.backbone.tokenizer()?.encode_window(text, window)
     }
 
     /// The last layer's vector of every token of these texts, on one thread.
@@ -113,191 +98,127 @@ impl BertEncoder {
         self.forward(texts, <[f32]>::to_vec)
     }
 
-    pub(crate) fn tokens(&self) -> Result<Arc<Tokens>, ModelError> {
-        once(&self.tokens, || Tokens::load(&self.folder, &self.settings))
+    /// Loads everything now. Call it before starting parallel work, since loading uses threads itself.
+    pub fn load(&self) -> Result<(), ModelError> {
+        if self.device().is_gpu() {
+            self.gpu_parameters()?;
+        } else {
+            self.cpu_network()?;
+        }
+        Ok(())
     }
 
-    fn network(&self) -> Result<Arc<Network>, ModelError> {
-        once(&self.network, || {
-            Network::load(
-                Weights::load(&self.folder)?,
-                &self.settings.dimensions,
-                self.tokens()?.vocabulary_size(),
-                (self.arch, self.precision),
+    fn cpu_network(&self) -> Result<Arc<PackedBert>, ModelError> {
+        let backbone = &self.backbone;
+        self.cpu_network.get_or_load(|| {
+            let weights = Weights::load(&backbone.folder)?;
+            let vocabulary_size = backbone.tokenizer()?.vocabulary_size();
+            PackedBert::load(
+                weights,
+                backbone.dimensions(),
+                vocabulary_size,
+                self.arch,
+                backbone.precision,
             )
         })
     }
 
-    fn placed(&self) -> Result<Arc<Parameters>, ModelError> {
-        let place = |parameters| {
-            Backbone(self)
-                .place(parameters)
-                .map_err(|error| ModelError::new(&self.folder, error))
-        };
-        once(&self.placed, || place(Backbone(self).parameters()?))
+    fn gpu_parameters(&self) -> Result<Arc<Parameters>, ModelError> {
+        self.gpu_parameters
+            .get_or_load(|| self.backbone.frozen_on_gpu())
     }
 
-    /// Whether its layers run on one of candle's devices.
-    pub fn on_gpu(&self) -> bool {
-        self.device.0.is_some()
-    }
-
-    /// Where it runs.
-    pub fn device(&self) -> &Device {
-        &self.device
-    }
-
+    /// Runs all layers over a batch, and lends the tokens' vectors to `read`.
     fn forward<T>(
         &self,
         texts: &[Vec<u32>],
         read: impl FnOnce(&[f32]) -> T,
     ) -> Result<T, ModelError> {
-        if self.on_gpu() {
-            let hidden = Backbone(self).forward(&*self.placed()?, texts, &mut Dropout::new(0.0, 0));
-            let values = hidden.and_then(|hidden| hidden.flatten_all()?.to_vec1::<f32>());
-            return Ok(read(
-                &values.map_err(|error| ModelError::new(&self.folder, error))?,
-            ));
+        if self.device().is_gpu() {
+            let parameters = self.gpu_parameters()?;
+            let values = self
+                .backbone
+                .forward(&parameters, texts, &mut Dropout::none())
+                .and_then(|hidden| hidden.flatten_all()?.to_vec1::<f32>())
+                .map_err(|error| ModelError::new(&self.backbone.folder, error))?;
+            return Ok(read(&values));
         }
-        let spare = || self.scratch.lock().expect("no thread panicked");
-        let mut scratch = spare().pop().unwrap_or_default();
-        let result = read(self.network()?.forward(
-            texts,
-            self.settings.dimensions.num_hidden_layers,
-            &mut scratch,
-        ));
-        spare().push(scratch);
+        let network = self.cpu_network()?;
+        let layers = self.backbone.dimensions().num_hidden_layers;
+        let spare_scratch = || self.spare_scratch.lock().expect("no thread panicked");
+        let mut scratch = spare_scratch().pop().unwrap_or_default();
+        let result = read(network.forward(texts, layers, &mut scratch));
+        spare_scratch().push(scratch);
         Ok(result)
     }
 
-    /// Loads everything now. Threads must not be the first to need it, since loading uses threads itself.
-    pub fn load(&self) -> Result<(), ModelError> {
-        if self.on_gpu() {
-            self.placed().map(drop)
-        } else {
-            self.network().map(drop)
-        }
-    }
-
-    fn run(&self, texts: &[&str], progress: &dyn Progress) -> Result<Vectors, ModelError> {
-        self.load()?;
-        let tokens = self.tokens()?;
-        let encoded = texts
-            .par_iter()
-            .map(|text| tokens.encode(text))
-            .collect::<Result<Vec<_>, _>>()?;
-        let truncated = encoded.iter().filter(|(_, cut)| *cut).count();
-        let ids: Vec<_> = encoded.into_iter().map(|(ids, _)| ids).collect();
-
-        // One thread feeds a GPU, which bounds its memory.
-        let (budget, together) = if self.on_gpu() {
-            (GPU_BATCH_TOKENS, usize::MAX)
-        } else {
-            (BATCH_TOKENS, 1)
-        };
-        let pooled = batches(&ids, budget)
-            .into_par_iter()
-            .with_min_len(together)
-            .with_max_len(together)
-            .map(|batch| {
-                progress
-                    .check()
-                    .map_err(|cancelled| ModelError::new(&self.folder, cancelled))?;
-                let vectors = self.forward(batch, |mut hidden| {
-                    Vec::from_iter(batch.iter().flat_map(|ids| {
-                        self.pool(
-                            hidden
-                                .split_off(..ids.len() * self.width())
-                                .unwrap_or_default(),
-                        )
-                    }))
-                });
-                progress.advance(batch.len() as u64);
-                vectors
-            });
-        Ok(Vectors {
-            values: pooled.collect::<Result<Vec<_>, _>>()?.concat(),
-            truncated,
+    /// One vector for each text of a batch, one after another.
+    fn encode_batch(&self, batch: &[Vec<u32>]) -> Result<Vec<f32>, ModelError> {
+        self.forward(batch, |mut token_vectors| {
+            let mut vectors = Vec::with_capacity(batch.len() * self.width());
+            for ids in batch {
+                let (own, rest) = token_vectors.split_at(ids.len() * self.width());
+                vectors.extend(self.pool(own));
+                token_vectors = rest;
+            }
+            vectors
         })
     }
 
-    /// See [`Pooling::Setn`]. The word is read in the context of the whole name.
-    fn first_word(&self, name: &str) -> Result<Vec<f32>, ModelError> {
-        let (tokens, network) = (self.tokens()?, self.network()?);
-        let ids = [tokens.encode(name)?.0];
-        let word = name
-            .split(|c: char| !c.is_alphanumeric())
-            .find(|word| !word.is_empty())
-            .unwrap_or_default();
-        let pieces = tokens.encode(word)?.0.len().saturating_sub(2);
-        let (layers, mut sum) = (
-            self.settings.dimensions.num_hidden_layers,
-            vec![0.0; self.width()],
-        );
-        for layers in layers.saturating_sub(3)..=layers {
-            for token in network
-                .forward(&ids, layers, &mut Scratch::default())
-                .chunks_exact(self.width())
-                .skip(1)
-                .take(pieces)
-            {
-                sum.iter_mut()
-                    .zip(token)
-                    .for_each(|(sum, value)| *sum += value);
-            }
-        }
-        Ok(sum)
-    }
-
-    fn pool(&self, tokens: &[f32]) -> Vec<f32> {
+    /// Makes one text's vector from those of its tokens.
+    fn pool(&self, token_vectors: &[f32]) -> Vec<f32> {
+        let settings = &self.backbone.settings;
         let width = self.width();
-        let mut vector = tokens[..width].to_vec();
-        let others = tokens.chunks_exact(width).skip(1);
-        match self.settings.pooling {
+        let (first, others) = token_vectors.split_at(width);
+        let mut vector = first.to_vec();
+        match settings.pooling {
             Pooling::Cls => {}
-            Pooling::Max => others.for_each(|token| {
-                vector
-                    .iter_mut()
-                    .zip(token)
-                    .for_each(|(max, x)| *max = max.max(*x))
-            }),
+            Pooling::Max => {
+                for token in others.chunks_exact(width) {
+                    for (largest, &value) in vector.iter_mut().zip(token) {
+                        *largest = largest.max(value);
+                    }
+                }
+            }
             Pooling::Mean | Pooling::Setn => {
-                others
-                    .for_each(|token| vector.iter_mut().zip(token).for_each(|(sum, x)| *sum += x));
-                vector
-                    .iter_mut()
-                    .for_each(|sum| *sum /= (tokens.len() / width) as f32);
+                for token in others.chunks_exact(width) {
+                    add_to(&mut vector, token);
+                }
+                let token_count = (token_vectors.len() / width) as f32;
+                for sum in &mut vector {
+                    *sum /= token_count;
+                }
             }
         }
-        if self.settings.normalize {
+        if settings.normalize {
             normalize(&mut vector);
         }
         vector
     }
-}
 
-fn once<T>(
-    slot: &Mutex<Option<Arc<T>>>,
-    load: impl FnOnce() -> Result<T, ModelError>,
-) -> Result<Arc<T>, ModelError> {
-    match &mut *slot.lock().expect("loading does not panic") {
-        Some(loaded) => Ok(loaded.clone()),
-        none => Ok(none.insert(load()?.into()).clone()),
-    }
-}
+    /// See [`Pooling::Setn`]. The first word is read in the context of the whole name.
+    fn setn_label_vector(&self, name: &str) -> Result<Vec<f32>, ModelError> {
+        let texts = [self.token_ids(name)?];
+        let mut words = name.split(|c: char| !c.is_alphanumeric());
+        let first_word = words.find(|word| !word.is_empty()).unwrap_or_default();
+        let word_pieces = self
+            .token_ids(first_word)?
+            .len()
+            .saturating_sub(SPECIAL_TOKENS);
 
-/// Without padding there is nothing to gain from sorting by length.
-fn batches(mut texts: &[Vec<u32>], budget: usize) -> Vec<&[Vec<u32>]> {
-    let mut batches = Vec::new();
-    while !texts.is_empty() {
-        let mut tokens = 0;
-        let fitting = texts.iter().take_while(|ids| {
-            tokens += ids.len();
-            tokens <= budget
-        });
-        batches.extend(texts.split_off(..fitting.count().max(1)));
+        let network = self.cpu_network()?;
+        let last_layer = self.backbone.dimensions().num_hidden_layers;
+        let mut scratch = Scratch::default();
+        let mut sum = vec![0.0; self.width()];
+        for layers in last_layer.saturating_sub(SETN_LABEL_LAYERS - 1)..=last_layer {
+            let hidden = network.forward(&texts, layers, &mut scratch);
+            let after_cls = hidden.chunks_exact(self.width()).skip(1);
+            for token in after_cls.take(word_pieces) {
+                add_to(&mut sum, token);
+            }
+        }
+        Ok(sum)
     }
-    batches
 }
 
 impl Encoder for BertEncoder {
@@ -310,25 +231,101 @@ impl Encoder for BertEncoder {
     }
 
     fn width(&self) -> usize {
-        self.settings.dimensions.hidden_size
+        self.backbone.dimensions().hidden_size
     }
 
+    /// If the job is cancelled, it stops between batches, and the error holds [`litlabel_core::Cancelled`].
     fn encode(&self, texts: &[&str], progress: &dyn Progress) -> Result<Vectors, EncodeError> {
-        self.run(texts, progress)
-            .map_err(|error| EncodeError(error.into()))
+        self.load().map_err(boxed)?;
+        let tokenizer = self.backbone.tokenizer().map_err(boxed)?;
+        let tokenize = |text: &&str| {
+            progress.check().map_err(boxed)?;
+            tokenizer.encode(text).map_err(boxed)
+        };
+        let tokenized: Vec<TokenIds> = texts.par_iter().map(tokenize).collect::<Result<_, _>>()?;
+        let truncated = tokenized.iter().filter(|text| text.truncated).count();
+        let ids: Vec<_> = tokenized.into_iter().map(|text| text.ids).collect();
+
+        let encode_batch = |batch: &[Vec<u32>]| -> Result<Vec<f32>, EncodeError> {
+            progress.check().map_err(boxed)?;
+            let vectors = self.encode_batch(batch).map_err(boxed)?;
+            progress.advance(batch.len() as u64);
+            Ok(vectors)
+        };
+        let vectors: Result<Vec<_>, _> = if self.device().is_gpu() {
+            // One thread feeds a GPU, which bounds its memory.
+            batches(&ids, GPU_BATCH_TOKENS)
+                .into_iter()
+                .map(encode_batch)
+                .collect()
+        } else {
+            batches(&ids, BATCH_TOKENS)
+                .into_par_iter()
+                .with_max_len(1)
+                .map(encode_batch)
+                .collect()
+        };
+        Ok(Vectors {
+            values: vectors?.concat(),
+            truncated,
+        })
     }
 
     fn encode_label(&self, name: &str) -> Result<Option<Vec<f32>>, EncodeError> {
-        (self.settings.pooling == Pooling::Setn)
-            .then(|| self.first_word(name))
-            .transpose()
-            .map_err(|error| EncodeError(error.into()))
+        if self.backbone.settings.pooling != Pooling::Setn {
+            return Ok(None);
+        }
+        self.setn_label_vector(name).map(Some).map_err(boxed)
     }
 
     fn encode_article(&self, text: &str) -> Result<Option<Vec<f32>>, EncodeError> {
-        let start = || text.chars().take(1000).collect::<String>();
-        (self.settings.pooling == Pooling::Setn)
-            .then(|| Ok(self.encode(&[&start()], &litlabel_core::Silent)?.values))
-            .transpose()
+        if self.backbone.settings.pooling != Pooling::Setn {
+            return Ok(None);
+        }
+        let start: String = text.chars().take(SETN_ARTICLE_CHARACTERS).collect();
+        Ok(Some(self.encode(&[&start], &Silent)?.values))
     }
+}
+
+fn boxed(error: impl std::error::Error + Send + Sync + 'static) -> EncodeError {
+    EncodeError(Box::new(error))
+}
+
+/// Hashes all that decides a vector: the precision, the settings, the vocabulary and the weights.
+fn fingerprint_of(backbone: &Backbone) -> Result<String, ModelError> {
+    let mut hasher = blake3::Hasher::new();
+    if backbone.precision == Precision::Int8 {
+        hasher.update(INT8_VERSION);
+    }
+    hasher.update(backbone.precision.to_string().as_bytes());
+    hasher.update(&serde_json::to_vec(&backbone.settings).expect("settings are plain data"));
+
+    let mut files = TextTokenizer::files(&backbone.folder);
+    files.push(Weights::file(&backbone.folder)?);
+    for path in files {
+        File::open(&path)
+            .and_then(|file| hasher.update_reader(file))
+            .map_err(|error| ModelError::new(&path, error))?;
+    }
+    Ok(hasher.finalize().to_hex()[..FINGERPRINT_DIGITS].into())
+}
+
+/// Groups consecutive texts into batches of at most `budget` tokens. A longer text is a batch alone.
+/// There is no padding, so there is nothing to gain from sorting by length.
+fn batches(texts: &[Vec<u32>], budget: usize) -> Vec<&[Vec<u32>]> {
+    let mut batches = Vec::new();
+    let mut start = 0;
+    let mut tokens = 0;
+    for (index, ids) in texts.iter().enumerate() {
+        if index > start && tokens + ids.len() > budget {
+            batches.push(&texts[start..index]);
+            start = index;
+            tokens = 0;
+        }
+        tokens += ids.len();
+    }
+    if start < texts.len() {
+        batches.push(&texts[start..]);
+    }
+    batches
 }

@@ -15,10 +15,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod compute;
+mod device;
 mod encoder;
 mod error;
 mod kernels;
+mod lazy;
 mod network;
 mod settings;
 mod tokens;
@@ -26,10 +27,11 @@ mod torch;
 pub mod training;
 mod weights;
 
-pub use compute::{Device, Precision};
+pub use device::{Device, DeviceError, Precision};
 pub use encoder::BertEncoder;
 pub use error::ModelError;
 pub use settings::{ModelOptions, Pooling};
+pub use tokens::{TokenIds, TokenWindow};
 
 #[cfg(test)]
 mod tests;

@@ -1,153 +1,155 @@
-//! BERT's forward pass over a batch whose texts lie end to end. Only attention knows where each starts.
+//! BERT's forward pass on the CPU, over a batch whose texts lie end to end. Only attention knows where
+//! each text starts.
 
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::{
     ModelError, Precision,
     kernels::{
-        Aligned, Finish, Matrix, Packed, Quantized, QuantizedScratch, layer_norm, matmul, softmax,
+        AlignedBuffer, Epilogue, MatrixMut, MatrixView, PackedMatrix, QuantizedScratch,
+        QuantizedWeights, add_to, layer_norm, matmul, softmax,
     },
     settings::Dimensions,
     weights::Weights,
 };
 
-pub(crate) struct Network {
+/// A BERT whose weights are laid out for the processor's vector instructions.
+pub(crate) struct PackedBert {
     /// The instruction set that the weights are packed for.
     arch: Arch,
     sizes: Dimensions,
-    words: Vec<f32>,
+    word_embeddings: Vec<f32>,
     /// Each position's vector, with that of token type 0 added.
-    positions: Vec<f32>,
-    embedding_norm: Norm,
-    layers: Vec<Layer>,
+    position_embeddings: Vec<f32>,
+    embedding_norm: LayerNorm,
+    layers: Vec<TransformerLayer>,
 }
 
-struct Layer {
-    /// Queries, keys and values, as one product.
-    projections: Linear,
+struct TransformerLayer {
+    /// The three projections, as one product.
+    query_key_value: Linear,
     attention_output: Linear,
-    attention_norm: Norm,
-    expand: Linear,
-    contract: Linear,
-    output_norm: Norm,
-}
-
-enum Weight {
-    Exact(Packed),
-    Quantized(Quantized),
+    attention_norm: LayerNorm,
+    intermediate: Linear,
+    output: Linear,
+    output_norm: LayerNorm,
 }
 
 struct Linear {
-    weight: Weight,
+    weights: LinearWeights,
     bias: Vec<f32>,
     inputs: usize,
 }
 
-struct Norm {
+enum LinearWeights {
+    Exact(PackedMatrix),
+    Quantized(QuantizedWeights),
+}
+
+struct LayerNorm {
     weight: Vec<f32>,
     bias: Vec<f32>,
+    epsilon: f32,
 }
 
 /// A thread's buffers, kept from batch to batch so that the pass allocates nothing.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    hidden: Aligned,
-    /// The projections, and later the feed-forward layer's activations.
-    wide: Aligned,
-    context: Aligned,
+    hidden: AlignedBuffer,
+    /// Holds the queries, keys and values, and later the feed-forward layer's activations.
+    wide: AlignedBuffer,
+    /// Attention's output.
+    context: AlignedBuffer,
     attention: AttentionScratch,
     quantized: QuantizedScratch,
 }
 
 #[derive(Default)]
 struct AttentionScratch {
-    scores: Aligned,
-    factor: Packed,
+    scores: AlignedBuffer,
+    /// Holds one head's keys, and later its values.
+    packed: PackedMatrix,
 }
 
-impl Network {
+impl PackedBert {
     pub fn load(
         mut weights: Weights,
         sizes: &Dimensions,
-        vocabulary: usize,
-        (arch, precision): (Arch, Precision),
+        vocabulary_size: usize,
+        arch: Arch,
+        precision: Precision,
     ) -> Result<Self, ModelError> {
-        let (width, inner) = (sizes.hidden_size, sizes.intermediate_size);
-        let words = weights.take_table("embeddings.word_embeddings.weight", vocabulary, width)?;
-        let types = weights.take_table("embeddings.token_type_embeddings.weight", 1, width)?;
-        let mut positions = weights.take(
+        let width = sizes.hidden_size;
+        let word_embeddings =
+            weights.take_table("embeddings.word_embeddings.weight", vocabulary_size, width)?;
+        let type_embeddings =
+            weights.take_table("embeddings.token_type_embeddings.weight", 1, width)?;
+        let mut position_embeddings = weights.take(
             "embeddings.position_embeddings.weight",
             &[sizes.max_position_embeddings, width],
         )?;
-        positions
-            .iter_mut()
-            .zip(types[..width].iter().cycle())
-            .for_each(|(position, kind)| *position += kind);
-
-        let mut layers = Vec::new();
-        for number in 0..sizes.num_hidden_layers {
-            let name = |part: &str| format!("encoder.layer.{number}.{part}");
-            let mut linear = |parts: &[&str], inputs, outputs| {
-                Linear::load(
-                    &mut weights,
-                    parts.iter().map(|part| name(part)),
-                    inputs,
-                    outputs,
-                    (arch, precision),
-                )
-            };
-            layers.push(Layer {
-                projections: linear(
-                    &[
-                        "attention.self.query",
-                        "attention.self.key",
-                        "attention.self.value",
-                    ],
-                    width,
-                    width,
-                )?,
-                attention_output: linear(&["attention.output.dense"], width, width)?,
-                expand: linear(&["intermediate.dense"], width, inner)?,
-                contract: linear(&["output.dense"], inner, width)?,
-                attention_norm: Norm::load(&mut weights, &name("attention.output"), width)?,
-                output_norm: Norm::load(&mut weights, &name("output"), width)?,
-            });
+        for position in position_embeddings.chunks_exact_mut(width) {
+            add_to(position, &type_embeddings[..width]);
         }
-        let embedding_norm = Norm::load(&mut weights, "embeddings", width)?;
+
+        let mut loader = LayerLoader {
+            weights,
+            sizes,
+            arch,
+            precision,
+        };
+        let layers = (0..sizes.num_hidden_layers)
+            .map(|number| loader.transformer_layer(number))
+            .collect::<Result<_, _>>()?;
         Ok(Self {
             arch,
             sizes: sizes.clone(),
-            words,
-            positions,
-            embedding_norm,
+            word_embeddings,
+            position_embeddings,
+            embedding_norm: loader.layer_norm("embeddings")?,
             layers,
         })
     }
 
-    /// The vector after so many layers for every token of every text, in order.
+    /// The vector of every token of every text, in order, after the first `layers` layers.
     pub fn forward<'s>(
         &self,
         texts: &[Vec<u32>],
         layers: usize,
         scratch: &'s mut Scratch,
     ) -> &'s [f32] {
-        self.arch.dispatch(Forward {
+        self.arch.dispatch(ForwardPass {
             network: self,
             texts,
             layers,
             scratch,
         })
     }
+
+    /// Writes a row for each token: its word's embedding plus its position's.
+    #[inline(always)]
+    fn embed(&self, texts: &[Vec<u32>], hidden: &mut [f32]) {
+        let width = self.sizes.hidden_size;
+        let mut rows = hidden.chunks_exact_mut(width);
+        for ids in texts {
+            let positions = self.position_embeddings.chunks_exact(width);
+            for ((&id, position), row) in ids.iter().zip(positions).zip(&mut rows) {
+                row.copy_from_slice(&self.word_embeddings[id as usize * width..][..width]);
+                add_to(row, position);
+            }
+        }
+    }
 }
 
-struct Forward<'a, 's> {
-    network: &'a Network,
+/// The arguments of [`PackedBert::forward`], on their way to the code for one instruction set.
+struct ForwardPass<'a, 's> {
+    network: &'a PackedBert,
     texts: &'a [Vec<u32>],
     layers: usize,
     scratch: &'s mut Scratch,
 }
 
-impl<'s> WithSimd for Forward<'_, 's> {
+impl<'s> WithSimd for ForwardPass<'_, 's> {
     type Output = &'s [f32];
 
     #[inline(always)]
@@ -158,92 +160,49 @@ impl<'s> WithSimd for Forward<'_, 's> {
             layers,
             scratch,
         } = self;
-        let Dimensions {
-            hidden_size: width,
-            intermediate_size: inner,
-            layer_norm_eps: epsilon,
-            ..
-        } = network.sizes;
+        let sizes = &network.sizes;
+        let width = sizes.hidden_size;
         let tokens: usize = texts.iter().map(Vec::len).sum();
         let hidden = scratch.hidden.sized(tokens * width);
         let context = scratch.context.sized(tokens * width);
-        let wide = scratch.wide.sized(tokens * inner.max(3 * width));
+        let wide = scratch
+            .wide
+            .sized(tokens * sizes.intermediate_size.max(3 * width));
+        let quantized = &mut scratch.quantized;
 
-        let ids = texts
-            .iter()
-            .flat_map(|ids| ids.iter().zip(network.positions.chunks_exact(width)));
-        for (row, (&id, position)) in hidden.chunks_exact_mut(width).zip(ids) {
-            for ((value, word), position) in row
-                .iter_mut()
-                .zip(&network.words[id as usize * width..])
-                .zip(position)
-            {
-                *value = word + position;
-            }
-        }
-        layer_norm(
-            simd,
-            hidden,
-            &network.embedding_norm.weight,
-            &network.embedding_norm.bias,
-            epsilon,
-        );
+        network.embed(texts, hidden);
+        network.embedding_norm.apply(simd, hidden);
 
         for layer in &network.layers[..layers] {
-            layer.projections.apply(
-                simd,
-                (hidden, tokens),
-                Finish::Store,
-                &mut scratch.quantized,
-                wide,
-            );
-            let mut start = 0;
+            layer
+                .query_key_value
+                .apply(simd, hidden, Epilogue::Store, quantized, wide);
+            let mut first_token = 0;
             for ids in texts {
-                let projections = &wide[start * 3 * width..][..ids.len() * 3 * width];
-                attend(
+                let projections = &wide[first_token * 3 * width..][..ids.len() * 3 * width];
+                let own_context = &mut context[first_token * width..];
+                self_attention(
                     simd,
-                    &network.sizes,
+                    sizes,
                     projections,
                     &mut scratch.attention,
-                    &mut context[start * width..],
+                    own_context,
                 );
-                start += ids.len();
+                first_token += ids.len();
             }
-            layer.attention_output.apply(
-                simd,
-                (context, tokens),
-                Finish::Add,
-                &mut scratch.quantized,
-                hidden,
-            );
-            layer_norm(
-                simd,
-                hidden,
-                &layer.attention_norm.weight,
-                &layer.attention_norm.bias,
-                epsilon,
-            );
-            layer.expand.apply(
-                simd,
-                (hidden, tokens),
-                Finish::Gelu,
-                &mut scratch.quantized,
-                wide,
-            );
-            layer.contract.apply(
-                simd,
-                (wide, tokens),
-                Finish::Add,
-                &mut scratch.quantized,
-                hidden,
-            );
-            layer_norm(
-                simd,
-                hidden,
-                &layer.output_norm.weight,
-                &layer.output_norm.bias,
-                epsilon,
-            );
+            layer
+                .attention_output
+                .apply(simd, context, Epilogue::Residual, quantized, hidden);
+            layer.attention_norm.apply(simd, hidden);
+
+            layer
+                .intermediate
+                .apply(simd, hidden, Epilogue::Gelu, quantized, wide);
+            let activations = &wide[..tokens * sizes.intermediate_size];
+            layer
+                .output
+                .apply(simd, activations, Epilogue::Residual, quantized, hidden);
+            layer.output_norm.apply(simd, hidden);
         }
         hidden
     }
@@ -251,140 +210,164 @@ impl<'s> WithSimd for Forward<'_, 's> {
 
 /// Self-attention within one text. Each row of `projections` is a token's query, key and value.
 #[inline(always)]
-fn attend<S: Simd>(
+fn self_attention<S: Simd>(
     simd: S,
     sizes: &Dimensions,
     projections: &[f32],
     scratch: &mut AttentionScratch,
     context: &mut [f32],
 ) {
-    let (width, stride) = (sizes.hidden_size, 3 * sizes.hidden_size);
-    let (tokens, head_width) = (
-        projections.len() / stride,
-        width / sizes.num_attention_heads,
-    );
-    let padded = tokens.next_multiple_of(S::F32_LANES);
-    let (scores, factor) = (scratch.scores.sized(tokens * padded), &mut scratch.factor);
-    for head in (0..width).step_by(head_width) {
-        factor.fill::<S>(
-            &projections[width + head..],
-            (head_width, 1),
-            (tokens, stride),
-        );
-        let queries = Matrix {
-            values: &projections[head..],
+    let width = sizes.hidden_size;
+    let stride = 3 * width;
+    let tokens = projections.len() / stride;
+    let head_width = width / sizes.num_attention_heads;
+    let scale = 1.0 / (head_width as f32).sqrt();
+    let score_stride = tokens.next_multiple_of(S::F32_LANES);
+    let scores = scratch.scores.sized(tokens * score_stride);
+    let packed = &mut scratch.packed;
+
+    for first_column in (0..width).step_by(head_width) {
+        let queries = MatrixView {
+            values: &projections[first_column..],
+            rows: tokens,
+            columns: head_width,
             stride,
         };
-        matmul(
-            simd,
-            (queries, tokens),
-            (factor, &[]),
-            Finish::Store,
-            Matrix {
-                values: scores,
-                stride: padded,
-            },
-        );
-        for row in scores.chunks_exact_mut(padded) {
-            softmax(simd, row, tokens, 1.0 / (head_width as f32).sqrt());
-        }
-        factor.fill::<S>(
-            &projections[2 * width + head..],
-            (tokens, stride),
-            (head_width, 1),
-        );
-        let out = Matrix {
-            values: &mut context[head..],
-            stride: width,
+        let keys = MatrixView {
+            values: &projections[width + first_column..],
+            ..queries
         };
-        matmul(
-            simd,
-            (
-                Matrix {
-                    values: &*scores,
-                    stride: padded,
-                },
-                tokens,
-            ),
-            (factor, &[]),
-            Finish::Store,
-            out,
-        );
+        let values = MatrixView {
+            values: &projections[2 * width + first_column..],
+            ..queries
+        };
+
+        packed.pack_transposed::<S>(keys);
+        let out = MatrixMut::new(scores, score_stride);
+        matmul(simd, queries, packed, &[], Epilogue::Store, out);
+        for row in scores.chunks_exact_mut(score_stride) {
+            softmax(simd, row, tokens, scale);
+        }
+
+        let probabilities = MatrixView {
+            values: scores,
+            rows: tokens,
+            columns: tokens,
+            stride: score_stride,
+        };
+        packed.pack::<S>(values);
+        let out = MatrixMut::new(&mut context[first_column..], width);
+        matmul(simd, probabilities, packed, &[], Epilogue::Store, out);
     }
 }
 
 impl Linear {
-    /// Joins the outputs of the named layers into one.
-    fn load(
-        weights: &mut Weights,
-        names: impl Iterator<Item = String>,
-        inputs: usize,
-        outputs: usize,
-        (arch, precision): (Arch, Precision),
-    ) -> Result<Self, ModelError> {
-        struct Pack<'a>(&'a [f32], usize);
-        impl WithSimd for Pack<'_> {
-            type Output = Packed;
-
-            fn with_simd<S: Simd>(self, _: S) -> Packed {
-                let (mut packed, Self(rows, inputs)) = (Packed::default(), self);
-                packed.fill::<S>(rows, (inputs, 1), (rows.len() / inputs, inputs));
-                packed
+    /// Applies the layer to every row of `input`.
+    #[inline(always)]
+    fn apply<S: Simd>(
+        &self,
+        simd: S,
+        input: &[f32],
+        epilogue: Epilogue,
+        scratch: &mut QuantizedScratch,
+        out: &mut [f32],
+    ) {
+        match &self.weights {
+            LinearWeights::Quantized(weights) => {
+                weights.apply(simd, input, &self.bias, epilogue, scratch, out);
+            }
+            LinearWeights::Exact(weights) => {
+                let input = MatrixView::contiguous(input, self.inputs);
+                let out = MatrixMut::new(out, self.bias.len());
+                matmul(simd, input, weights, &self.bias, epilogue, out);
             }
         }
+    }
+}
 
-        let (mut rows, mut bias) = (Vec::new(), Vec::new());
+impl LayerNorm {
+    #[inline(always)]
+    fn apply<S: Simd>(&self, simd: S, rows: &mut [f32]) {
+        layer_norm(simd, rows, &self.weight, &self.bias, self.epsilon);
+    }
+}
+
+/// Takes layers out of a checkpoint and packs them.
+struct LayerLoader<'a> {
+    weights: Weights,
+    sizes: &'a Dimensions,
+    arch: Arch,
+    precision: Precision,
+}
+
+impl LayerLoader<'_> {
+    fn transformer_layer(&mut self, number: usize) -> Result<TransformerLayer, ModelError> {
+        let width = self.sizes.hidden_size;
+        let inner_width = self.sizes.intermediate_size;
+        let name = |part: &str| format!("encoder.layer.{number}.{part}");
+        let projections =
+            ["query", "key", "value"].map(|part| name(&format!("attention.self.{part}")));
+        Ok(TransformerLayer {
+            query_key_value: self.linear(&projections, width, width)?,
+            attention_output: self.linear(&[name("attention.output.dense")], width, width)?,
+            intermediate: self.linear(&[name("intermediate.dense")], width, inner_width)?,
+            output: self.linear(&[name("output.dense")], inner_width, width)?,
+            attention_norm: self.layer_norm(&name("attention.output"))?,
+            output_norm: self.layer_norm(&name("output"))?,
+        })
+    }
+
+    /// Joins the named layers into one, which has the outputs of all.
+    fn linear(
+        &mut self,
+        names: &[String],
+        inputs: usize,
+        outputs: usize,
+    ) -> Result<Linear, ModelError> {
+        let mut rows = Vec::new();
+        let mut bias = Vec::new();
         for name in names {
-            rows.extend(weights.take(&format!("{name}.weight"), &[outputs, inputs])?);
-            bias.extend(weights.take(&format!("{name}.bias"), &[outputs])?);
+            rows.extend(
+                self.weights
+                    .take(&format!("{name}.weight"), &[outputs, inputs])?,
+            );
+            bias.extend(self.weights.take(&format!("{name}.bias"), &[outputs])?);
         }
-        let weight = match precision {
-            Precision::Int8 => Weight::Quantized(Quantized::new(arch, &rows, inputs)),
-            _ => Weight::Exact(arch.dispatch(Pack(&rows, inputs))),
+        let weights = if self.precision == Precision::Int8 {
+            LinearWeights::Quantized(QuantizedWeights::new(self.arch, &rows, inputs))
+        } else {
+            let rows = MatrixView::contiguous(&rows, inputs);
+            LinearWeights::Exact(self.arch.dispatch(PackTransposed(rows)))
         };
-        Ok(Self {
-            weight,
+        Ok(Linear {
+            weights,
             bias,
             inputs,
         })
     }
 
-    #[inline(always)]
-    fn apply<S: Simd>(
-        &self,
-        simd: S,
-        (input, rows): (&[f32], usize),
-        finish: Finish,
-        scratch: &mut QuantizedScratch,
-        out: &mut [f32],
-    ) {
-        match &self.weight {
-            Weight::Quantized(weight) => {
-                weight.apply(simd, (input, rows), (&self.bias, finish), scratch, out)
-            }
-            Weight::Exact(weight) => {
-                let (input, out) = (
-                    Matrix {
-                        values: input,
-                        stride: self.inputs,
-                    },
-                    Matrix {
-                        values: out,
-                        stride: self.bias.len(),
-                    },
-                );
-                matmul(simd, (input, rows), (weight, &self.bias), finish, out);
-            }
-        }
+    fn layer_norm(&mut self, owner: &str) -> Result<LayerNorm, ModelError> {
+        let shape = [self.sizes.hidden_size];
+        Ok(LayerNorm {
+            weight: self
+                .weights
+                .take(&format!("{owner}.LayerNorm.weight"), &shape)?,
+            bias: self
+                .weights
+                .take(&format!("{owner}.LayerNorm.bias"), &shape)?,
+            epsilon: self.sizes.layer_norm_eps,
+        })
     }
 }
 
-impl Norm {
-    fn load(weights: &mut Weights, owner: &str, width: usize) -> Result<Self, ModelError> {
-        let weight = weights.take(&format!("{owner}.LayerNorm.weight"), &[width])?;
-        Ok(Self {
-            weight,
-            bias: weights.take(&format!("{owner}.LayerNorm.bias"), &[width])?,
-        })
+struct PackTransposed<'a>(MatrixView<'a>);
+
+impl WithSimd for PackTransposed<'_> {
+    type Output = PackedMatrix;
+
+    fn with_simd<S: Simd>(self, _: S) -> PackedMatrix {
+        let mut packed = PackedMatrix::default();
+        packed.pack_transposed::<S>(self.0);
+        packed
     }
 }

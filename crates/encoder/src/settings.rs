@@ -1,22 +1,28 @@
 //! A checkpoint's configuration: its dimensions, and how token vectors become a sentence's.
 
-use std::{fs, io, path::Path, str::FromStr};
+use std::{fmt, fs, io, ops::RangeInclusive, path::Path, str::FromStr};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{Device, ModelError, Precision};
 
+/// The widths and lengths that a configuration may state. They bound what a damaged one can allocate.
+const PLAUSIBLE_SIZES: RangeInclusive<usize> = 2..=65_536;
+const MOST_LAYERS: usize = 1000;
+/// Every text gets `[CLS]` before it and `[SEP]` after it.
+pub(crate) const SPECIAL_TOKENS: usize = 2;
+
 /// Choices that override what a model's files say.
 #[derive(Clone, Debug, Default)]
 pub struct ModelOptions {
-    /// Without this or sentence-transformers' files, the mean.
+    /// If neither this nor sentence-transformers' files name one, it is the mean.
     pub pooling: Option<Pooling>,
-    /// Whether text is lower-cased. Without this or a word in the files, a vocabulary with capitals is cased.
+    /// Whether text is lower-cased. If neither this nor the files say, the vocabulary decides.
     pub lowercase: Option<bool>,
     /// Where it runs.
     pub device: Device,
-    /// One of the device's [`Device::precisions`].
+    /// [`Precision::F32`], or the device's [`Device::fastest_precision`].
     pub precision: Precision,
 }
 
@@ -48,7 +54,18 @@ impl FromStr for Pooling {
     }
 }
 
-/// `config.json`. Old checkpoints lack the optional keys.
+impl fmt::Display for Pooling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Mean => "mean",
+            Self::Cls => "cls",
+            Self::Max => "max",
+            Self::Setn => "setn",
+        })
+    }
+}
+
+/// The sizes in `config.json`. Old checkpoints lack the optional keys.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Dimensions {
     pub hidden_size: usize,
@@ -65,10 +82,13 @@ fn original_epsilon() -> f32 {
 }
 
 /// Everything but the weights and the vocabulary that decides a vector.
+///
+/// Its JSON is part of the encoder's fingerprint, so the fields must keep their names and order.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Settings {
+pub(crate) struct EncoderSettings {
     pub dimensions: Dimensions,
     pub pooling: Pooling,
+    /// Whether vectors are scaled to unit length.
     pub normalize: bool,
     /// Texts are cut to this many tokens, the special ones included.
     pub max_tokens: usize,
@@ -79,52 +99,53 @@ pub(crate) struct Settings {
     pub keep_case: bool,
 }
 
-impl Settings {
+impl EncoderSettings {
     pub fn read(folder: &Path, options: &ModelOptions) -> Result<Self, ModelError> {
         let dimensions = read_dimensions(&folder.join("config.json"))?;
-        let sentence =
-            read_json::<Value>(&folder.join("sentence_bert_config.json"))?.unwrap_or_default();
-        let tokenizer =
-            read_json::<Value>(&folder.join("tokenizer_config.json"))?.unwrap_or_default();
-        let stated = sentence["max_seq_length"]
+        let sentence_config = optional_json(&folder.join("sentence_bert_config.json"))?;
+        let tokenizer_config = optional_json(&folder.join("tokenizer_config.json"))?;
+
+        let positions = dimensions.max_position_embeddings as u64;
+        let stated_length = sentence_config["max_seq_length"]
             .as_u64()
-            .or(tokenizer["model_max_length"].as_u64());
-        let positions = dimensions.max_position_embeddings;
+            .or(tokenizer_config["model_max_length"].as_u64());
+        let max_tokens = stated_length
+            .unwrap_or(positions)
+            .clamp(SPECIAL_TOKENS as u64, positions);
+        let lowercase_by_default =
+            sentence_config["do_lower_case"] == true || options.pooling == Some(Pooling::Setn);
+
         let mut settings = Self {
-            max_tokens: stated.map_or(positions, |stated| {
-                stated.clamp(2, positions as u64) as usize
-            }),
-            lowercase: options.lowercase.unwrap_or(
-                sentence["do_lower_case"] == true || options.pooling == Some(Pooling::Setn),
-            ),
-            keep_case: options.lowercase == Some(false),
+            dimensions,
             pooling: options.pooling.unwrap_or(Pooling::Mean),
             normalize: false,
-            dimensions,
+            max_tokens: max_tokens as usize,
+            lowercase: options.lowercase.unwrap_or(lowercase_by_default),
+            keep_case: options.lowercase == Some(false),
         };
+        settings.apply_modules(folder, options)?;
+        Ok(settings)
+    }
 
-        let modules = folder.join("modules.json");
-        for module in read_json::<Vec<Value>>(&modules)?.unwrap_or_default() {
-            match module["type"]
-                .as_str()
-                .and_then(|name| name.rsplit('.').next())
-                .unwrap_or_default()
-            {
+    /// Follows `modules.json`, in which sentence-transformers lists the steps from text to vector.
+    fn apply_modules(&mut self, folder: &Path, options: &ModelOptions) -> Result<(), ModelError> {
+        let path = folder.join("modules.json");
+        for module in read_json::<Vec<Value>>(&path)?.unwrap_or_default() {
+            let class_path = module["type"].as_str().unwrap_or_default();
+            match class_path.rsplit('.').next().unwrap_or_default() {
                 "Pooling" if options.pooling.is_none() => {
-                    let path = folder.join(module["path"].as_str().unwrap_or_default());
-                    settings.pooling = read_pooling(&path.join("config.json"))?;
+                    let module_folder = folder.join(module["path"].as_str().unwrap_or_default());
+                    self.pooling = read_pooling(&module_folder.join("config.json"))?;
                 }
                 "Transformer" | "Pooling" => {}
-                "Normalize" => settings.normalize = true,
+                "Normalize" => self.normalize = true,
                 other => {
-                    return Err(ModelError::new(
-                        &modules,
-                        format!("its `{other}` module is not supported"),
-                    ));
+                    let problem = format!("its `{other}` module is not supported");
+                    return Err(ModelError::new(&path, problem));
                 }
             }
         }
-        Ok(settings)
+        Ok(())
     }
 }
 
@@ -135,23 +156,20 @@ fn read_dimensions(path: &Path) -> Result<Dimensions, ModelError> {
         ("hidden_act", "gelu"),
         ("position_embedding_type", "absolute"),
     ] {
-        if let Some(found) = config[key].as_str().filter(|&found| found != supported) {
+        if let Some(found) = config[key].as_str()
+            && found != supported
+        {
             let problem = format!("its {key} is `{found}`, and only `{supported}` is supported");
             return Err(ModelError::new(path, problem));
         }
     }
     let sizes = Dimensions::deserialize(config).map_err(|error| ModelError::new(path, error))?;
-    let plausible = [
-        sizes.hidden_size,
-        sizes.intermediate_size,
-        sizes.max_position_embeddings,
-    ]
-    .iter()
-    .all(|size| (2..=1 << 16).contains(size));
-    if !plausible
-        || sizes.num_hidden_layers > 1000
-        || !sizes.hidden_size.is_multiple_of(sizes.num_attention_heads)
-    {
+    let plausible = PLAUSIBLE_SIZES.contains(&sizes.hidden_size)
+        && PLAUSIBLE_SIZES.contains(&sizes.intermediate_size)
+        && PLAUSIBLE_SIZES.contains(&sizes.max_position_embeddings)
+        && sizes.num_hidden_layers <= MOST_LAYERS
+        && sizes.hidden_size.is_multiple_of(sizes.num_attention_heads);
+    if !plausible {
         return Err(ModelError::new(
             path,
             "the limits are sizes from 2 to 65,536 and 1,000 layers, and the heads must divide hidden_size",
@@ -160,18 +178,20 @@ fn read_dimensions(path: &Path) -> Result<Dimensions, ModelError> {
     Ok(sizes)
 }
 
+/// Old files have a flag for each mode, and new ones name the mode.
 fn read_pooling(path: &Path) -> Result<Pooling, ModelError> {
     let config = required_json(path)?;
-    let flags = config
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| **value == true);
-    let modes = flags
-        .filter_map(|(key, _)| key.strip_prefix("pooling_mode_"))
-        .chain(config["pooling_mode"].as_str());
+    let mut modes = Vec::new();
+    for (key, value) in config.as_object().into_iter().flatten() {
+        if let Some(mode) = key.strip_prefix("pooling_mode_")
+            && *value == true
+        {
+            modes.push(mode);
+        }
+    }
+    modes.extend(config["pooling_mode"].as_str());
+    // Several modes at once make a name that no pooling has.
     modes
-        .collect::<Vec<_>>()
         .join("+")
         .parse()
         .map_err(|problem| ModelError::new(path, problem))
@@ -181,8 +201,13 @@ fn required_json(path: &Path) -> Result<Value, ModelError> {
     read_json(path)?.ok_or_else(|| ModelError::new(path, "the file is missing"))
 }
 
-/// None if the file does not exist.
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, ModelError> {
+/// Gives null, in which every key is null too, if the file does not exist.
+pub(crate) fn optional_json(path: &Path) -> Result<Value, ModelError> {
+    Ok(read_json(path)?.unwrap_or_default())
+}
+
+/// Gives `None` if the file does not exist.
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, ModelError> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(ModelError::new(path, error)),

@@ -1,6 +1,13 @@
 //! Text to token ids, from `tokenizer.json` or from a bare `vocab.txt`.
+//!
+//! Tokenizing takes far more memory than the text, and a model reads only a few hundred tokens from
+//! its ends. So the middle of a huge text is dropped before the tokenizer sees it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
 use tokenizers::{
@@ -10,47 +17,60 @@ use tokenizers::{
 
 use crate::{
     ModelError,
-    settings::{Settings, read_json},
+    settings::{EncoderSettings, SPECIAL_TOKENS, optional_json},
 };
 
-pub(crate) struct Tokens {
+/// Each end of a huge text keeps this many bytes for each token wanted. Prose has about five.
+const KEPT_BYTES_PER_TOKEN: usize = 128;
+/// Each end keeps at least this many bytes, however few tokens are wanted.
+const LEAST_KEPT_BYTES: usize = 64 * 1024;
+
+/// Which tokens of a long text are kept.
+#[derive(Clone, Copy, Debug)]
+pub struct TokenWindow {
+    /// The most tokens, the special ones included.
+    pub max_tokens: usize,
+    /// How many of them come from the start of the text. The others come from its end. The opening
+    /// and the closing special token are always kept.
+    pub from_start: usize,
+}
+
+/// A text as the model reads it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TokenIds {
+    /// The ids, with the special tokens at both ends.
+    pub ids: Vec<u32>,
+    /// Whether part of the text was left out.
+    pub truncated: bool,
+}
+
+pub(crate) struct TextTokenizer {
     tokenizer: Tokenizer,
     path: PathBuf,
     max_tokens: usize,
     lowercase: bool,
 }
 
-impl Tokens {
-    /// The files that decide the ids.
+impl TextTokenizer {
+    /// The files that decide the ids. The first holds the vocabulary.
     pub fn files(folder: &Path) -> Vec<PathBuf> {
-        let whole = folder.join("tokenizer.json");
-        if whole.exists() {
-            return vec![whole];
+        let tokenizer = folder.join("tokenizer.json");
+        if tokenizer.exists() {
+            return vec![tokenizer];
         }
-        let config = Some(folder.join("tokenizer_config.json")).filter(|path| path.exists());
-        [folder.join("vocab.txt")]
-            .into_iter()
-            .chain(config)
-            .collect()
+        let mut files = vec![folder.join("vocab.txt")];
+        let config = folder.join("tokenizer_config.json");
+        if config.exists() {
+            files.push(config);
+        }
+        files
     }
 
-    pub fn load(folder: &Path, settings: &Settings) -> Result<Self, ModelError> {
+    pub fn load(folder: &Path, settings: &EncoderSettings) -> Result<Self, ModelError> {
         let path = Self::files(folder).remove(0);
-        let config = read_json::<Value>(&folder.join("tokenizer_config.json"))?.unwrap_or_default();
-        let load = || -> tokenizers::Result<Tokenizer> {
-            let mut tokenizer = if path.ends_with("vocab.txt") {
-                from_vocabulary(&path, &config)?
-            } else {
-                Tokenizer::from_file(&path)?
-            };
-            if settings.keep_case {
-                tokenizer.with_normalizer(Some(BertNormalizer::new(true, true, None, false)))?;
-            }
-            // A tokenizer file's own length is often shorter than the model's.
-            tokenizer.with_padding(None).with_truncation(None)?;
-            Ok(tokenizer)
-        };
-        let tokenizer = load().map_err(|error| ModelError::new(&path, error))?;
+        let config = optional_json(&folder.join("tokenizer_config.json"))?;
+        let tokenizer = read_tokenizer(&path, &config, settings)
+            .map_err(|error| ModelError::new(&path, error))?;
         Ok(Self {
             tokenizer,
             path,
@@ -59,81 +79,169 @@ impl Tokens {
         })
     }
 
-    /// A text's ids, and whether it was cut. A cut text still ends in its closing special token.
-    pub fn encode(&self, text: &str) -> Result<(Vec<u32>, bool), ModelError> {
-        self.encode_within(text, self.max_tokens, self.max_tokens)
+    /// As much of the text's start as the model reads.
+    pub fn encode(&self, text: &str) -> Result<TokenIds, ModelError> {
+        let window = TokenWindow {
+            max_tokens: self.max_tokens,
+            from_start: self.max_tokens,
+        };
+        self.encode_window(text, window)
     }
 
-    /// The same with another limit. The cut comes after `start` ids, or as late as it can.
-    pub fn encode_within(
-        &self,
-        text: &str,
-        limit: usize,
-        start: usize,
-    ) -> Result<(Vec<u32>, bool), ModelError> {
-        let lowered = self.lowercase.then(|| text.to_lowercase());
+    pub fn encode_window(&self, text: &str, window: TokenWindow) -> Result<TokenIds, ModelError> {
+        let max_tokens = window.max_tokens.max(SPECIAL_TOKENS);
+        let mut kept = without_middle(text, max_tokens);
+        let middle_dropped = kept.len() < text.len();
+        if self.lowercase {
+            kept = kept.to_lowercase().into();
+        }
+
+        let add_special_tokens = true;
         let encoding = self
             .tokenizer
-            .encode_fast(lowered.as_deref().unwrap_or(text), true);
-        let mut ids = encoding
-            .map_err(|error| ModelError::new(&self.path, error))?
-            .get_ids()
-            .to_vec();
+            .encode_fast(&*kept, add_special_tokens)
+            .map_err(|error| ModelError::new(&self.path, error))?;
+        let ids = encoding.get_ids();
         if ids.is_empty() {
             return Err(ModelError::new(
                 &self.path,
                 "it adds no special tokens, so it is not a BERT's tokenizer",
             ));
         }
-        let cut = ids.len() > limit;
-        if cut {
-            let start = start.clamp(1, limit - 1);
-            ids.drain(start..start + ids.len() - limit);
+        if ids.len() <= max_tokens {
+            return Ok(TokenIds {
+                ids: ids.to_vec(),
+                truncated: middle_dropped,
+            });
         }
-        Ok((ids, cut))
+        let from_start = window.from_start.clamp(1, max_tokens - 1);
+        let from_end = max_tokens - from_start;
+        Ok(TokenIds {
+            ids: [&ids[..from_start], &ids[ids.len() - from_end..]].concat(),
+            truncated: true,
+        })
     }
 
     /// One more than the highest id.
     pub fn vocabulary_size(&self) -> usize {
-        self.tokenizer
-            .get_vocab(true)
-            .into_values()
-            .max()
-            .map_or(0, |id| id as usize + 1)
+        let with_added_tokens = true;
+        let ids = self.tokenizer.get_vocab(with_added_tokens).into_values();
+        ids.max().map_or(0, |id| id as usize + 1)
     }
 }
 
+/// Joins the two ends of a huge text, and leaves any other as it is. BERT tokenizes word by word, so
+/// only the word at the joint changes, and that lies far beyond the tokens that are kept.
+fn without_middle(text: &str, max_tokens: usize) -> Cow<'_, str> {
+    let kept_bytes = max_tokens
+        .saturating_mul(KEPT_BYTES_PER_TOKEN)
+        .max(LEAST_KEPT_BYTES);
+    if text.len() / 2 <= kept_bytes {
+        return text.into();
+    }
+    let start = &text[..text.floor_char_boundary(kept_bytes)];
+    let end = &text[text.ceil_char_boundary(text.len() - kept_bytes)..];
+    [start, end].concat().into()
+}
+
+fn read_tokenizer(
+    path: &Path,
+    config: &Value,
+    settings: &EncoderSettings,
+) -> tokenizers::Result<Tokenizer> {
+    let mut tokenizer = if path.ends_with("vocab.txt") {
+        from_vocabulary(path, config)?
+    } else {
+        Tokenizer::from_file(path)?
+    };
+    if settings.keep_case {
+        let mut normalizer = BertNormalizer::default();
+        normalizer.lowercase = false;
+        tokenizer.with_normalizer(Some(normalizer))?;
+    }
+    // A tokenizer file's own length is often shorter than the model's.
+    tokenizer.with_padding(None).with_truncation(None)?;
+    Ok(tokenizer)
+}
+
+/// Builds BERT's original tokenizer around a list of word pieces.
 fn from_vocabulary(path: &Path, config: &Value) -> tokenizers::Result<Tokenizer> {
-    let vocabulary = WordPiece::read_bytes(&std::fs::read(path)?)?;
+    let vocabulary = WordPiece::read_bytes(&fs::read(path)?)?;
     // Where no file says, a vocabulary with capitalised words is cased. (Python would lower-case.)
     let cased = vocabulary
         .keys()
         .any(|token| token.starts_with(|c: char| c.is_ascii_uppercase()));
-    let lowercase = config["do_lower_case"].as_bool().unwrap_or(!cased);
-    let special = |token: &str| {
-        vocabulary
-            .get(token)
-            .map(|&id| (token.to_owned(), id))
-            .ok_or_else(|| format!("it has no {token} token"))
+    let mut normalizer = BertNormalizer::default();
+    normalizer.strip_accents = config["strip_accents"].as_bool();
+    normalizer.lowercase = config["do_lower_case"].as_bool().unwrap_or(!cased);
+    let with_id = |token: &str| match vocabulary.get(token) {
+        Some(&id) => Ok((token.to_owned(), id)),
+        None => Err(format!("it has no {token} token")),
     };
-    let processor = BertProcessing::new(special("[SEP]")?, special("[CLS]")?);
-    let specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    let processor = BertProcessing::new(with_id("[SEP]")?, with_id("[CLS]")?);
+    let special_tokens: Vec<_> = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
         .into_iter()
-        .filter(|token| special(token).is_ok());
-    let specials: Vec<_> = specials
+        .filter(|&token| vocabulary.contains_key(token))
         .map(|token| AddedToken::from(token, true))
         .collect();
 
     let mut tokenizer = Tokenizer::new(WordPiece::builder().vocab(vocabulary).build()?);
-    tokenizer.with_normalizer(Some(BertNormalizer::new(
-        true,
-        true,
-        config["strip_accents"].as_bool(),
-        lowercase,
-    )))?;
-    tokenizer
-        .with_pre_tokenizer(Some(BertPreTokenizer))
-        .with_post_processor(Some(processor));
-    tokenizer.add_special_tokens(specials)?;
+    tokenizer.with_normalizer(Some(normalizer))?;
+    tokenizer.with_pre_tokenizer(Some(BertPreTokenizer));
+    tokenizer.with_post_processor(Some(processor));
+    tokenizer.add_special_tokens(special_tokens)?;
     Ok(tokenizer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        ModelOptions,
+        tests::{TinyBert, sentence},
+    };
+
+    const TEN_MEGABYTES: usize = 10_000_000;
+
+    fn tokenizer() -> TextTokenizer {
+        let tiny = TinyBert::new();
+        let settings = EncoderSettings::read(tiny.path(), &ModelOptions::default()).unwrap();
+        TextTokenizer::load(tiny.path(), &settings).unwrap()
+    }
+
+    #[test]
+    fn dropping_the_middle_of_a_huge_text_changes_no_token_at_either_end() {
+        let tokenizer = tokenizer();
+        let text = format!("stone stone {} on on", sentence(60_000));
+        assert!(without_middle(&text, 300).len() < text.len());
+        let whole = tokenizer.tokenizer.encode_fast(&*text, true).unwrap();
+        let whole = whole.get_ids();
+
+        for from_start in [1, 75, 299] {
+            let window = TokenWindow {
+                max_tokens: 300,
+                from_start,
+            };
+            let found = tokenizer.encode_window(&text, window).unwrap();
+            assert_eq!(found.ids[..from_start], whole[..from_start]);
+            assert_eq!(
+                found.ids[from_start..],
+                whole[whole.len() - (300 - from_start)..]
+            );
+            assert!(found.truncated);
+        }
+    }
+
+    #[test]
+    fn little_of_ten_megabytes_is_tokenized_with_or_without_spaces() {
+        let tokenizer = tokenizer();
+        // A word of over 100 letters is one unknown token, and a Chinese character is a word.
+        for (unit, expected_tokens) in [("moss grows ", 300), ("moss", 3), ("苔", 300), (" ", 2)] {
+            let text = unit.repeat(TEN_MEGABYTES / unit.len());
+            assert!(without_middle(&text, 300).len() <= 2 * LEAST_KEPT_BYTES);
+            let found = tokenizer.encode(&text).unwrap();
+            assert_eq!(found.ids.len(), expected_tokens, "{unit:?}");
+            assert!(found.truncated);
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -9,50 +10,42 @@ use candle_core::{DType, Device, Tensor};
 
 use crate::{ModelError, torch};
 
+pub(crate) const SAFETENSORS_FILE: &str = "model.safetensors";
+const PYTORCH_FILE: &str = "pytorch_model.bin";
+
 pub(crate) struct Weights {
     path: PathBuf,
     tensors: HashMap<String, Tensor>,
 }
 
 impl Weights {
+    /// The file that holds a model's weights.
     pub fn file(folder: &Path) -> Result<PathBuf, ModelError> {
-        let mut paths = ["model.safetensors", "pytorch_model.bin"]
-            .into_iter()
-            .map(|name| folder.join(name));
-        let missing = || {
-            ModelError::new(
-                folder,
-                "it has neither model.safetensors nor pytorch_model.bin",
-            )
-        };
-        paths.find(|path| path.exists()).ok_or_else(missing)
+        for name in [SAFETENSORS_FILE, PYTORCH_FILE] {
+            let path = folder.join(name);
+            if path.exists() {
+                return Ok(path);
+            }
+        }
+        let problem = format!("it has neither {SAFETENSORS_FILE} nor {PYTORCH_FILE}");
+        Err(ModelError::new(folder, problem))
     }
 
     pub fn load(folder: &Path) -> Result<Self, ModelError> {
         let path = Self::file(folder)?;
-        let tensors = if path.ends_with("model.safetensors") {
+        let stored = if path.ends_with(SAFETENSORS_FILE) {
             candle_core::safetensors::load(&path, &Device::Cpu)
-                .map(Vec::from_iter)
-                .map_err(|error| error.to_string())
+                .map_err(|error| ModelError::new(&path, error))?
         } else {
-            let file = std::fs::read(&path).map_err(|error| error.to_string());
-            file.and_then(|file| {
-                torch::read(&file).ok_or("it is cut off, or is not a dictionary of tensors".into())
-            })
+            let file = fs::read(&path).map_err(|error| ModelError::new(&path, error))?;
+            let problem = "it is cut off, or is not a dictionary of tensors";
+            torch::read(&file).ok_or_else(|| ModelError::new(&path, problem))?
         };
-        let modern = |name: &str| {
-            let name = name.strip_prefix("bert.").unwrap_or(name);
-            name.replace("LayerNorm.gamma", "LayerNorm.weight")
-                .replace("LayerNorm.beta", "LayerNorm.bias")
-        };
-        let tensors = tensors.map_err(|error| ModelError::new(&path, error))?;
-        Ok(Self {
-            tensors: tensors
-                .into_iter()
-                .map(|(name, tensor)| (modern(&name), tensor))
-                .collect(),
-            path,
-        })
+        let tensors = stored
+            .into_iter()
+            .map(|(name, tensor)| (modern_name(&name), tensor))
+            .collect();
+        Ok(Self { path, tensors })
     }
 
     /// Removes a tensor of exactly this shape, and returns its values in row-major order.
@@ -67,11 +60,8 @@ impl Weights {
         rows: usize,
         width: usize,
     ) -> Result<Vec<f32>, ModelError> {
-        self.take_if(
-            name,
-            &[rows, width],
-            |found| matches!(*found, [height, columns] if height >= rows && columns == width),
-        )
+        let fits = |found: &[usize]| found.len() == 2 && found[0] >= rows && found[1] == width;
+        self.take_if(name, &[rows, width], fits)
     }
 
     fn take_if(
@@ -80,29 +70,37 @@ impl Weights {
         shape: &[usize],
         fits: impl Fn(&[usize]) -> bool,
     ) -> Result<Vec<f32>, ModelError> {
-        let problem =
-            |problem: String| ModelError::new(&self.path, format!("the tensor {name} {problem}"));
-        let tensor = self
-            .tensors
-            .remove(name)
-            .ok_or_else(|| problem("is missing".into()))?;
-        if !fits(tensor.dims()) {
-            return Err(problem(format!(
-                "has the shape {:?}, where {shape:?} is needed",
-                tensor.dims()
+        let error =
+            |problem: &str| ModelError::new(&self.path, format!("the tensor {name} {problem}"));
+        let Some(tensor) = self.tensors.remove(name) else {
+            return Err(error("is missing"));
+        };
+        let found = tensor.dims();
+        if !fits(found) {
+            return Err(error(&format!(
+                "has the shape {found:?}, where {shape:?} is needed"
             )));
         }
-        let values = tensor
-            .to_dtype(DType::F32)
-            .and_then(|tensor| tensor.flatten_all()?.to_vec1::<f32>());
-        let values = values.map_err(|error| problem(format!("cannot be read: {error}")))?;
-        if values
+        let values =
+            values_of(&tensor).map_err(|cause| error(&format!("cannot be read: {cause}")))?;
+        // Unlike `all`, a fold never stops early, so it compiles to vector instructions.
+        let finite = values
             .iter()
-            .fold(true, |finite, value| finite & value.is_finite())
-        {
-            Ok(values)
-        } else {
-            Err(problem("holds values that are not numbers".into()))
+            .fold(true, |finite, value| finite & value.is_finite());
+        if !finite {
+            return Err(error("holds values that are not numbers"));
         }
+        Ok(values)
     }
+}
+
+fn modern_name(name: &str) -> String {
+    name.strip_prefix("bert.")
+        .unwrap_or(name)
+        .replace("LayerNorm.gamma", "LayerNorm.weight")
+        .replace("LayerNorm.beta", "LayerNorm.bias")
+}
+
+fn values_of(tensor: &Tensor) -> candle_core::Result<Vec<f32>> {
+    tensor.to_dtype(DType::F32)?.flatten_all()?.to_vec1()
 }

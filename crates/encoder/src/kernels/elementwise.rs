@@ -4,6 +4,43 @@ use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use pulp::Simd;
 
+/// Adding 1.5 × 2²³ to a float rounds it to an integer, and leaves that in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
+const EXPONENT_BIAS: f32 = 127.0;
+const MANTISSA_BITS: u32 = 23;
+/// `exp` takes any lower argument for this one, so that later products are never slow subnormal numbers.
+const LOWEST_EXPONENT: f32 = -60.0;
+/// The Taylor series of `e^x`, from the sixth power down.
+const EXP_SERIES: [f32; 7] = [
+    1.0 / 720.0,
+    1.0 / 120.0,
+    1.0 / 24.0,
+    1.0 / 6.0,
+    0.5,
+    1.0,
+    1.0,
+];
+
+/// The constants of formula 7.1.26 of Abramowitz and Stegun, which gives `erfc` to within 1.5e-7.
+const ERFC_P: f32 = 0.327_591_1;
+const ERFC_SERIES: [f32; 6] = [
+    1.061_405_4,
+    -1.453_152,
+    1.421_413_8,
+    -0.284_496_72,
+    0.254_829_6,
+    0.0,
+];
+const FRAC_1_SQRT_2_PI: f32 = 0.398_942_3;
+
+/// Adds each value to the sum at its place.
+#[inline(always)]
+pub(crate) fn add_to(sums: &mut [f32], values: &[f32]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += value;
+    }
+}
+
 /// Horner's rule, from the highest power's coefficient.
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(simd: S, x: S::f32s, coefficients: [f32; N]) -> S::f32s {
@@ -15,92 +52,72 @@ fn polynomial<S: Simd, const N: usize>(simd: S, x: S::f32s, coefficients: [f32; 
 }
 
 /// `e^x` for `x <= 0`, as `2^n × e^r` with a small `r`; the absolute error is about 2e-7.
-/// The result stays above e^-60, so that later products are never slow subnormal numbers.
 #[inline(always)]
 fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    // Adding this rounds to an integer, and leaves that integer plus the exponent's bias in the low bits.
-    let shift = simd.splat_f32s(12_582_912.0 + 127.0);
-    let x = simd.max_f32s(x, simd.splat_f32s(-60.0));
+    let x = simd.max_f32s(x, simd.splat_f32s(LOWEST_EXPONENT));
+    let shift = simd.splat_f32s(ROUNDER + EXPONENT_BIAS);
     let shifted = simd.mul_add_e_f32s(x, simd.splat_f32s(LOG2_E), shift);
-    let r = simd.mul_add_e_f32s(simd.sub_f32s(shifted, shift), simd.splat_f32s(-LN_2), x);
-    let series = polynomial(
-        simd,
-        r,
-        [
-            1.0 / 720.0,
-            1.0 / 120.0,
-            1.0 / 24.0,
-            1.0 / 6.0,
-            0.5,
-            1.0,
-            1.0,
-        ],
+    let n = simd.sub_f32s(shifted, shift);
+    let r = simd.mul_add_e_f32s(n, simd.splat_f32s(-LN_2), x);
+    // The low bits of `shifted` hold the biased `n`. In the exponent's place, they make `2^n`.
+    let power_bits = simd.wrapping_dyn_shl_u32s(
+        simd.transmute_u32s_f32s(shifted),
+        simd.splat_u32s(MANTISSA_BITS),
     );
-    let power = simd.wrapping_dyn_shl_u32s(simd.transmute_u32s_f32s(shifted), simd.splat_u32s(23));
-    simd.mul_f32s(series, simd.transmute_f32s_u32s(power))
-}
-
-/// `Φ(-|x|)`, from Abramowitz and Stegun 7.1.26 (error below 1.5e-7), and `exp(-x²/2)`.
-#[inline(always)]
-fn normal_tail<S: Simd>(simd: S, x: S::f32s) -> (S::f32s, S::f32s) {
-    let (one, size) = (simd.splat_f32s(1.0), simd.abs_f32s(x));
-    let t = simd.div_f32s(
-        one,
-        simd.mul_add_e_f32s(size, simd.splat_f32s(0.327_591_1 * FRAC_1_SQRT_2), one),
-    );
-    let series = polynomial(
-        simd,
-        t,
-        [
-            1.061_405_4,
-            -1.453_152,
-            1.421_413_8,
-            -0.284_496_72,
-            0.254_829_6,
-            0.0,
-        ],
-    );
-    let bell = exp(
-        simd,
-        simd.mul_f32s(simd.mul_f32s(x, x), simd.splat_f32s(-0.5)),
-    );
-    (
-        simd.mul_f32s(simd.mul_f32s(series, bell), simd.splat_f32s(0.5)),
-        bell,
+    simd.mul_f32s(
+        polynomial(simd, r, EXP_SERIES),
+        simd.transmute_f32s_u32s(power_bits),
     )
 }
 
-/// The exact form, `x Φ(x)`.
+/// The standard normal distribution at `x`.
+struct Normal<S: Simd> {
+    /// `Φ(-|x|)`.
+    tail: S::f32s,
+    /// `exp(-x²/2)`.
+    gaussian: S::f32s,
+}
+
+#[inline(always)]
+fn normal<S: Simd>(simd: S, x: S::f32s) -> Normal<S> {
+    let one = simd.splat_f32s(1.0);
+    let p = simd.splat_f32s(ERFC_P * FRAC_1_SQRT_2);
+    let t = simd.div_f32s(one, simd.mul_add_e_f32s(simd.abs_f32s(x), p, one));
+    let square = simd.mul_f32s(x, x);
+    let gaussian = exp(simd, simd.mul_f32s(square, simd.splat_f32s(-0.5)));
+    let erfc = simd.mul_f32s(polynomial(simd, t, ERFC_SERIES), gaussian);
+    Normal {
+        tail: simd.mul_f32s(erfc, simd.splat_f32s(0.5)),
+        gaussian,
+    }
+}
+
+/// The exact form, `x Φ(x)`, computed as `max(x, 0) - |x| Φ(-|x|)`.
 #[inline(always)]
 pub(super) fn gelu<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    simd.mul_add_e_f32s(
-        simd.neg_f32s(simd.abs_f32s(x)),
-        normal_tail(simd, x).0,
-        simd.max_f32s(x, simd.splat_f32s(0.0)),
-    )
+    let relu = simd.max_f32s(x, simd.splat_f32s(0.0));
+    simd.mul_add_e_f32s(simd.neg_f32s(simd.abs_f32s(x)), normal(simd, x).tail, relu)
 }
 
-/// Its derivative, `Φ(x) + x φ(x)`.
+/// `Φ(x) + x φ(x)`.
 #[inline(always)]
-fn gelu_slope<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    let (tail, bell) = normal_tail(simd, x);
-    let below = simd.select_f32s(
-        simd.less_than_f32s(x, simd.splat_f32s(0.0)),
-        tail,
-        simd.sub_f32s(simd.splat_f32s(1.0), tail),
-    );
-    simd.mul_add_e_f32s(simd.mul_f32s(x, simd.splat_f32s(0.398_942_3)), bell, below)
+fn gelu_derivative<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let Normal { tail, gaussian } = normal(simd, x);
+    let is_negative = simd.less_than_f32s(x, simd.splat_f32s(0.0));
+    let cdf = simd.select_f32s(is_negative, tail, simd.sub_f32s(simd.splat_f32s(1.0), tail));
+    let scaled = simd.mul_f32s(x, simd.splat_f32s(FRAC_1_SQRT_2_PI));
+    simd.mul_add_e_f32s(scaled, gaussian, cdf)
 }
 
-/// Replaces values by their GELU, or by its slope.
+/// Replaces values by their GELU, or by its derivative.
 #[inline(always)]
-pub(crate) fn gelu_all<S: Simd, const SLOPE: bool>(simd: S, values: &mut [f32]) {
+pub(crate) fn gelu_all<S: Simd, const DERIVATIVE: bool>(simd: S, values: &mut [f32]) {
     let (whole, rest) = S::as_mut_simd_f32s(values);
     let mut last = [simd.partial_load_f32s(rest)];
     for vectors in [whole, &mut last] {
         for value in vectors {
-            *value = if SLOPE {
-                gelu_slope(simd, *value)
+            *value = if DERIVATIVE {
+                gelu_derivative(simd, *value)
             } else {
                 gelu(simd, *value)
             };
@@ -119,10 +136,8 @@ pub(crate) fn softmax<S: Simd>(simd: S, row: &mut [f32], length: usize, scale: f
     for &value in row.iter() {
         largest = simd.max_f32s(largest, value);
     }
-    let (largest, scale) = (
-        simd.splat_f32s(simd.reduce_max_f32s(largest)),
-        simd.splat_f32s(scale),
-    );
+    let largest = simd.splat_f32s(simd.reduce_max_f32s(largest));
+    let scale = simd.splat_f32s(scale);
     let mut sum = simd.splat_f32s(0.0);
     for value in row.iter_mut() {
         *value = exp(simd, simd.mul_f32s(simd.sub_f32s(*value, largest), scale));

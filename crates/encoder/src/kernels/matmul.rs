@@ -6,7 +6,7 @@
 
 use pulp::Simd;
 
-use super::{Aligned, elementwise::gelu};
+use super::{aligned::AlignedBuffer, elementwise::gelu};
 
 /// Rows of a register tile. With 4 vectors across, it takes 24 of 32 registers; with 2, 12 of 16.
 const TILE_ROWS: usize = 6;
@@ -15,37 +15,83 @@ const DEPTH_BLOCK: usize = 384;
 /// This many rows pass over all panels before the next do, so that they stay there too.
 const ROW_BLOCK: usize = 384;
 
+/// How many vectors wide a register tile is.
 const fn tile_vectors<S: Simd>() -> usize {
     if S::REGISTER_COUNT >= 32 { 4 } else { 2 }
 }
 
-/// The right-hand factor, `depth` by `columns`, in panels for one instruction set.
+/// A matrix whose rows start `stride` values apart, so that it can be some columns of a wider one.
+#[derive(Clone, Copy)]
+pub(crate) struct MatrixView<'a> {
+    pub values: &'a [f32],
+    pub rows: usize,
+    pub columns: usize,
+    pub stride: usize,
+}
+
+impl<'a> MatrixView<'a> {
+    /// All of `values`, with no gap between the rows.
+    #[inline(always)]
+    pub fn contiguous(values: &'a [f32], columns: usize) -> Self {
+        Self {
+            values,
+            rows: values.len() / columns,
+            columns,
+            stride: columns,
+        }
+    }
+}
+
+/// Where a product is written: rows that start `stride` values apart.
+pub(crate) struct MatrixMut<'a> {
+    pub values: &'a mut [f32],
+    pub stride: usize,
+}
+
+impl<'a> MatrixMut<'a> {
+    #[inline(always)]
+    pub fn new(values: &'a mut [f32], stride: usize) -> Self {
+        Self { values, stride }
+    }
+}
+
+/// The right-hand factor of a product, `depth` by `columns`, in panels for one instruction set.
 #[derive(Debug, Default)]
-pub(crate) struct Packed {
-    values: Aligned,
+pub(crate) struct PackedMatrix {
+    panels: AlignedBuffer,
     depth: usize,
     columns: usize,
 }
 
-impl Packed {
-    /// Packs the matrix whose element `(k, column)` is `source[k * depth_stride + column * column_stride]`.
+impl PackedMatrix {
+    /// Replaces the contents by `source`.
     #[inline(always)]
-    pub fn fill<S: Simd>(
-        &mut self,
-        source: &[f32],
-        (depth, depth_stride): (usize, usize),
-        (columns, column_stride): (usize, usize),
-    ) {
+    pub fn pack<S: Simd>(&mut self, source: MatrixView<'_>) {
+        self.depth = source.rows;
+        self.columns = source.columns;
+        self.fill::<S>(source.values, source.stride, 1);
+    }
+
+    /// Replaces the contents by the transpose of `source`.
+    #[inline(always)]
+    pub fn pack_transposed<S: Simd>(&mut self, source: MatrixView<'_>) {
+        self.depth = source.columns;
+        self.columns = source.rows;
+        self.fill::<S>(source.values, 1, source.stride);
+    }
+
+    /// Takes the element `(k, column)` from `source[k * depth_stride + column * column_stride]`.
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, source: &[f32], depth_stride: usize, column_stride: usize) {
         let width = tile_vectors::<S>() * S::F32_LANES;
-        (self.depth, self.columns) = (depth, columns);
-        let values = self.values.sized(columns.next_multiple_of(width) * depth);
-        for (panel, first) in values
-            .chunks_exact_mut(width * depth)
-            .zip((0..).step_by(width))
-        {
-            let used = width.min(columns - first);
+        let panels = self
+            .panels
+            .sized(self.columns.next_multiple_of(width) * self.depth);
+        for (number, panel) in panels.chunks_exact_mut(width * self.depth).enumerate() {
+            let first_column = number * width;
+            let used = width.min(self.columns - first_column);
             for (k, row) in panel.chunks_exact_mut(width).enumerate() {
-                let source = &source[k * depth_stride + first * column_stride..];
+                let source = &source[k * depth_stride + first_column * column_stride..];
                 if column_stride == 1 {
                     row[..used].copy_from_slice(&source[..used]);
                 } else {
@@ -59,39 +105,36 @@ impl Packed {
     }
 }
 
-/// Rows that lie `stride` apart.
-pub(crate) struct Matrix<Values> {
-    pub values: Values,
-    pub stride: usize,
-}
-
-/// What becomes of a product.
+/// What is done with a product while it is still in registers.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Finish {
+pub(crate) enum Epilogue {
+    /// It is stored as it is.
     Store,
+    /// Its GELU is stored.
     Gelu,
-    /// It is added to what the output holds: a residual connection.
-    Add,
+    /// It is added to what the output holds.
+    Residual,
 }
 
-/// `out = finish(a × b + bias)` for `rows` rows. The bias is empty or has one value per column.
+/// `out = epilogue(a × b + bias)`. The bias is empty or has one value per column.
 #[inline(always)]
 pub(crate) fn matmul<S: Simd>(
     simd: S,
-    (a, rows): (Matrix<&[f32]>, usize),
-    (b, bias): (&Packed, &[f32]),
-    finish: Finish,
-    out: Matrix<&mut [f32]>,
+    a: MatrixView<'_>,
+    b: &PackedMatrix,
+    bias: &[f32],
+    epilogue: Epilogue,
+    out: MatrixMut<'_>,
 ) {
     let width = tile_vectors::<S>() * S::F32_LANES;
-    for row_block in (0..rows).step_by(ROW_BLOCK) {
-        let row_end = rows.min(row_block + ROW_BLOCK);
+    for row_block in (0..a.rows).step_by(ROW_BLOCK) {
+        let row_end = a.rows.min(row_block + ROW_BLOCK);
         for k in (0..b.depth).step_by(DEPTH_BLOCK) {
             let depth = DEPTH_BLOCK.min(b.depth - k);
             for column in (0..b.columns).step_by(width) {
                 let columns = width.min(b.columns - column);
-                let step = Step {
-                    panel: &b.values.values()[column * b.depth + k * width..][..depth * width],
+                let block = PanelBlock {
+                    panel: &b.panels.values()[column * b.depth + k * width..][..depth * width],
                     depth,
                     columns,
                     bias: if k == 0 && !bias.is_empty() {
@@ -99,25 +142,24 @@ pub(crate) fn matmul<S: Simd>(
                     } else {
                         &[]
                     },
-                    add: k > 0 || finish == Finish::Add,
-                    gelu: k + depth == b.depth && finish == Finish::Gelu,
+                    accumulate: k > 0 || epilogue == Epilogue::Residual,
+                    gelu: k + depth == b.depth && epilogue == Epilogue::Gelu,
                 };
                 for row in (row_block..row_end).step_by(TILE_ROWS) {
-                    let a = Matrix {
+                    let a = MatrixView {
                         values: &a.values[row * a.stride + k..],
+                        rows: TILE_ROWS.min(row_end - row),
+                        columns: depth,
                         stride: a.stride,
                     };
-                    let out = Matrix {
-                        values: &mut out.values[row * out.stride + column..],
-                        stride: out.stride,
-                    };
-                    let rows = TILE_ROWS.min(row_end - row);
+                    let out =
+                        MatrixMut::new(&mut out.values[row * out.stride + column..], out.stride);
                     if tile_vectors::<S>() == 4 && columns > 2 * S::F32_LANES {
-                        tile::<S, 4, 4>(simd, &step, a, rows, out);
+                        tile::<S, 4, 4>(simd, &block, a, out);
                     } else if tile_vectors::<S>() == 4 {
-                        tile::<S, 2, 4>(simd, &step, a, rows, out);
+                        tile::<S, 2, 4>(simd, &block, a, out);
                     } else {
-                        tile::<S, 2, 2>(simd, &step, a, rows, out);
+                        tile::<S, 2, 2>(simd, &block, a, out);
                     }
                 }
             }
@@ -125,13 +167,15 @@ pub(crate) fn matmul<S: Simd>(
     }
 }
 
-/// What all the tiles under one block of one panel share.
-struct Step<'a> {
+/// One depth block of one panel, and what to do with its products.
+struct PanelBlock<'a> {
     panel: &'a [f32],
     depth: usize,
     columns: usize,
+    /// It is empty in all depth blocks but the first.
     bias: &'a [f32],
-    add: bool,
+    /// Whether the products are added to what the output holds.
+    accumulate: bool,
     gelu: bool,
 }
 
@@ -143,21 +187,21 @@ struct Step<'a> {
 )]
 fn tile<S: Simd, const USED: usize, const ACROSS: usize>(
     simd: S,
-    step: &Step<'_>,
-    a: Matrix<&[f32]>,
-    rows: usize,
-    out: Matrix<&mut [f32]>,
+    block: &PanelBlock<'_>,
+    a: MatrixView<'_>,
+    out: MatrixMut<'_>,
 ) {
-    let lanes = S::F32_LANES;
-    let panel = &S::as_simd_f32s(step.panel).0.as_chunks::<ACROSS>().0[..step.depth];
+    let (vectors, _) = S::as_simd_f32s(block.panel);
+    let (panel, _) = vectors.as_chunks::<ACROSS>();
+    let panel = &panel[..block.depth];
     // A short tile repeats its last row, and stores it once.
     let mut a_rows = [&a.values[..0]; TILE_ROWS];
     for row in 0..TILE_ROWS {
-        a_rows[row] = &a.values[row.min(rows - 1) * a.stride..][..step.depth];
+        a_rows[row] = &a.values[row.min(a.rows - 1) * a.stride..][..block.depth];
     }
 
     let mut sums = [[simd.splat_f32s(0.0); USED]; TILE_ROWS];
-    for k in 0..step.depth {
+    for k in 0..block.depth {
         for row in 0..TILE_ROWS {
             let factor = simd.splat_f32s(a_rows[row][k]);
             for vector in 0..USED {
@@ -167,33 +211,33 @@ fn tile<S: Simd, const USED: usize, const ACROSS: usize>(
         }
     }
 
-    let (bias, bias_rest) = S::as_simd_f32s(step.bias);
-    for (row, sums) in sums.into_iter().enumerate().take(rows) {
+    let (bias, bias_rest) = S::as_simd_f32s(block.bias);
+    for (row, sums) in sums.into_iter().enumerate().take(a.rows) {
         let (whole, rest) =
-            S::as_mut_simd_f32s(&mut out.values[row * out.stride..][..step.columns]);
+            S::as_mut_simd_f32s(&mut out.values[row * out.stride..][..block.columns]);
         for (vector, (out, mut sum)) in whole.iter_mut().zip(sums).enumerate() {
             if let Some(&bias) = bias.get(vector) {
                 sum = simd.add_f32s(sum, bias);
             }
-            *out = finished(simd, step, sum, *out);
+            *out = apply_epilogue(simd, block, sum, *out);
         }
         if !rest.is_empty() {
             let sum = simd.add_f32s(
-                sums[step.columns / lanes],
+                sums[block.columns / S::F32_LANES],
                 simd.partial_load_f32s(bias_rest),
             );
-            let value = finished(simd, step, sum, simd.partial_load_f32s(rest));
+            let value = apply_epilogue(simd, block, sum, simd.partial_load_f32s(rest));
             simd.partial_store_f32s(rest, value);
         }
     }
 }
 
 #[inline(always)]
-fn finished<S: Simd>(simd: S, step: &Step<'_>, sum: S::f32s, old: S::f32s) -> S::f32s {
-    let sum = if step.add {
+fn apply_epilogue<S: Simd>(simd: S, block: &PanelBlock<'_>, sum: S::f32s, old: S::f32s) -> S::f32s {
+    let sum = if block.accumulate {
         simd.add_f32s(sum, old)
     } else {
         sum
     };
-    if step.gelu { gelu(simd, sum) } else { sum }
+    if block.gelu { gelu(simd, sum) } else { sum }
 }

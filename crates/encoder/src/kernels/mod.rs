@@ -4,37 +4,15 @@
 //! chosen at run time. For the same reason they use plain loops: a closure that is not inlined would
 //! be compiled without those instructions.
 
+mod aligned;
 mod elementwise;
 mod matmul;
 mod quantized;
+mod rounding;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use elementwise::{gelu_all, layer_norm, softmax};
-pub(crate) use matmul::{Finish, Matrix, Packed, matmul};
-pub(crate) use quantized::{Quantized, QuantizedScratch};
-
-/// A buffer that starts on a cache line, so that no vector load straddles two.
-#[derive(Debug, Default)]
-pub(crate) struct Aligned(Vec<f32>);
-
-impl Aligned {
-    const LINE: usize = 16;
-
-    /// The first `length` values, after growing if need be. What they hold after growing is arbitrary.
-    pub fn sized(&mut self, length: usize) -> &mut [f32] {
-        if self.0.len() < length + Self::LINE {
-            self.0 = vec![0.0; length + Self::LINE];
-        }
-        let start = self.start();
-        &mut self.0[start..start + length]
-    }
-
-    pub fn values(&self) -> &[f32] {
-        &self.0[self.start()..]
-    }
-
-    fn start(&self) -> usize {
-        self.0.as_ptr().addr().wrapping_neg() / size_of::<f32>() % Self::LINE
-    }
-}
+pub(crate) use aligned::AlignedBuffer;
+pub(crate) use elementwise::{add_to, gelu_all, layer_norm, softmax};
+pub(crate) use matmul::{Epilogue, MatrixMut, MatrixView, PackedMatrix, matmul};
+pub(crate) use quantized::{QuantizedScratch, QuantizedWeights};

@@ -8,34 +8,34 @@ use pulp::{Arch, Simd};
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_tensor::Matrix;
 
-use super::{Finish, gelu_all};
+use super::{
+    elementwise::gelu_all,
+    matmul::Epilogue,
+    rounding::{RUN, RowScale, quantize_activations, quantize_weights},
+};
 
-/// Without VNNI, the products of so many inputs are summed in two 16-bit halves, which take turns pair by pair.
-pub(super) const RUN: usize = 16;
-/// Neither the positive weights of such a half nor its negative ones sum to more, or 255 times them would overflow.
-const LARGEST_SUM: f32 = 127.0;
 /// The widest panel of any kernel. Outputs are padded to it, and inputs to a run.
 const PANEL: usize = 32;
-/// Few enough for their sums to be finished while they are in cache.
+/// This many rows are multiplied at a time, so that their sums are still in cache when they are scaled.
 const ROW_BLOCK: usize = 64;
-/// Adding this rounds to an integer, and leaves it in the low bits.
-const ROUNDER: f32 = 8_388_608.0;
 
 type Gemm = GemmExecutor<u8, i8, i32>;
 
-/// A layer's weights.
-pub(crate) struct Quantized {
-    factor: Factor,
+/// A linear layer's weights, as bytes.
+pub(crate) struct QuantizedWeights {
+    levels: PackedLevels,
     inputs: usize,
-    /// For each output, the value of one step of its weights, and their sum.
+    /// For each output, the value of one step of its weights.
     steps: Vec<f32>,
-    totals: Vec<f32>,
+    /// For each output, the sum of its rounded weights.
+    weight_sums: Vec<f32>,
 }
 
-enum Factor {
+/// The weights' levels, laid out for the kernel that will multiply them.
+enum PackedLevels {
     Library(PackedBMatrix<i8>),
     #[cfg(target_arch = "x86_64")]
-    X86(super::x86::Panels),
+    X86(super::x86::BytePanels),
 }
 
 #[derive(Default)]
@@ -44,31 +44,28 @@ pub(crate) struct QuantizedScratch {
     sums: Vec<i32>,
 }
 
-impl Factor {
+impl PackedLevels {
+    /// Takes a row of `depth` levels for each output.
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     fn new(arch: Arch, levels: &[i8], depth: usize) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if let Some(panels) = super::x86::Panels::new(arch, levels, depth) {
+        if let Some(panels) = super::x86::BytePanels::new(arch, levels, depth) {
             return Self::X86(panels);
         }
-        Self::Library(
-            Gemm::default()
-                .prepack_b(Matrix::from_data([levels.len() / depth, depth], levels).transposed()),
-        )
+        let rows = Matrix::from_data([levels.len() / depth, depth], levels);
+        Self::Library(Gemm::default().prepack_b(rows.transposed()))
     }
 
+    /// Writes a row of `sums` for each row of `depth` levels.
     fn multiply(&self, levels: &[u8], depth: usize, sums: &mut [i32]) {
         match self {
             Self::Library(packed) => {
-                let levels =
-                    GemmInputA::Unpacked(Matrix::from_data([levels.len() / depth, depth], levels));
-                let done = Gemm::default().gemm(
-                    sums,
-                    levels,
-                    GemmInputB::Packed(packed),
-                    GemmOptions::default(),
-                );
-                done.expect("the shapes agree");
+                let rows = Matrix::from_data([levels.len() / depth, depth], levels);
+                let a = GemmInputA::Unpacked(rows);
+                let b = GemmInputB::Packed(packed);
+                Gemm::default()
+                    .gemm(sums, a, b, GemmOptions::default())
+                    .expect("the shapes agree");
             }
             #[cfg(target_arch = "x86_64")]
             Self::X86(panels) => panels.multiply(levels, sums),
@@ -76,195 +73,137 @@ impl Factor {
     }
 }
 
-impl Quantized {
-    /// From a row of `inputs` weights for each output.
+impl QuantizedWeights {
+    /// Takes a row of `inputs` weights for each output.
     pub fn new(arch: Arch, weights: &[f32], inputs: usize) -> Self {
-        let (depth, outputs) = (inputs.next_multiple_of(RUN), weights.len() / inputs);
-        let (mut levels, mut steps, mut totals) = (
-            vec![0; depth * outputs.next_multiple_of(PANEL)],
-            Vec::new(),
-            Vec::new(),
-        );
+        let depth = inputs.next_multiple_of(RUN);
+        let outputs = weights.len() / inputs;
+        let mut levels = vec![0; depth * outputs.next_multiple_of(PANEL)];
+        let mut steps = Vec::new();
+        let mut weight_sums = Vec::new();
         for (row, levels) in weights
             .chunks_exact(inputs)
             .zip(levels.chunks_exact_mut(depth))
         {
             let step = quantize_weights(row, levels);
-            totals.push(step * levels.iter().map(|&level| i32::from(level)).sum::<i32>() as f32);
+            let level_sum: i32 = levels.iter().map(|&level| i32::from(level)).sum();
             steps.push(step);
+            weight_sums.push(step * level_sum as f32);
         }
         Self {
-            factor: Factor::new(arch, &levels, depth),
+            levels: PackedLevels::new(arch, &levels, depth),
             inputs,
             steps,
-            totals,
+            weight_sums,
         }
     }
 
-    /// `out = finish(input × weights + bias)` for `rows` rows.
+    /// `out = epilogue(input × weights + bias)`, for every row of `input`.
     #[inline(always)]
     pub fn apply<S: Simd>(
         &self,
         simd: S,
-        (input, rows): (&[f32], usize),
-        (bias, finish): (&[f32], Finish),
+        input: &[f32],
+        bias: &[f32],
+        epilogue: Epilogue,
         scratch: &mut QuantizedScratch,
         out: &mut [f32],
     ) {
-        let (inputs, outputs) = (self.inputs, bias.len());
-        let (depth, width) = (
-            inputs.next_multiple_of(RUN),
-            outputs.next_multiple_of(PANEL),
-        );
-        scratch
-            .levels
-            .resize(scratch.levels.len().max(ROW_BLOCK * depth), 0);
-        scratch
-            .sums
-            .resize(scratch.sums.len().max(ROW_BLOCK * width), 0);
-        let mut ranges = [(0.0, 0.0); ROW_BLOCK];
-        for (input, out) in input[..rows * inputs]
-            .chunks(ROW_BLOCK * inputs)
-            .zip(out.chunks_mut(ROW_BLOCK * outputs))
-        {
+        let inputs = self.inputs;
+        let outputs = bias.len();
+        let depth = inputs.next_multiple_of(RUN);
+        let width = outputs.next_multiple_of(PANEL);
+        if scratch.levels.len() < ROW_BLOCK * depth {
+            scratch.levels.resize(ROW_BLOCK * depth, 0);
+        }
+        if scratch.sums.len() < ROW_BLOCK * width {
+            scratch.sums.resize(ROW_BLOCK * width, 0);
+        }
+
+        let mut scales = [RowScale::default(); ROW_BLOCK];
+        let out_blocks = out.chunks_mut(ROW_BLOCK * outputs);
+        for (input, out) in input.chunks(ROW_BLOCK * inputs).zip(out_blocks) {
             let rows = input.len() / inputs;
-            let (levels, sums) = (
-                &mut scratch.levels[..rows * depth],
-                &mut scratch.sums[..rows * width],
-            );
-            for ((row, levels), range) in input
-                .chunks_exact(inputs)
-                .zip(levels.chunks_exact_mut(depth))
-                .zip(&mut ranges)
-            {
-                *range = quantize(simd, row, levels);
+            let levels = &mut scratch.levels[..rows * depth];
+            let sums = &mut scratch.sums[..rows * width];
+            for (row, values) in input.chunks_exact(inputs).enumerate() {
+                scales[row] = quantize_activations(simd, values, &mut levels[row * depth..]);
             }
-            self.factor.multiply(levels, depth, sums);
-            for ((sums, out), &range) in sums
-                .chunks_exact(width)
-                .zip(out.chunks_exact_mut(outputs))
-                .zip(&ranges)
-            {
-                self.finish(simd, (sums, range), (bias, finish), out);
+            self.levels.multiply(levels, depth, sums);
+            for (row, sums) in sums.chunks_exact(width).enumerate() {
+                let out = &mut out[row * outputs..][..outputs];
+                self.dequantize(simd, sums, scales[row], bias, epilogue, out);
             }
         }
     }
 
+    /// Turns one row of integer sums into the layer's output.
     #[inline(always)]
-    fn finish<S: Simd>(
+    fn dequantize<S: Simd>(
         &self,
         simd: S,
-        (sums, (lowest, step)): (&[i32], (f32, f32)),
-        (bias, finish): (&[f32], Finish),
+        sums: &[i32],
+        scale: RowScale,
+        bias: &[f32],
+        epilogue: Epilogue,
         out: &mut [f32],
     ) {
-        let (steps, totals, bias, sums) = (
-            &self.steps[..out.len()],
-            &self.totals[..out.len()],
-            &bias[..out.len()],
-            &sums[..out.len()],
-        );
-        for (column, out) in out.iter_mut().enumerate() {
-            let value =
-                sums[column] as f32 * step * steps[column] + lowest * totals[column] + bias[column];
-            *out = if finish == Finish::Add {
-                *out + value
+        // Slices of one length let the compiler drop the bounds checks, and use vector instructions.
+        let steps = &self.steps[..out.len()];
+        let weight_sums = &self.weight_sums[..out.len()];
+        let bias = &bias[..out.len()];
+        let sums = &sums[..out.len()];
+        for column in 0..out.len() {
+            let product = sums[column] as f32 * scale.step * steps[column];
+            let value = product + scale.lowest * weight_sums[column] + bias[column];
+            out[column] = if epilogue == Epilogue::Residual {
+                out[column] + value
             } else {
                 value
             };
         }
-        if finish == Finish::Gelu {
+        if epilogue == Epilogue::Gelu {
             gelu_all::<S, false>(simd, out);
         }
     }
 }
 
-/// Rounds one output's weights as finely as [`LARGEST_SUM`] allows, and returns the value of one step.
-fn quantize_weights(row: &[f32], levels: &mut [i8]) -> f32 {
-    let mut step = largest_sum(row).max(1e-20) / LARGEST_SUM;
-    loop {
-        let round = |weight: &f32| (weight / step + 1.5 * ROUNDER).to_bits() as i8;
-        levels
-            .iter_mut()
-            .zip(row)
-            .for_each(|(level, weight)| *level = round(weight));
-        // Rounding up can pass the bound. Weights that are no numbers might never fit.
-        if largest_sum(levels) <= LARGEST_SUM || !row.iter().all(|weight| weight.is_finite()) {
-            return step;
-        }
-        step *= 1.02;
-    }
-}
-
-fn largest_sum<T: Copy + Into<f32>>(row: &[T]) -> f32 {
-    let sums = row.chunks(RUN).flat_map(|run| {
-        let mut sums = [0.0; 4];
-        for (place, &weight) in run.iter().enumerate() {
-            let weight: f32 = weight.into();
-            sums[place & 2 | usize::from(weight < 0.0)] += weight.abs();
-        }
-        sums
-    });
-    sums.fold(0.0, f32::max)
-}
-
-/// Spreads a row over 256 levels, and returns its lowest value and the value of one step.
-#[inline(always)]
-fn quantize<S: Simd>(simd: S, row: &[f32], levels: &mut [u8]) -> (f32, f32) {
-    let (whole, rest) = S::as_simd_f32s(row);
-    // The range always holds zero, so a partial vector's padding does no harm.
-    let rest = simd.partial_load_f32s(rest);
-    let (mut low, mut high) = (
-        simd.min_f32s(rest, simd.splat_f32s(0.0)),
-        simd.max_f32s(rest, simd.splat_f32s(0.0)),
-    );
-    for &value in whole {
-        (low, high) = (simd.min_f32s(low, value), simd.max_f32s(high, value));
-    }
-    let lowest = simd.reduce_min_f32s(low);
-    let step = (simd.reduce_max_f32s(high) - lowest).max(1e-20) / 255.0;
-    let inverse = step.recip();
-    for (level, value) in levels.iter_mut().zip(row) {
-        *level = ((value - lowest) * inverse + ROUNDER).to_bits() as u8;
-    }
-    (lowest, step)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tests::instruction_sets;
+    use crate::{
+        kernels::rounding::{LARGEST_SUM, largest_sum},
+        tests::instruction_sets,
+    };
 
     #[test]
     fn every_kernel_gives_the_exact_sums_even_of_the_largest_inputs() {
-        let (mut rng, depth) = (fastrand::Rng::with_seed(8), 3 * RUN);
+        let mut rng = fastrand::Rng::with_seed(8);
+        let depth = 3 * RUN;
         let mut weights = vec![0; 2 * PANEL * depth];
         for (output, levels) in weights.chunks_exact_mut(depth).enumerate() {
-            // All positive, all negative, and mixed.
+            // The rows are all positive, all negative and mixed in turn.
             let shift = [0.0, 1.0, 0.5][output % 3];
-            quantize_weights(
-                &Vec::from_iter((0..depth).map(|_| rng.f32() - shift)),
-                levels,
-            );
+            let row: Vec<_> = (0..depth).map(|_| rng.f32() - shift).collect();
+            quantize_weights(&row, levels);
             assert!((120.0..=LARGEST_SUM).contains(&largest_sum(levels)));
         }
-        let inputs = Vec::from_iter(
-            (0..11 * depth).map(|place| if place < depth { 255 } else { rng.u8(..) }),
-        );
-        let dot = |a: &[u8], b: &[i8]| {
-            a.iter()
-                .zip(b)
-                .map(|(&a, &b)| i32::from(a) * i32::from(b))
-                .sum::<i32>()
-        };
-        let exact = Vec::from_iter(
-            inputs
-                .chunks(depth)
-                .flat_map(|a| weights.chunks(depth).map(move |b| dot(a, b))),
-        );
+        let mut inputs = vec![u8::MAX; depth];
+        inputs.extend((0..10 * depth).map(|_| rng.u8(..)));
+
+        let mut exact = Vec::new();
+        for input in inputs.chunks(depth) {
+            for output in weights.chunks(depth) {
+                let products = input
+                    .iter()
+                    .zip(output)
+                    .map(|(&a, &b)| i32::from(a) * i32::from(b));
+                exact.push(products.sum::<i32>());
+            }
+        }
         for arch in instruction_sets() {
             let mut sums = vec![0; exact.len()];
-            Factor::new(arch, &weights, depth).multiply(&inputs, depth, &mut sums);
+            PackedLevels::new(arch, &weights, depth).multiply(&inputs, depth, &mut sums);
             assert_eq!(sums, exact, "{arch:?}");
         }
     }

@@ -11,79 +11,107 @@ use pulp::{
     x86::{V3, V4},
 };
 
-use super::{Aligned, quantized::RUN};
+use super::{aligned::AlignedBuffer, rounding::RUN};
 
-/// A 32-bit lane holds four inputs of one output, so a run takes so many vectors.
-const STEPS: usize = RUN / 4;
-/// Vectors across a tile, and its rows.
-const ACROSS: usize = 2;
-const ROWS: usize = 4;
+/// A 32-bit lane holds this many inputs of one output.
+const LANE_BYTES: usize = 4;
+const VECTORS_PER_RUN: usize = RUN / LANE_BYTES;
+/// A register tile is this many vectors wide.
+const TILE_VECTORS: usize = 2;
+const TILE_ROWS: usize = 4;
+
+type Lane = [u8; LANE_BYTES];
 
 /// Weights in panels as wide as a tile. Rows of inputs, and of outputs, must fill whole runs and panels.
-pub(super) struct Panels {
-    wide: Option<V4>,
-    narrow: V3,
-    bytes: Aligned,
+pub(super) struct BytePanels {
+    /// It is used where it is present.
+    avx512: Option<V4>,
+    avx2: V3,
+    lanes: AlignedBuffer,
     inputs: usize,
     outputs: usize,
 }
 
-impl Panels {
-    /// From a row of `inputs` levels for each output. None where the library's kernel is as good.
+impl BytePanels {
+    /// Takes a row of `inputs` levels for each output. Gives `None` where the library's kernel is as good.
     pub fn new(arch: Arch, levels: &[i8], inputs: usize) -> Option<Self> {
-        let (wide, narrow, lanes) = match arch {
+        let (avx512, avx2) = match arch {
             Arch::V4(_) if is_x86_feature_detected!("avx512vnni") => return None,
-            Arch::V4(simd) => (Some(simd), *simd, V4::F32_LANES),
-            Arch::V3(simd) => (None, simd, V3::F32_LANES),
+            Arch::V4(simd) => (Some(simd), *simd),
+            Arch::V3(simd) => (None, simd),
             _ => return None,
         };
-        let (mut bytes, width, depth) = (Aligned::default(), ACROSS * lanes, inputs / 4);
-        let (source, target) = (
-            levels.as_chunks::<4>().0,
-            cast_slice_mut::<_, [i8; 4]>(bytes.sized(levels.len() / 4)),
-        );
-        for (source, panel) in source
-            .chunks_exact(width * depth)
-            .zip(target.chunks_exact_mut(width * depth))
-        {
-            for (output, row) in source.chunks_exact(depth).enumerate() {
-                row.iter()
-                    .zip(panel[output..].iter_mut().step_by(width))
-                    .for_each(|(from, to)| *to = *from);
+        let vector_lanes = if avx512.is_some() {
+            V4::F32_LANES
+        } else {
+            V3::F32_LANES
+        };
+        let width = TILE_VECTORS * vector_lanes;
+        let depth = inputs / LANE_BYTES;
+
+        let (source, _) = levels.as_chunks::<LANE_BYTES>();
+        let mut lanes = AlignedBuffer::default();
+        let target: &mut [[i8; LANE_BYTES]] = cast_slice_mut(lanes.sized(source.len()));
+        let panels = target.chunks_exact_mut(width * depth);
+        for (rows, panel) in source.chunks_exact(width * depth).zip(panels) {
+            for (output, row) in rows.chunks_exact(depth).enumerate() {
+                for (k, &lane) in row.iter().enumerate() {
+                    panel[k * width + output] = lane;
+                }
             }
         }
         Some(Self {
-            wide,
-            narrow,
-            bytes,
+            avx512,
+            avx2,
+            lanes,
             inputs,
             outputs: levels.len() / inputs,
         })
     }
 
+    /// Writes a row of `sums` for each row of `levels`.
     pub fn multiply(&self, levels: &[u8], sums: &mut [i32]) {
-        match self.wide {
-            Some(simd) => Simd::vectorize(simd, Multiply(simd, self, levels, sums)),
-            None => Simd::vectorize(self.narrow, Multiply(self.narrow, self, levels, sums)),
+        if let Some(simd) = self.avx512 {
+            Simd::vectorize(
+                simd,
+                Multiply {
+                    simd,
+                    weights: self,
+                    levels,
+                    sums,
+                },
+            );
+        } else {
+            let simd = self.avx2;
+            Simd::vectorize(
+                simd,
+                Multiply {
+                    simd,
+                    weights: self,
+                    levels,
+                    sums,
+                },
+            );
         }
     }
 }
 
-trait Bytes: Simd {
+/// The instructions that multiply bytes, at one width of vector.
+trait ByteSimd: Simd {
     type Vector: Pod;
 
-    /// Four inputs times each lane's weights, summed in pairs.
-    fn pairs(self, inputs: [u8; 4], weights: Self::Vector) -> Self::Vector;
+    /// Four inputs times each lane's weights, summed in pairs into 16 bits.
+    fn pairs(self, inputs: Lane, weights: Self::Vector) -> Self::Vector;
     fn add_pairs(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Adds both halves of each lane of `pairs` to its sum.
     fn widen(self, sums: Self::Vector, pairs: Self::Vector) -> Self::Vector;
 }
 
-impl Bytes for V4 {
+impl ByteSimd for V4 {
     type Vector = __m512i;
 
     #[inline(always)]
-    fn pairs(self, inputs: [u8; 4], weights: __m512i) -> __m512i {
+    fn pairs(self, inputs: Lane, weights: __m512i) -> __m512i {
         self.avx512bw
             ._mm512_maddubs_epi16(self.avx512f._mm512_set1_epi32(cast(inputs)), weights)
     }
@@ -102,11 +130,11 @@ impl Bytes for V4 {
     }
 }
 
-impl Bytes for V3 {
+impl ByteSimd for V3 {
     type Vector = __m256i;
 
     #[inline(always)]
-    fn pairs(self, inputs: [u8; 4], weights: __m256i) -> __m256i {
+    fn pairs(self, inputs: Lane, weights: __m256i) -> __m256i {
         self.avx2
             ._mm256_maddubs_epi16(self.avx._mm256_set1_epi32(cast(inputs)), weights)
     }
@@ -123,59 +151,61 @@ impl Bytes for V3 {
     }
 }
 
-struct Multiply<'a, B>(B, &'a Panels, &'a [u8], &'a mut [i32]);
+struct Multiply<'a, B> {
+    simd: B,
+    weights: &'a BytePanels,
+    levels: &'a [u8],
+    sums: &'a mut [i32],
+}
 
-impl<B: Bytes> WithSimd for Multiply<'_, B> {
+impl<B: ByteSimd> WithSimd for Multiply<'_, B> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) {
-        let Self(
-            simd,
-            &Panels {
-                ref bytes,
-                inputs,
-                outputs,
-                ..
-            },
-            levels,
-            out,
-        ) = self;
-        let (rows, runs, width) = (levels.len() / inputs, inputs / RUN, ACROSS * B::F32_LANES);
-        let levels = cast_slice::<_, [[u8; 4]; STEPS]>(levels);
-        let panels =
-            cast_slice::<_, [[B::Vector; ACROSS]; STEPS]>(&bytes.values()[..inputs * outputs / 4]);
+        let simd = self.simd;
+        let BytePanels {
+            inputs, outputs, ..
+        } = *self.weights;
+        let rows = self.levels.len() / inputs;
+        let runs = inputs / RUN;
+        let width = TILE_VECTORS * B::F32_LANES;
+        let levels: &[[Lane; VECTORS_PER_RUN]] = cast_slice(self.levels);
+        let lanes = &self.weights.lanes.values()[..inputs * outputs / LANE_BYTES];
+        let panels: &[[[B::Vector; TILE_VECTORS]; VECTORS_PER_RUN]] = cast_slice(lanes);
+
         for (panel, column) in panels.chunks_exact(runs).zip((0..).step_by(width)) {
-            for first in (0..rows).step_by(ROWS) {
+            for first_row in (0..rows).step_by(TILE_ROWS) {
                 // A short tile repeats its last row.
-                let places = [0, 1, 2, 3].map(|row| (first + row).min(rows - 1));
-                let [a, b, c, d] = places.map(|row| &levels[row * runs..][..runs]);
-                let mut sums = [[B::Vector::zeroed(); ACROSS]; ROWS];
+                let tile_rows = [0, 1, 2, 3].map(|row| (first_row + row).min(rows - 1));
+                let [a, b, c, d] = tile_rows.map(|row| &levels[row * runs..][..runs]);
+                let mut sums = [[B::Vector::zeroed(); TILE_VECTORS]; TILE_ROWS];
                 for ((((weights, a), b), c), d) in panel.iter().zip(a).zip(b).zip(c).zip(d) {
-                    // Written out, since the compiler would not unroll a loop, and the sums would leave the registers.
+                    // The compiler would not unroll a loop here, and the sums would leave the registers.
                     add_run(simd, a, weights, &mut sums[0]);
                     add_run(simd, b, weights, &mut sums[1]);
                     add_run(simd, c, weights, &mut sums[2]);
                     add_run(simd, d, weights, &mut sums[3]);
                 }
-                for (row, sums) in places.into_iter().zip(sums) {
-                    out[row * outputs + column..][..width].copy_from_slice(cast_slice(&sums));
+                for (row, sums) in tile_rows.into_iter().zip(sums) {
+                    self.sums[row * outputs + column..][..width].copy_from_slice(cast_slice(&sums));
                 }
             }
         }
     }
 }
 
+/// Adds the products of one run of one row to its sums.
 #[inline(always)]
-fn add_run<B: Bytes>(
+fn add_run<B: ByteSimd>(
     simd: B,
-    inputs: &[[u8; 4]; STEPS],
-    weights: &[[B::Vector; ACROSS]; STEPS],
-    sums: &mut [B::Vector; ACROSS],
+    inputs: &[Lane; VECTORS_PER_RUN],
+    weights: &[[B::Vector; TILE_VECTORS]; VECTORS_PER_RUN],
+    sums: &mut [B::Vector; TILE_VECTORS],
 ) {
-    for vector in 0..ACROSS {
+    for vector in 0..TILE_VECTORS {
         let mut pairs = simd.pairs(inputs[0], weights[0][vector]);
-        for step in 1..STEPS {
+        for step in 1..VECTORS_PER_RUN {
             pairs = simd.add_pairs(pairs, simd.pairs(inputs[step], weights[step][vector]));
         }
         sums[vector] = simd.widen(sums[vector], pairs);

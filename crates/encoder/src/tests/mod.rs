@@ -1,126 +1,42 @@
-mod pickle;
+mod tiny;
+mod torch_writer;
 
-use std::{collections::HashMap, fs, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    fs,
+    path::Path,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
-use candle_core::{DType, Device, Tensor};
-use candle_nn::{VarBuilder, VarMap};
-use candle_transformers::models::bert::{BertModel, Config};
-use litlabel_core::{Encoder, dot};
+use candle_core::{Device::Cpu, Tensor};
+use litlabel_core::{Cancelled, Encoder, Progress, Silent, Unit, dot};
 use pulp::Arch;
 use serde_json::json;
 
-use crate::*;
+use self::tiny::{LAYERS, VOCABULARY};
+pub(crate) use self::tiny::{TinyBert, WIDTH, sentence};
+use crate::{kernels::add_to, *};
 
-const WORDS: [&str; 5] = ["moss", "grows", "on", "stone", "."];
-
-/// A random two-layer BERT. Its sizes fit no vector width, and its inner one spans two depth blocks.
-pub(crate) struct Tiny {
-    folder: tempfile::TempDir,
-    config: Config,
-    tensors: HashMap<String, Tensor>,
+fn as_strs(texts: &[impl AsRef<str>]) -> Vec<&str> {
+    texts.iter().map(AsRef::as_ref).collect()
 }
 
-impl Tiny {
-    pub fn new() -> Self {
-        let config = json!({
-            "vocab_size": 9, "hidden_size": 84, "num_hidden_layers": 2, "num_attention_heads": 4,
-            "intermediate_size": 403, "hidden_act": "gelu", "hidden_dropout_prob": 0.0, "max_position_embeddings": 300,
-            "type_vocab_size": 2, "initializer_range": 0.02, "layer_norm_eps": 1e-12, "pad_token_id": 0,
-        });
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
-        fs::write(
-            folder.path().join("vocab.txt"),
-            format!("[PAD]\n[UNK]\n[CLS]\n[SEP]\n{}\n", WORDS.join("\n")),
-        )
-        .unwrap();
+fn encode(model: &BertEncoder, texts: &[impl AsRef<str>]) -> Vec<f32> {
+    model.encode(&as_strs(texts), &Silent).unwrap().values
+}
 
-        let (config, variables) = (serde_json::from_value(config).unwrap(), VarMap::new());
-        BertModel::load(
-            VarBuilder::from_varmap(&variables, DType::F32, &Device::Cpu),
-            &config,
-        )
-        .unwrap();
-        let random = |(name, variable): (&String, &candle_core::Var)| {
-            let mut rng = fastrand::Rng::with_seed(
-                name.bytes()
-                    .fold(0, |seed: u64, byte| seed.rotate_left(5) ^ u64::from(byte)),
-            );
-            let centre = if name.ends_with("LayerNorm.weight") {
-                1.0
-            } else {
-                0.0
-            };
-            let values = (0..variable.elem_count())
-                .map(|_| centre + (rng.f32() - 0.5) * 0.6)
-                .collect();
-            (
-                name.clone(),
-                Tensor::from_vec(values, variable.shape(), &Device::Cpu).unwrap(),
-            )
-        };
-        let tensors = variables
-            .data()
-            .lock()
-            .unwrap()
-            .iter()
-            .map(random)
-            .collect();
-        let tiny = Self {
-            folder,
-            config,
-            tensors,
-        };
-        tiny.save(|name| Some(name.into()));
-        tiny
-    }
-
-    fn path(&self) -> &Path {
-        self.folder.path()
-    }
-
-    fn save(&self, rename: impl Fn(&str) -> Option<String>) {
-        let renamed = self
-            .tensors
-            .iter()
-            .filter_map(|(name, tensor)| Some((rename(name)?, tensor.clone())))
-            .collect();
-        candle_core::safetensors::save::<String, _>(
-            &renamed,
-            self.path().join("model.safetensors"),
-        )
-        .unwrap();
-    }
-
-    pub fn open(&self) -> BertEncoder {
-        self.open_on(crate::Device::default(), Precision::F32)
-    }
-
-    pub fn open_on(&self, device: crate::Device, precision: Precision) -> BertEncoder {
-        BertEncoder::open(
-            "tiny",
-            self.path(),
-            &ModelOptions {
-                device,
-                precision,
-                ..ModelOptions::default()
-            },
-        )
-        .unwrap()
+#[track_caller]
+pub(crate) fn assert_close(found: &[f32], expected: &[f32], tolerance: f32, context: &str) {
+    assert_eq!(found.len(), expected.len(), "{context}");
+    for (found, expected) in found.iter().zip(expected) {
+        assert!(
+            (found - expected).abs() < tolerance,
+            "{context}: {found}, not {expected}"
+        );
     }
 }
 
-fn sentence(words: usize) -> String {
-    (0..words)
-        .map(|n| WORDS[n * n % 7 % 5])
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-fn encode(model: &BertEncoder, texts: &[&str]) -> Vec<f32> {
-    model.encode(texts, &litlabel_core::Silent).unwrap().values
-}
-
+/// Those that this processor can run.
 pub(crate) fn instruction_sets() -> Vec<Arch> {
     #[cfg(target_arch = "x86_64")]
     let narrower = pulp::x86::V3::try_new().map(Arch::V3);
@@ -132,168 +48,182 @@ pub(crate) fn instruction_sets() -> Vec<Arch> {
         .collect()
 }
 
+/// The same tensors under the names that BERT had in 2019.
+fn with_old_names(tensors: &HashMap<String, Tensor>) -> HashMap<String, Tensor> {
+    let old_name = |name: &str| {
+        format!("bert.{}", name.trim_start_matches("bert."))
+            .replace("Norm.weight", "Norm.gamma")
+            .replace("Norm.bias", "Norm.beta")
+    };
+    tensors
+        .iter()
+        .map(|(name, tensor)| (old_name(name), tensor.clone()))
+        .collect()
+}
+
 #[test]
 fn every_instruction_set_agrees_with_the_stock_model() {
-    let tiny = Tiny::new();
-    let weights = VarBuilder::from_tensors(tiny.tensors.clone(), DType::F32, &Device::Cpu);
-    let stock = BertModel::load(weights, &tiny.config).unwrap();
+    let tiny = TinyBert::new();
     let texts = [0, 1, 14, 31, 70].map(sentence);
     let mut expected = Vec::new();
     for text in &texts {
-        let ids = Tensor::new(tiny.open().token_ids(text).unwrap(), &Device::Cpu)
-            .unwrap()
-            .unsqueeze(0)
-            .unwrap();
-        let hidden = stock
-            .forward(&ids, &ids.zeros_like().unwrap(), None)
-            .unwrap();
-        expected.extend(
-            hidden
-                .mean(1)
-                .unwrap()
-                .flatten_all()
-                .unwrap()
-                .to_vec1::<f32>()
-                .unwrap(),
-        );
+        let mean = tiny.stock_token_vectors(text, LAYERS).mean(0).unwrap();
+        expected.extend(mean.to_vec1::<f32>().unwrap());
     }
     for arch in instruction_sets() {
         let mut model = tiny.open();
         model.arch = arch;
-        let found = encode(&model, &texts.each_ref().map(String::as_str));
-        assert_eq!(found.len(), expected.len());
-        assert!(
-            found
-                .iter()
-                .zip(&expected)
-                .all(|(a, b)| (a - b).abs() < 3e-5),
-            "{arch:?}"
+        assert_close(
+            &encode(&model, &texts),
+            &expected,
+            3e-5,
+            &format!("{arch:?}"),
         );
     }
 }
 
 #[test]
 fn every_precision_and_the_code_for_gpus_come_near_the_exact_vectors() {
-    let (tiny, texts) = (
-        Tiny::new(),
-        [70, 0, 14, 290, 1]
-            .repeat(8)
-            .into_iter()
-            .map(sentence)
-            .collect::<Vec<_>>(),
-    );
-    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-    let (exact, gpu) = (encode(&tiny.open(), &texts), crate::Device::simulated);
-    let mut cases = vec![
-        (tiny.open_on(gpu(), Precision::F32), 1e-6),
-        (tiny.open_on(gpu(), Precision::F16), 1e-3),
-    ];
+    let tiny = TinyBert::new();
+    let texts: Vec<_> = [70, 0, 14, 290, 1]
+        .repeat(8)
+        .into_iter()
+        .map(sentence)
+        .collect();
+    let exact = encode(&tiny.open(), &texts);
+    let assert_near = |model: BertEncoder, tolerance: f32| {
+        let found = encode(&model, &texts);
+        assert_eq!(found.len(), exact.len());
+        assert_ne!(found, exact);
+        for (a, b) in found.chunks(WIDTH).zip(exact.chunks(WIDTH)) {
+            let cosine = dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
+            assert!(
+                1.0 - cosine < tolerance,
+                "{}: {cosine}",
+                model.backbone().precision
+            );
+        }
+    };
+    assert_near(tiny.open_on(Device::simulated(), Precision::F32), 1e-6);
+    assert_near(tiny.open_on(Device::simulated(), Precision::F16), 1e-3);
     for arch in instruction_sets() {
-        let mut model = tiny.open_on(crate::Device::default(), Precision::Int8);
+        let mut model = tiny.open_on(Device::default(), Precision::Int8);
         model.arch = arch;
         assert_ne!(model.fingerprint(), tiny.open().fingerprint());
-        cases.push((model, 0.01));
-    }
-    for (model, within) in cases {
-        let found = encode(&model, &texts);
-        assert!(found.len() == exact.len() && found != exact);
-        for (a, b) in found.chunks(84).zip(exact.chunks(84)) {
-            let cosine = dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
-            assert!(1.0 - cosine < within, "{}: {cosine}", model.precision);
-        }
+        assert_near(model, 0.01);
     }
 }
 
 #[test]
 fn a_vector_does_not_depend_on_its_batch() {
-    let (tiny, mut rng) = (Tiny::new(), fastrand::Rng::with_seed(25));
-    for precision in crate::Device::default().precisions() {
-        let model = tiny.open_on(crate::Device::default(), precision);
+    let tiny = TinyBert::new();
+    let mut rng = fastrand::Rng::with_seed(25);
+    for precision in [Precision::Int8, Precision::F32] {
+        let model = tiny.open_on(Device::default(), precision);
         let alone = encode(&model, &["Moss grows."]);
-        for before in [1, 2, 9, 40] {
-            let mut texts: Vec<_> = (0..before)
-                .map(|n| sentence(if n == 0 { 60 } else { rng.usize(..90) }))
-                .collect();
+        for texts_before in [1, 2, 9, 40] {
+            let mut texts = vec![sentence(60)];
+            texts.extend((1..texts_before).map(|_| sentence(rng.usize(..90))));
             texts.extend(["Moss grows.".into(), sentence(60)]);
-            let together = encode(
-                &model,
-                &texts.iter().map(String::as_str).collect::<Vec<_>>(),
-            );
-            assert_eq!(together[before * 84..][..84], alone);
+            let together = encode(&model, &texts);
+            assert_eq!(together[texts_before * WIDTH..][..WIDTH], alone);
         }
+    }
+}
+
+/// Cancels the job as soon as any text is done.
+#[derive(Default)]
+struct CancelAfterFirstBatch {
+    texts_done: AtomicU64,
+}
+
+impl Progress for CancelAfterFirstBatch {
+    fn start(&self, _: &str, _: u64, _: Unit) {}
+
+    fn advance(&self, texts: u64) {
+        self.texts_done.fetch_add(texts, Ordering::Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.texts_done.load(Ordering::Relaxed) > 0
+    }
+}
+
+#[test]
+fn a_cancelled_job_stops_between_batches() {
+    let tiny = TinyBert::new();
+    let texts = vec![sentence(290); 1000];
+    let progress = CancelAfterFirstBatch::default();
+    let error = tiny.open().encode(&as_strs(&texts), &progress).unwrap_err();
+    assert!(error.0.is::<Cancelled>(), "{error}");
+    assert!(progress.texts_done.into_inner() < 1000);
+}
+
+#[test]
+fn options_parse_as_they_are_displayed() {
+    for pooling in [Pooling::Mean, Pooling::Cls, Pooling::Max, Pooling::Setn] {
+        assert_eq!(pooling.to_string().parse(), Ok(pooling));
+    }
+    for precision in [Precision::F32, Precision::F16, Precision::Int8] {
+        assert_eq!(precision.to_string().parse(), Ok(precision));
     }
 }
 
 #[test]
 fn the_models_limit_cuts_a_text_and_the_tokenizer_files_own_does_not() {
-    let tiny = Tiny::new();
-    let vocabulary: HashMap<_, _> = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
-        .into_iter()
-        .chain(WORDS)
-        .zip(0..)
-        .collect();
+    const SEP: u32 = 3;
+    let tiny = TinyBert::new();
+    let vocabulary: HashMap<_, _> = VOCABULARY.into_iter().zip(0..).collect();
     let tokenizer = json!({
         "truncation": {"max_length": 128, "strategy": "LongestFirst", "stride": 0},
         "padding": {"strategy": {"Fixed": 128}, "direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "[PAD]"},
         "pre_tokenizer": {"type": "BertPreTokenizer"},
-        "post_processor": {"type": "BertProcessing", "sep": ["[SEP]", 3], "cls": ["[CLS]", 2]},
+        "post_processor": {"type": "BertProcessing", "sep": ["[SEP]", SEP], "cls": ["[CLS]", 2]},
         "model": {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##",
                   "max_input_chars_per_word": 100, "vocab": vocabulary},
     });
-    fs::write(tiny.path().join("tokenizer.json"), tokenizer.to_string()).unwrap();
-    fs::write(
-        tiny.path().join("sentence_bert_config.json"),
-        r#"{"max_seq_length": 256}"#,
-    )
-    .unwrap();
-    let (model, texts) = (tiny.open(), [1, 200, 900].map(sentence));
-    let ids = texts.each_ref().map(|text| model.token_ids(text).unwrap());
-    assert_eq!(
-        ids.each_ref().map(|ids| (ids.len(), ids[ids.len() - 1])),
-        [(3, 3), (202, 3), (256, 3)]
-    );
-    assert_eq!(
-        model
-            .encode(
-                &texts.each_ref().map(String::as_str),
-                &litlabel_core::Silent
-            )
-            .unwrap()
-            .truncated,
-        1
-    );
+    tiny.write("tokenizer.json", tokenizer.to_string());
+    tiny.write("sentence_bert_config.json", r#"{"max_seq_length": 256}"#);
+
+    let model = tiny.open();
+    let texts = [1, 200, 900].map(sentence);
+    for (text, expected_length) in texts.iter().zip([3, 202, 256]) {
+        let ids = model.token_ids(text).unwrap();
+        assert_eq!(ids.len(), expected_length);
+        assert_eq!(ids.last(), Some(&SEP));
+    }
+    let vectors = model.encode(&as_strs(&texts), &Silent).unwrap();
+    assert_eq!(vectors.truncated, 1);
 }
 
 #[test]
 fn old_tensor_names_load_and_a_missing_tensor_is_an_error() {
-    let tiny = Tiny::new();
+    let tiny = TinyBert::new();
     let modern = encode(&tiny.open(), &["moss grows"]);
-    tiny.save(|name| {
-        Some(
-            format!("bert.{name}")
-                .replace("Norm.weight", "Norm.gamma")
-                .replace("Norm.bias", "Norm.beta"),
-        )
-    });
+    tiny.save(&with_old_names(&tiny.tensors));
     assert_eq!(encode(&tiny.open(), &["moss grows"]), modern);
 
-    tiny.save(|name| (name != "encoder.layer.1.output.dense.bias").then(|| name.into()));
-    let error = tiny
+    let mut incomplete = tiny.tensors.clone();
+    incomplete.remove("encoder.layer.1.output.dense.bias");
+    tiny.save(&incomplete);
+    let message = tiny
         .open()
-        .encode(&["moss"], &litlabel_core::Silent)
+        .encode(&["moss"], &Silent)
         .unwrap_err()
         .to_string();
     assert!(
-        error.contains("encoder.layer.1.output.dense.bias is missing"),
-        "{error}"
+        message.contains("encoder.layer.1.output.dense.bias is missing"),
+        "{message}"
     );
 }
 
 #[test]
 fn whatever_changes_a_vector_changes_the_fingerprint() {
-    let tiny = Tiny::new();
-    let mut seen = vec![tiny.open().fingerprint().to_owned()];
-    assert_eq!(Tiny::new().open().fingerprint(), seen[0]);
+    let fingerprint = |tiny: &TinyBert| tiny.open().fingerprint().to_owned();
+    let tiny = TinyBert::new();
+    assert_eq!(fingerprint(&tiny), fingerprint(&TinyBert::new()));
+
+    let mut seen = HashSet::from([fingerprint(&tiny)]);
     for (file, content) in [
         ("sentence_bert_config.json", r#"{"max_seq_length": 9}"#),
         (
@@ -303,105 +233,49 @@ fn whatever_changes_a_vector_changes_the_fingerprint() {
         ("tokenizer_config.json", r#"{"do_lower_case": false}"#),
         ("model.safetensors", "other weights"),
     ] {
-        fs::write(tiny.path().join(file), content).unwrap();
-        assert!(
-            !seen.contains(&tiny.open().fingerprint().to_owned()),
-            "{file}"
-        );
-        seen.push(tiny.open().fingerprint().into());
+        tiny.write(file, content);
+        assert!(seen.insert(fingerprint(&tiny)), "{file}");
     }
-}
-
-fn with_old_names(tensors: HashMap<String, Tensor>) -> Vec<(String, Tensor)> {
-    let old = |name: String| {
-        format!("bert.{}", name.trim_start_matches("bert."))
-            .replace("Norm.weight", "Norm.gamma")
-            .replace("Norm.bias", "Norm.beta")
-    };
-    tensors
-        .into_iter()
-        .map(|(name, tensor)| (old(name), tensor))
-        .collect()
 }
 
 #[test]
 fn both_pytorch_formats_give_the_same_vector_and_a_cut_off_file_none() {
-    let tiny = Tiny::new();
+    let tiny = TinyBert::new();
     let expected = encode(&tiny.open(), &["moss grows"]);
     fs::remove_file(tiny.path().join("model.safetensors")).unwrap();
-    let from = |file: &[u8]| {
-        fs::write(tiny.path().join("pytorch_model.bin"), file).unwrap();
-        tiny.open()
-            .encode(&["moss grows"], &litlabel_core::Silent)
-            .map(|vectors| vectors.values)
-            .map_err(|error| error.to_string())
+    let encode_with = |file: &[u8]| {
+        tiny.write("pytorch_model.bin", file);
+        tiny.open().encode(&["moss grows"], &Silent)
     };
-    for tensors in [
-        tiny.tensors.clone().into_iter().collect(),
-        with_old_names(tiny.tensors.clone()),
-    ] {
-        for save in [pickle::zip_format, pickle::old_format] {
+    for tensors in [tiny.tensors.clone(), with_old_names(&tiny.tensors)] {
+        let tensors = Vec::from_iter(tensors);
+        for save in [torch_writer::zip_format, torch_writer::legacy_format] {
             let file = save(&tensors);
-            assert_eq!(from(&file).unwrap(), expected);
-            assert!(
-                [40, file.len() / 2, file.len() - 1]
-                    .iter()
-                    .all(|&length| from(&file[..length]).is_err())
-            );
-            assert!(
-                from(&save(&tensors[1..]))
-                    .unwrap_err()
-                    .contains("is missing")
-            );
+            assert_eq!(encode_with(&file).unwrap().values, expected);
+            for length in [40, file.len() / 2, file.len() - 1] {
+                assert!(encode_with(&file[..length]).is_err());
+            }
+            let error = encode_with(&save(&tensors[1..])).unwrap_err();
+            assert!(error.to_string().contains("is missing"), "{error}");
         }
     }
 }
 
 #[test]
 fn the_papers_recipe_sums_the_last_layers_over_a_labels_first_word() {
-    let tiny = Tiny::new();
-    let model = BertEncoder::open(
-        "tiny",
-        tiny.path(),
-        &ModelOptions {
-            pooling: Some(Pooling::Setn),
-            ..ModelOptions::default()
-        },
-    )
-    .unwrap();
-    let ids = Tensor::new(model.token_ids("moss grows").unwrap(), &Device::Cpu)
-        .unwrap()
-        .unsqueeze(0)
-        .unwrap();
-    let mut expected = vec![0.0; 84];
-    for num_hidden_layers in [0, 1, 2] {
-        let weights = VarBuilder::from_tensors(tiny.tensors.clone(), DType::F32, &Device::Cpu);
-        let stock = BertModel::load(
-            weights,
-            &Config {
-                num_hidden_layers,
-                ..tiny.config.clone()
-            },
-        )
-        .unwrap();
-        let hidden = stock
-            .forward(&ids, &ids.zeros_like().unwrap(), None)
-            .unwrap()
-            .to_vec3::<f32>()
-            .unwrap();
-        expected
-            .iter_mut()
-            .zip(&hidden[0][1])
-            .for_each(|(sum, value)| *sum += value);
+    let tiny = TinyBert::new();
+    let mut expected = vec![0.0; WIDTH];
+    for layers in 0..=LAYERS {
+        let tokens = tiny.stock_token_vectors("moss grows", layers);
+        add_to(&mut expected, &tokens.to_vec2::<f32>().unwrap()[1]);
     }
+    let options = ModelOptions {
+        pooling: Some(Pooling::Setn),
+        ..ModelOptions::default()
+    };
+    let model = BertEncoder::open("tiny", tiny.path(), &options).unwrap();
     let found = model.encode_label("Moss Grows").unwrap().unwrap();
-    assert!(
-        found
-            .iter()
-            .zip(&expected)
-            .all(|(a, b)| (a - b).abs() < 1e-4),
-        "{found:?} {expected:?}"
-    );
+    assert_close(&found, &expected, 1e-4, "the label's vector");
     assert_eq!(tiny.open().encode_label("Moss").unwrap(), None);
 }
 
@@ -409,42 +283,33 @@ fn the_papers_recipe_sums_the_last_layers_over_a_labels_first_word() {
 #[test]
 #[ignore = "needs real data"]
 fn bert_base_in_bioberts_layout_gives_the_same_vector() {
-    let source = litlabel_fetch::Hub::default()
-        .model_folder("google-bert/bert-base-cased", &litlabel_core::Silent)
+    let hub = litlabel_fetch::Hub::from_variables(|name| std::env::var(name).ok());
+    let source = hub
+        .model_folder("google-bert/bert-base-cased", &Silent)
         .unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let tensors = with_old_names(
-        candle_core::safetensors::load(source.join("model.safetensors"), &Device::Cpu).unwrap(),
-    );
-    fs::write(
-        folder.path().join("pytorch_model.bin"),
-        pickle::old_format(&tensors),
-    )
-    .unwrap();
-    let tokenizer: serde_json::Value =
-        serde_json::from_slice(&fs::read(source.join("tokenizer.json")).unwrap()).unwrap();
-    let mut vocabulary: Vec<_> = tokenizer["model"]["vocab"]
-        .as_object()
-        .unwrap()
-        .iter()
-        .map(|(token, id)| (id.as_u64(), format!("{token}\n")))
-        .collect();
-    vocabulary.sort();
-    fs::write(
-        folder.path().join("vocab.txt"),
-        vocabulary
-            .into_iter()
-            .map(|(_, line)| line)
-            .collect::<String>(),
-    )
-    .unwrap();
-    let config = json!({"hidden_size": 768, "intermediate_size": 3072, "num_hidden_layers": 12, "num_attention_heads": 12, "max_position_embeddings": 512});
-    fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
+    let write = |file: &str, content: &[u8]| fs::write(folder.path().join(file), content).unwrap();
+
+    let tensors = candle_core::safetensors::load(source.join("model.safetensors"), &Cpu).unwrap();
+    let tensors = Vec::from_iter(with_old_names(&tensors));
+    write("pytorch_model.bin", &torch_writer::legacy_format(&tensors));
+
+    let tokenizer = fs::read(source.join("tokenizer.json")).unwrap();
+    let tokenizer: serde_json::Value = serde_json::from_slice(&tokenizer).unwrap();
+    let ids = tokenizer["model"]["vocab"].as_object().unwrap();
+    let mut tokens: Vec<_> = ids.keys().map(String::as_str).collect();
+    tokens.sort_by_key(|&token| ids[token].as_u64());
+    write("vocab.txt", (tokens.join("\n") + "\n").as_bytes());
+
+    let config = json!({
+        "hidden_size": 768, "intermediate_size": 3072, "num_hidden_layers": 12,
+        "num_attention_heads": 12, "max_position_embeddings": 512,
+    });
+    write("config.json", config.to_string().as_bytes());
+
     let vector = |path: &Path| {
-        encode(
-            &BertEncoder::open("bert", path, &ModelOptions::default()).unwrap(),
-            &["Cytoglobin binds NO."],
-        )
+        let model = BertEncoder::open("bert", path, &ModelOptions::default()).unwrap();
+        encode(&model, &["Cytoglobin binds NO."])
     };
     assert_eq!(vector(folder.path()), vector(&source));
 }

@@ -1,69 +1,205 @@
-//! Attention within each text, and pooling over it.
+//! Multi-head attention within each text.
 
 use candle_core::{Result, Tensor};
 use litlabel_core::dot;
 use pulp::{Arch, Simd, WithSimd};
 
 use super::{
-    Dropout, Lengths,
-    ops::{record, with_values},
-    product::{Out, View, times, times_transposed, transposed_times},
+    Dropout, TextLengths,
+    autograd::{record, with_values},
+    dropout::DropoutMask,
+    layers::column_sums,
+    product::{times, times_transposed, transposed_times},
 };
-use crate::kernels::softmax;
+use crate::kernels::{MatrixMut, MatrixView, softmax};
 
-/// The widest vector of any instruction set.
-const LANES: usize = 16;
+/// The floats in the widest vector of any instruction set.
+const MOST_LANES: usize = 16;
 
-/// One head of one text.
+/// What the backward pass needs to know of one head.
+struct SavedHead {
+    head: AttentionHead,
+    /// As they were before dropout.
+    probabilities: Vec<f32>,
+    mask: DropoutMask,
+}
+
+/// Scaled dot-product attention.
+pub fn attention(
+    queries: &Tensor,
+    keys: &Tensor,
+    values: &Tensor,
+    lengths: &TextLengths,
+    head_count: usize,
+    dropout: &mut Dropout,
+) -> Result<Tensor> {
+    let inputs = [queries, keys, values];
+    let (rows, width) = queries.dims2()?;
+    let needs_gradient = inputs.iter().any(|input| input.track_op());
+    let mut out = vec![0.0; rows * width];
+    let mut saved = Vec::new();
+    with_values(inputs, |[queries, keys, values]| {
+        for head in AttentionHead::all(lengths, width, head_count) {
+            let mut probabilities = head.probabilities(queries, keys);
+            let mask = dropout.next_mask();
+            if needs_gradient {
+                saved.push(SavedHead {
+                    head,
+                    probabilities: probabilities.clone(),
+                    mask,
+                });
+            }
+            mask.apply(&mut probabilities);
+            times(
+                head.square(&probabilities),
+                head.part(values),
+                head.part_mut(&mut out),
+            );
+        }
+    })?;
+
+    record(
+        inputs,
+        out,
+        (rows, width),
+        move |[queries, keys, values], gradient| {
+            let mut backward = ScoreBackward::new(queries, keys);
+            let mut value_gradient = vec![0.0; values.len()];
+            for SavedHead {
+                head,
+                probabilities,
+                mask,
+            } in &saved
+            {
+                let mut dropped = probabilities.clone();
+                mask.apply(&mut dropped);
+                let out = head.part_mut(&mut value_gradient);
+                transposed_times(head.square(&dropped), head.part(gradient), out);
+
+                // The buffer is used again, and its padding is still zero.
+                let mut probability_gradient = dropped;
+                let out = MatrixMut::new(&mut probability_gradient, head.padded_tokens());
+                times_transposed(head.part(gradient), head.part(values), &[], out);
+                mask.apply(&mut probability_gradient);
+                backward.add_head(*head, probabilities, probability_gradient);
+            }
+            [
+                backward.query_gradient,
+                backward.key_gradient,
+                value_gradient,
+            ]
+        },
+    )
+}
+
+/// For each token and head, the mean attention that the token receives. Pooling the values with these
+/// weights gives the mean of [`attention`]'s rows, without the cost of making the rows.
+pub fn mean_attention(
+    queries: &Tensor,
+    keys: &Tensor,
+    lengths: &TextLengths,
+    head_count: usize,
+) -> Result<Tensor> {
+    let inputs = [queries, keys];
+    let (rows, width) = queries.dims2()?;
+    let needs_gradient = inputs.iter().any(|input| input.track_op());
+    let heads = AttentionHead::all(lengths, width, head_count);
+    let index = move |head: &AttentionHead, token: usize| {
+        (head.first_row + token) * head_count + head.number
+    };
+
+    let mut out = vec![0.0; rows * head_count];
+    let mut saved_probabilities = Vec::new();
+    with_values(inputs, |[queries, keys]| {
+        for head in &heads {
+            let probabilities = head.probabilities(queries, keys);
+            let sums = column_sums(&probabilities, head.padded_tokens());
+            for token in 0..head.tokens {
+                out[index(head, token)] = sums[token] / head.tokens as f32;
+            }
+            if needs_gradient {
+                saved_probabilities.push(probabilities);
+            }
+        }
+    })?;
+
+    record(
+        inputs,
+        out,
+        (rows, head_count),
+        move |[queries, keys], gradient| {
+            let mut backward = ScoreBackward::new(queries, keys);
+            for (head, probabilities) in heads.iter().zip(&saved_probabilities) {
+                // Every row of the probabilities has the same gradient.
+                let mut row = vec![0.0; head.padded_tokens()];
+                for token in 0..head.tokens {
+                    row[token] = gradient[index(head, token)] / head.tokens as f32;
+                }
+                backward.add_head(*head, probabilities, row.repeat(head.tokens));
+            }
+            [backward.query_gradient, backward.key_gradient]
+        },
+    )
+}
+
+/// One head of one text: a block of rows and columns in the queries, keys and values.
 #[derive(Clone, Copy)]
-struct Head {
+struct AttentionHead {
     number: usize,
-    first: usize,
+    first_row: usize,
     tokens: usize,
     width: usize,
+    /// The width of all heads together.
     stride: usize,
 }
 
-fn heads(lengths: &Lengths, stride: usize, count: usize) -> Vec<Head> {
-    let heads = |(first, tokens)| {
-        (0..count).map(move |number| Head {
-            number,
-            first,
-            tokens,
-            width: stride / count,
-            stride,
-        })
-    };
-    lengths.spans().flat_map(heads).collect()
-}
+impl AttentionHead {
+    fn all(lengths: &TextLengths, total_width: usize, head_count: usize) -> Vec<Self> {
+        let mut heads = Vec::new();
+        for span in lengths.spans() {
+            for number in 0..head_count {
+                heads.push(Self {
+                    number,
+                    first_row: span.start,
+                    tokens: span.len(),
+                    width: total_width / head_count,
+                    stride: total_width,
+                });
+            }
+        }
+        heads
+    }
 
-impl Head {
-    fn of(self, values: &[f32]) -> View<'_> {
-        View {
-            values: &values[self.first * self.stride + self.number * self.width..],
+    fn offset(self) -> usize {
+        self.first_row * self.stride + self.number * self.width
+    }
+
+    /// This head's block of a matrix.
+    fn part(self, values: &[f32]) -> MatrixView<'_> {
+        MatrixView {
+            values: &values[self.offset()..],
             rows: self.tokens,
             columns: self.width,
             stride: self.stride,
         }
     }
 
-    fn place(self, values: &mut [f32]) -> Out<'_> {
-        (
-            &mut values[self.first * self.stride + self.number * self.width..],
-            self.stride,
-        )
+    fn part_mut(self, values: &mut [f32]) -> MatrixMut<'_> {
+        MatrixMut::new(&mut values[self.offset()..], self.stride)
     }
 
-    fn padded(self) -> usize {
-        self.tokens.next_multiple_of(LANES)
+    /// The length of a row of scores, which softmax needs to be a whole number of vectors.
+    fn padded_tokens(self) -> usize {
+        self.tokens.next_multiple_of(MOST_LANES)
     }
 
-    fn square(self, values: &[f32]) -> View<'_> {
-        View {
+    /// A matrix with a padded row and a column for each token.
+    fn square(self, values: &[f32]) -> MatrixView<'_> {
+        MatrixView {
             values,
             rows: self.tokens,
             columns: self.tokens,
-            stride: self.padded(),
+            stride: self.padded_tokens(),
         }
     }
 
@@ -71,194 +207,72 @@ impl Head {
         (self.width as f32).sqrt().recip()
     }
 
-    /// How much each token attends to each.
+    /// How much each token attends to each. The padding is zero.
     fn probabilities(self, queries: &[f32], keys: &[f32]) -> Vec<f32> {
-        struct Softmax<'a>(&'a mut [f32], Head);
-        impl WithSimd for Softmax<'_> {
-            type Output = ();
+        let mut scores = vec![0.0; self.tokens * self.padded_tokens()];
+        let out = MatrixMut::new(&mut scores, self.padded_tokens());
+        times_transposed(self.part(queries), self.part(keys), &[], out);
+        Arch::new().dispatch(SoftmaxKernel { head: self, scores })
+    }
+}
 
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) {
-                for row in self.0.chunks_exact_mut(self.1.padded()) {
-                    softmax(simd, row, self.1.tokens, self.1.scale());
-                    row[self.1.tokens..].fill(0.0);
-                }
-            }
+struct SoftmaxKernel {
+    head: AttentionHead,
+    scores: Vec<f32>,
+}
+
+impl WithSimd for SoftmaxKernel {
+    type Output = Vec<f32>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<f32> {
+        let Self { head, mut scores } = self;
+        for row in scores.chunks_exact_mut(head.padded_tokens()) {
+            softmax(simd, row, head.tokens, head.scale());
+            row[head.tokens..].fill(0.0);
         }
-        let mut scores = vec![0.0; self.tokens * self.padded()];
-        times_transposed(
-            self.of(queries),
-            self.of(keys),
-            &[],
-            (&mut scores, self.padded()),
-        );
-        Arch::new().dispatch(Softmax(&mut scores, self));
         scores
     }
+}
 
-    /// From the probabilities' gradient, in `slopes`, to those of the queries and the keys.
-    fn backward(
-        self,
-        probabilities: &[f32],
-        slopes: &mut [f32],
-        [queries, keys]: [&[f32]; 2],
-        [of_queries, of_keys]: [&mut [f32]; 2],
-    ) {
-        let scale = self.scale();
-        for (row, slopes) in probabilities
-            .chunks_exact(self.padded())
-            .zip(slopes.chunks_exact_mut(self.padded()))
-        {
-            let mean = dot(row, slopes);
-            slopes
-                .iter_mut()
-                .zip(row)
-                .for_each(|(slope, probability)| *slope = scale * probability * (*slope - mean));
+/// Carries gradients from the probabilities back to the queries and the keys, head by head.
+struct ScoreBackward<'a> {
+    queries: &'a [f32],
+    keys: &'a [f32],
+    query_gradient: Vec<f32>,
+    key_gradient: Vec<f32>,
+}
+
+impl<'a> ScoreBackward<'a> {
+    fn new(queries: &'a [f32], keys: &'a [f32]) -> Self {
+        Self {
+            queries,
+            keys,
+            query_gradient: vec![0.0; queries.len()],
+            key_gradient: vec![0.0; keys.len()],
         }
-        times(self.square(slopes), self.of(keys), self.place(of_queries));
-        transposed_times(self.square(slopes), self.of(queries), self.place(of_keys));
     }
-}
 
-/// Scaled dot-product attention with `count` heads, from queries, keys and values.
-pub fn attention(
-    inputs: [&Tensor; 3],
-    lengths: &Lengths,
-    count: usize,
-    dropout: &mut Dropout,
-) -> Result<Tensor> {
-    let (rows, width) = inputs[0].dims2()?;
-    let (heads, tracked) = (
-        heads(lengths, width, count),
-        inputs.iter().any(|input| input.track_op()),
-    );
-    let (mut out, mut kept) = (vec![0.0; rows * width], Vec::new());
-    with_values(inputs, |[queries, keys, values]| {
-        for head in heads {
-            let (mut probabilities, mask) = (head.probabilities(queries, keys), dropout.mask());
-            kept.extend(tracked.then(|| (head, probabilities.clone(), mask)));
-            mask.apply(&mut probabilities, 0);
-            times(
-                head.square(&probabilities),
-                head.of(values),
-                head.place(&mut out),
-            );
-        }
-    })?;
-    record(
-        inputs,
-        (out, (rows, width)),
-        move |[queries, keys, values], gradient| {
-            let [mut of_queries, mut of_keys, mut of_values] =
-                [(); 3].map(|()| vec![0.0; gradient.len()]);
-            for (head, probabilities, mask) in &kept {
-                let mut square = probabilities.clone();
-                mask.apply(&mut square, 0);
-                transposed_times(
-                    head.square(&square),
-                    head.of(gradient),
-                    head.place(&mut of_values),
-                );
-                times_transposed(
-                    head.of(gradient),
-                    head.of(values),
-                    &[],
-                    (&mut square, head.padded()),
-                );
-                mask.apply(&mut square, 0);
-                head.backward(
-                    probabilities,
-                    &mut square,
-                    [queries, keys],
-                    [&mut of_queries, &mut of_keys],
-                );
+    /// `gradient` is that of the head's probabilities.
+    fn add_head(&mut self, head: AttentionHead, probabilities: &[f32], mut gradient: Vec<f32>) {
+        let scale = head.scale();
+        let rows = probabilities.chunks_exact(head.padded_tokens());
+        for (row, row_gradient) in rows.zip(gradient.chunks_exact_mut(head.padded_tokens())) {
+            let mean = dot(row, row_gradient);
+            for (gradient, probability) in row_gradient.iter_mut().zip(row) {
+                *gradient = scale * probability * (*gradient - mean);
             }
-            [of_queries, of_keys, of_values]
-        },
-    )
-}
-
-/// For each token and head, the mean attention that the token receives. Pooling the values by these shares
-/// gives the mean of [`attention`]'s rows, without the cost of making the rows.
-pub fn attention_shares(inputs: [&Tensor; 2], lengths: &Lengths, count: usize) -> Result<Tensor> {
-    let (rows, width) = inputs[0].dims2()?;
-    let (heads, tracked) = (
-        heads(lengths, width, count),
-        inputs.iter().any(|input| input.track_op()),
-    );
-    let (mut out, mut kept) = (vec![0.0; rows * count], Vec::new());
-    with_values(inputs, |[queries, keys]| {
-        for head in heads {
-            let (probabilities, mut sums) =
-                (head.probabilities(queries, keys), vec![0.0; head.tokens]);
-            probabilities.chunks_exact(head.padded()).for_each(|row| {
-                sums.iter_mut()
-                    .zip(row)
-                    .for_each(|(sum, value)| *sum += value)
-            });
-            (head.first..).zip(sums).for_each(|(token, sum)| {
-                out[token * count + head.number] = sum / head.tokens as f32
-            });
-            kept.extend(tracked.then_some((head, probabilities)));
         }
-    })?;
-    record(
-        inputs,
-        (out, (rows, count)),
-        move |[queries, keys], gradient| {
-            let [mut of_queries, mut of_keys] = [(); 2].map(|()| vec![0.0; queries.len()]);
-            for (head, probabilities) in &kept {
-                let mut row: Vec<_> = (head.first..head.first + head.tokens)
-                    .map(|token| gradient[token * count + head.number] / head.tokens as f32)
-                    .collect();
-                row.resize(head.padded(), 0.0);
-                head.backward(
-                    probabilities,
-                    &mut row.repeat(head.tokens),
-                    [queries, keys],
-                    [&mut of_queries, &mut of_keys],
-                );
-            }
-            [of_queries, of_keys]
-        },
-    )
-}
-
-/// For each text and each column of `shares`, one row: the sum of the text's rows of `x`, weighted by it.
-pub fn pool(shares: &Tensor, x: &Tensor, lengths: &Lengths) -> Result<Tensor> {
-    fn rows(values: &[f32], (first, count): (usize, usize), width: usize) -> View<'_> {
-        View::whole(&values[first * width..][..count * width], width)
+        let score_gradient = head.square(&gradient);
+        times(
+            score_gradient,
+            head.part(self.keys),
+            head.part_mut(&mut self.query_gradient),
+        );
+        transposed_times(
+            score_gradient,
+            head.part(self.queries),
+            head.part_mut(&mut self.key_gradient),
+        );
     }
-    let (count, width, spans) = (shares.dim(1)?, x.dim(1)?, Vec::from_iter(lengths.spans()));
-    let mut out = vec![0.0; spans.len() * count * width];
-    with_values([shares, x], |[shares, x]| {
-        for (&span, out) in spans.iter().zip(out.chunks_exact_mut(count * width)) {
-            transposed_times(
-                rows(shares, span, count),
-                rows(x, span, width),
-                (out, width),
-            );
-        }
-    })?;
-    record(
-        [shares, x],
-        (out, (spans.len() * count, width)),
-        move |[shares, x], gradient| {
-            let [mut of_shares, mut of_x] = [shares, x].map(|values| vec![0.0; values.len()]);
-            for (&span, gradient) in spans.iter().zip(gradient.chunks_exact(count * width)) {
-                times_transposed(
-                    rows(x, span, width),
-                    View::whole(gradient, width),
-                    &[],
-                    (&mut of_shares[span.0 * count..], count),
-                );
-                times(
-                    rows(shares, span, count),
-                    View::whole(gradient, width),
-                    (&mut of_x[span.0 * width..], width),
-                );
-            }
-            [of_shares, of_x]
-        },
-    )
 }

@@ -7,16 +7,24 @@
 //! Texts lie end to end as the rows of one matrix. There is no padding, so there is no mask to get wrong.
 
 mod attention;
-mod bert;
+mod autograd;
+mod backbone;
+mod dropout;
 mod gpu;
-mod ops;
+mod layers;
+mod lengths;
 mod parameters;
+mod pooling;
 mod product;
 
-pub use attention::{attention, attention_shares, pool};
-pub use bert::{Backbone, Lengths};
-pub use ops::{Dropout, Gradients, gelu, layer_norm, linear, record, update, with_values};
+pub use attention::{attention, mean_attention};
+pub use autograd::{Gradients, record, update, with_values};
+pub use backbone::Backbone;
+pub use dropout::Dropout;
+pub use layers::{gelu, layer_norm, linear};
+pub use lengths::TextLengths;
 pub use parameters::Parameters;
+pub use pooling::{pool, pool_first, pool_mean};
 
 #[cfg(test)]
 mod tests;

@@ -1,137 +1,112 @@
-//! Matrix products of parts of tensors.
+//! Matrix products in which both factors change, so that the right-hand one is packed on every call.
 
 use std::cell::RefCell;
 
 use pulp::{Arch, Simd, WithSimd};
 
-use crate::kernels::{Finish, Matrix, Packed, matmul};
+use crate::kernels::{Epilogue, MatrixMut, MatrixView, PackedMatrix, matmul};
 
-/// `rows` rows of `columns` values that lie `stride` apart.
-#[derive(Clone, Copy)]
-pub(super) struct View<'a> {
-    pub values: &'a [f32],
-    pub rows: usize,
-    pub columns: usize,
-    pub stride: usize,
+/// This many rows are transposed together, which fills a cache line of the output.
+const TRANSPOSE_BLOCK: usize = 16;
+
+thread_local! {
+    static PACKED: RefCell<PackedMatrix> = RefCell::default();
 }
 
-impl<'a> View<'a> {
-    pub fn whole(values: &'a [f32], columns: usize) -> Self {
-        Self {
-            values,
-            rows: values.len() / columns,
-            columns,
-            stride: columns,
-        }
-    }
+/// `a b`.
+pub(super) fn times(a: MatrixView<'_>, b: MatrixView<'_>, out: MatrixMut<'_>) {
+    PACKED.with_borrow_mut(|packed| {
+        Arch::new().dispatch(Product {
+            a,
+            b,
+            transpose_b: false,
+            bias: &[],
+            out,
+            packed,
+        });
+    });
+}
 
-    fn transpose_into(self, out: &mut [f32], stride: usize) {
-        const BLOCK: usize = 16;
-        for first in (0..self.rows).step_by(BLOCK) {
-            let rows = BLOCK.min(self.rows - first);
-            for column in 0..self.columns {
-                let source = &self.values[first * self.stride + column..];
-                for (row, value) in out[column * stride + first..][..rows]
-                    .iter_mut()
-                    .enumerate()
-                {
-                    *value = source[row * self.stride];
-                }
+/// `a bᵀ + bias`.
+pub(super) fn times_transposed(
+    a: MatrixView<'_>,
+    b: MatrixView<'_>,
+    bias: &[f32],
+    out: MatrixMut<'_>,
+) {
+    PACKED.with_borrow_mut(|packed| {
+        Arch::new().dispatch(Product {
+            a,
+            b,
+            transpose_b: true,
+            bias,
+            out,
+            packed,
+        });
+    });
+}
+
+/// `aᵀ b`.
+pub(super) fn transposed_times(a: MatrixView<'_>, b: MatrixView<'_>, out: MatrixMut<'_>) {
+    // If `b` is much the narrower, it is quicker to compute `bᵀ a` and transpose that.
+    if a.columns > 2 * b.columns && a.rows > b.columns {
+        let mut flipped = vec![0.0; b.columns * a.columns];
+        transposed_times(b, a, MatrixMut::new(&mut flipped, a.columns));
+        transpose(MatrixView::contiguous(&flipped, a.columns), out);
+        return;
+    }
+    // Rows a power of two apart would compete for the same lines of the cache.
+    let stride = a.rows.next_multiple_of(2 * TRANSPOSE_BLOCK) + TRANSPOSE_BLOCK;
+    let mut values = vec![0.0; a.columns * stride];
+    transpose(a, MatrixMut::new(&mut values, stride));
+    let transposed = MatrixView {
+        values: &values,
+        rows: a.columns,
+        columns: a.rows,
+        stride,
+    };
+    times(transposed, b, out);
+}
+
+fn transpose(matrix: MatrixView<'_>, out: MatrixMut<'_>) {
+    for first_row in (0..matrix.rows).step_by(TRANSPOSE_BLOCK) {
+        let rows = TRANSPOSE_BLOCK.min(matrix.rows - first_row);
+        for column in 0..matrix.columns {
+            let source = &matrix.values[first_row * matrix.stride + column..];
+            let target = &mut out.values[column * out.stride + first_row..][..rows];
+            for (row, value) in target.iter_mut().enumerate() {
+                *value = source[row * matrix.stride];
             }
         }
     }
 }
 
-/// Where a product goes, and how far apart its rows lie.
-pub(super) type Out<'a> = (&'a mut [f32], usize);
-
-struct Product<'a> {
-    a: View<'a>,
-    b: View<'a>,
-    transposed: bool,
+struct Product<'a, 'out> {
+    a: MatrixView<'a>,
+    b: MatrixView<'a>,
+    transpose_b: bool,
     bias: &'a [f32],
-    out: Out<'a>,
-    packed: &'a mut Packed,
+    out: MatrixMut<'out>,
+    packed: &'a mut PackedMatrix,
 }
 
-impl WithSimd for Product<'_> {
+impl WithSimd for Product<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self {
-            a,
-            b,
-            transposed,
-            bias,
-            out: (values, stride),
-            packed,
-        } = self;
-        let (down, across) = ((b.rows, b.stride), (b.columns, 1));
-        if transposed {
-            packed.fill::<S>(b.values, across, down)
+        if self.transpose_b {
+            self.packed.pack_transposed::<S>(self.b);
         } else {
-            packed.fill::<S>(b.values, down, across)
+            self.packed.pack::<S>(self.b);
         }
         matmul(
             simd,
-            (
-                Matrix {
-                    values: a.values,
-                    stride: a.stride,
-                },
-                a.rows,
-            ),
-            (packed, bias),
-            Finish::Store,
-            Matrix { values, stride },
+            self.a,
+            self.packed,
+            self.bias,
+            Epilogue::Store,
+            self.out,
         );
     }
-}
-
-fn product(a: View<'_>, b: View<'_>, transposed: bool, bias: &[f32], out: Out<'_>) {
-    thread_local!(static PACKED: RefCell<Packed> = RefCell::default());
-    PACKED.with_borrow_mut(|packed| {
-        Arch::new().dispatch(Product {
-            a,
-            b,
-            transposed,
-            bias,
-            out,
-            packed,
-        })
-    });
-}
-
-/// `a b`.
-pub(super) fn times(a: View<'_>, b: View<'_>, out: Out<'_>) {
-    product(a, b, false, &[], out);
-}
-
-/// `a bᵀ + bias`.
-pub(super) fn times_transposed(a: View<'_>, b: View<'_>, bias: &[f32], out: Out<'_>) {
-    product(a, b, true, bias, out);
-}
-
-/// `aᵀ b`. The narrower factor is the one that gets transposed.
-pub(super) fn transposed_times(a: View<'_>, b: View<'_>, out: Out<'_>) {
-    if a.columns > 2 * b.columns && a.rows > b.columns {
-        let mut flipped = vec![0.0; b.columns * a.columns];
-        transposed_times(b, a, (&mut flipped, a.columns));
-        return View::whole(&flipped, a.columns).transpose_into(out.0, out.1);
-    }
-    // Rows a power of two apart would compete for the same lines of the cache.
-    let stride = a.rows.next_multiple_of(32) + 16;
-    let mut values = vec![0.0; a.columns * stride];
-    a.transpose_into(&mut values, stride);
-    times(
-        View {
-            values: &values,
-            rows: a.columns,
-            columns: a.rows,
-            stride,
-        },
-        b,
-        out,
-    );
 }
