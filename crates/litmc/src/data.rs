@@ -1,197 +1,190 @@
 //! A labelled corpus as training sees it. Of the test split it reads only what keeps it out of training,
 //! and the labels' names.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use litlabel_core::{DocId, Document, Split};
+use litlabel_core::{Advice, DocId, Document, Progress, Split};
 use litlabel_store::{Corpus, Fingerprint};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::TrainError;
 
-/// One in so many training articles becomes a dev article where the corpus has none.
-const DEV_SHARE: usize = 10;
-/// The same for every run, so that runs can be compared and combined.
+/// Where the corpus has no dev split, one in this many training articles becomes a dev article.
+const DEV_ONE_IN: usize = 10;
+/// The same for every run, so that runs can be compared and combined. Its bytes spell `dev`.
 const SPLIT_SEED: u64 = 0x0064_6576;
 const MOST_LABELS: usize = 1000;
+/// A warning names this many articles, and counts the rest.
+const IDS_SHOWN: usize = 3;
 
 /// Which part of a corpus to learn.
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub struct DataSelection {
     /// Only these labels; all if empty.
     pub labels: Vec<String>,
     /// At most so many training articles.
     pub limit: Option<usize>,
 }
 
+/// An article with its gold labels.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Example {
+pub(crate) struct LabelledText {
     pub text: String,
     pub text_hash: u64,
-    /// For each of [`Data::labels`].
+    /// For each of [`TrainingData::labels`], whether the article has it.
     pub gold: Vec<bool>,
+}
+
+/// The indexes of two labels, the lower first. It is stored as an array.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct LabelPair {
+    pub labels: [usize; 2],
+}
+
+impl LabelPair {
+    pub fn contains(self, label: usize) -> bool {
+        self.labels.contains(&label)
+    }
+
+    /// Whether an article with these gold labels has both.
+    pub fn is_in(self, gold: &[bool]) -> bool {
+        self.labels.iter().all(|&label| gold[label])
+    }
 }
 
 /// Training and dev articles.
 #[derive(Clone, Debug, Default)]
-pub struct Data {
+pub struct TrainingData {
     /// In alphabetical order.
     pub labels: Vec<String>,
-    pub(crate) train: Vec<Example>,
-    pub(crate) dev: Vec<Example>,
+    pub(crate) train: Vec<LabelledText>,
+    pub(crate) dev: Vec<LabelledText>,
     /// What the user should know about them.
     pub warnings: Vec<String>,
 }
 
-fn labels_of(document: &Document) -> Option<&[String]> {
-    document.own_labels.as_deref().or(document
-        .headings
-        .as_ref()
-        .map(|_| &document.heading_names[..]))
-}
-
-/// Letter case does not make another label.
-fn same(a: &str, b: &str) -> bool {
-    a.chars()
-        .flat_map(char::to_lowercase)
-        .eq(b.chars().flat_map(char::to_lowercase))
-}
-
-fn some_of(ids: &BTreeSet<DocId>) -> String {
-    let shown: Vec<_> = ids.iter().take(3).map(DocId::as_str).collect();
-    format!(
-        "{}{}",
-        shown.join(", "),
-        if ids.len() > 3 {
-            format!(" and {} more", ids.len() - 3)
-        } else {
-            String::new()
-        }
-    )
-}
-
-impl Data {
+impl TrainingData {
     /// Articles in no split count as training articles.
-    pub fn read(corpus: &Corpus, selection: &Selection) -> Result<Self, TrainError> {
-        let (mut documents, mut splits) = (Vec::new(), HashMap::<DocId, [bool; 2]>::new());
-        for part in corpus.parts() {
-            // Replaced records too: an id that was imported into two splits is live in the later alone.
-            for document in corpus.artifact().read::<Document>(&part.part)? {
-                if let Some(side) = [Split::Train, Split::Test]
-                    .iter()
-                    .position(|split| document.split == Some(*split))
-                {
-                    splits.entry(document.doc_id.clone()).or_default()[side] = true;
-                }
-                documents.extend(
-                    part.superseded
-                        .binary_search(&document.record)
-                        .is_err()
-                        .then_some(document),
-                );
-            }
-        }
-        documents.sort_by_cached_key(|document| {
-            (document.doc_id.rank(SPLIT_SEED), document.doc_id.clone())
-        });
+    pub fn read(
+        corpus: &Corpus,
+        selection: &DataSelection,
+        progress: &dyn Progress,
+    ) -> Result<Self, TrainError> {
+        let articles = CorpusArticles::read(corpus, progress)?;
         let mut data = Self {
-            labels: choose_labels(corpus, &documents, selection)?,
+            labels: choose_labels(corpus.name(), &articles.live, selection)?,
             ..Self::default()
         };
-        let texts = |documents: &[Document], split| {
-            HashSet::<u64>::from_iter(
-                documents
-                    .iter()
-                    .filter(|found| found.split == Some(split))
-                    .filter_map(|found| found.text_hash),
-            )
-        };
-        let tested = texts(&documents, Split::Test);
+        data.add_articles(articles, progress)?;
+        data.hold_out_dev();
+        if let Some(limit) = selection.limit {
+            data.train.truncate(limit);
+        }
 
-        let mut leaked: BTreeSet<_> = splits
-            .into_iter()
-            .filter(|(_, sides)| *sides == [true; 2])
-            .map(|(id, _)| id)
+        let unseen: Vec<_> = (0..data.labels.len())
+            .filter(|&label| data.positives(label) == 0)
+            .map(|label| data.labels[label].as_str())
             .collect();
-        let mut unusable = BTreeSet::new();
-        for document in documents
-            .iter()
-            .filter(|document| document.split != Some(Split::Test))
-        {
-            let (Some(text_hash), Some(carried)) = (document.text_hash, labels_of(document)) else {
-                unusable.insert(document.doc_id.clone());
-                continue;
-            };
-            if tested.contains(&text_hash) || leaked.contains(&document.doc_id) {
-                leaked.insert(document.doc_id.clone());
-                continue;
-            }
-            let example = Example {
-                text: document.text(),
-                text_hash,
-                gold: data
-                    .labels
-                    .iter()
-                    .map(|label| carried.iter().any(|own| same(own, label)))
-                    .collect(),
-            };
-            if document.split == Some(Split::Dev) {
-                &mut data.dev
-            } else {
-                &mut data.train
-            }
-            .push(example);
-        }
-        if data.dev.is_empty() {
-            data.dev = data
-                .train
-                .drain(..data.train.len().div_ceil(DEV_SHARE))
-                .collect();
-        }
-        let held_out: HashSet<_> = data.dev.iter().map(|example| example.text_hash).collect();
-        data.train
-            .retain(|example| !held_out.contains(&example.text_hash));
-        data.train.truncate(selection.limit.unwrap_or(usize::MAX));
-
-        for (ids, what) in [
-            (leaked, "in both training and test, by id or text"),
-            (unusable, "without text or without known labels"),
-        ] {
-            data.warnings.extend(
-                (!ids.is_empty())
-                    .then(|| format!("articles {what}, are not trained on: {}", some_of(&ids))),
-            );
-        }
-        let unseen = Vec::from_iter(
-            (0..data.labels.len())
-                .filter(|&label| data.positives(label) == 0)
-                .map(|label| data.labels[label].as_str()),
-        );
         if unseen.len() == data.labels.len() {
-            let problem = format!(
-                "corpus `{}` has no labelled article left to train on, beside those for dev and test",
-                corpus.name()
-            );
-            return Err(TrainError::Unfit(
-                problem
-                    + "\n  help: import some with `litlabel import articles FILE --split train`",
+            return Err(TrainError::Unsuitable {
+                problem: format!(
+                    "corpus `{}` has no labelled article left to train on, beside those for dev and test",
+                    corpus.name()
+                ),
+                advice: Some(Advice::ImportTrainingArticles),
+            });
+        }
+        if !unseen.is_empty() {
+            let unseen = unseen.join(", ");
+            data.warnings.push(format!(
+                "labels with no training example are never predicted: {unseen}"
             ));
         }
-        let warning = (!unseen.is_empty()).then(|| {
-            format!(
-                "labels with no training example are never predicted: {}",
-                unseen.join(", ")
-            )
-        });
-        data.warnings.extend(warning);
         Ok(data)
     }
 
-    /// The numbers of training and dev articles.
-    pub fn sizes(&self) -> (usize, usize) {
-        (self.train.len(), self.dev.len())
+    /// Sorts the articles into training and dev, and warns of those that it leaves out.
+    fn add_articles(
+        &mut self,
+        articles: CorpusArticles,
+        progress: &dyn Progress,
+    ) -> Result<(), TrainError> {
+        let is_test = |document: &&Document| document.split == Some(Split::Test);
+        let test_texts: HashSet<_> = articles
+            .live
+            .iter()
+            .filter(is_test)
+            .filter_map(|document| document.text_hash)
+            .collect();
+        let mut leaked = articles.in_train_and_test;
+        let mut unusable = BTreeSet::new();
+
+        for document in articles.live.iter().filter(|document| !is_test(document)) {
+            progress.check()?;
+            let (Some(text_hash), Some(own_labels)) = (document.text_hash, labels_of(document))
+            else {
+                unusable.insert(document.doc_id.clone());
+                continue;
+            };
+            if test_texts.contains(&text_hash) || leaked.contains(&document.doc_id) {
+                leaked.insert(document.doc_id.clone());
+                continue;
+            }
+            let has = |label: &String| own_labels.iter().any(|own| is_same_label(own, label));
+            let example = LabelledText {
+                text: document.text(),
+                text_hash,
+                gold: self.labels.iter().map(has).collect(),
+            };
+            if document.split == Some(Split::Dev) {
+                self.dev.push(example);
+            } else {
+                self.train.push(example);
+            }
+        }
+        self.warn_of_left_out(&leaked, "in both training and test, by id or text");
+        self.warn_of_left_out(&unusable, "without text or without known labels");
+        Ok(())
     }
 
+    fn warn_of_left_out(&mut self, ids: &BTreeSet<DocId>, reason: &str) {
+        if ids.is_empty() {
+            return;
+        }
+        let shown: Vec<_> = ids.iter().take(IDS_SHOWN).map(DocId::as_str).collect();
+        let mut warning = format!(
+            "articles {reason}, are not trained on: {}",
+            shown.join(", ")
+        );
+        if ids.len() > IDS_SHOWN {
+            warning += &format!(" and {} more", ids.len() - IDS_SHOWN);
+        }
+        self.warnings.push(warning);
+    }
+
+    /// Makes a dev split if there is none, and keeps its texts out of training.
+    fn hold_out_dev(&mut self) {
+        if self.dev.is_empty() {
+            let dev_count = self.train.len().div_ceil(DEV_ONE_IN);
+            self.dev = self.train.drain(..dev_count).collect();
+        }
+        let dev_texts: HashSet<_> = self.dev.iter().map(|example| example.text_hash).collect();
+        self.train
+            .retain(|example| !dev_texts.contains(&example.text_hash));
+    }
+
+    /// The number of training articles.
+    pub fn train_count(&self) -> usize {
+        self.train.len()
+    }
+
+    /// The number of dev articles.
+    pub fn dev_count(&self) -> usize {
+        self.dev.len()
+    }
+
+    /// How many training articles have this label.
     pub(crate) fn positives(&self, label: usize) -> usize {
         self.train
             .iter()
@@ -200,20 +193,18 @@ impl Data {
     }
 
     /// The same articles with these labels alone.
-    pub(crate) fn narrowed(&self, labels: &[usize]) -> Self {
-        let narrow = |example: &Example| Example {
+    pub(crate) fn with_only(&self, labels: &[usize]) -> Self {
+        let narrow = |example: &LabelledText| LabelledText {
             gold: labels.iter().map(|&label| example.gold[label]).collect(),
             ..example.clone()
         };
-        let [train, dev] =
-            [&self.train, &self.dev].map(|examples| examples.iter().map(narrow).collect());
         Self {
             labels: labels
                 .iter()
                 .map(|&label| self.labels[label].clone())
                 .collect(),
-            train,
-            dev,
+            train: self.train.iter().map(narrow).collect(),
+            dev: self.dev.iter().map(narrow).collect(),
             warnings: Vec::new(),
         }
     }
@@ -223,51 +214,113 @@ impl Data {
     }
 
     /// The pairs whose joint articles are more than this share of the rarer label's.
-    pub(crate) fn frequent_pairs(&self, share: f64) -> Vec<(usize, usize)> {
-        let pairs =
-            (0..self.labels.len()).flat_map(|a| (a + 1..self.labels.len()).map(move |b| (a, b)));
-        let both = |a: usize, b: usize| {
-            self.train
-                .iter()
-                .filter(|example| example.gold[a] && example.gold[b])
-                .count()
-        };
+    pub(crate) fn frequent_pairs(&self, share: f64) -> Vec<LabelPair> {
+        let mut pairs = Vec::new();
+        for a in 0..self.labels.len() {
+            for b in a + 1..self.labels.len() {
+                let pair = LabelPair { labels: [a, b] };
+                let joint = self
+                    .train
+                    .iter()
+                    .filter(|example| pair.is_in(&example.gold));
+                let rarer = self.positives(a).min(self.positives(b));
+                if joint.count() as f64 / rarer as f64 > share {
+                    pairs.push(pair);
+                }
+            }
+        }
         pairs
-            .filter(|&(a, b)| {
-                both(a, b) as f64 / self.positives(a).min(self.positives(b)) as f64 > share
-            })
-            .collect()
     }
 }
 
+struct CorpusArticles {
+    /// Those that no later record replaces, in a random order that is the same for every run.
+    live: Vec<Document>,
+    /// The ids that were imported into both splits, although only the later record is live.
+    in_train_and_test: BTreeSet<DocId>,
+}
+
+impl CorpusArticles {
+    fn read(corpus: &Corpus, progress: &dyn Progress) -> Result<Self, TrainError> {
+        let mut live = Vec::new();
+        let mut train_ids = HashSet::new();
+        let mut test_ids = HashSet::new();
+        for part in corpus.parts() {
+            progress.check()?;
+            for document in corpus.artifact().read::<Document>(&part.part)? {
+                if document.split == Some(Split::Train) {
+                    train_ids.insert(document.doc_id.clone());
+                } else if document.split == Some(Split::Test) {
+                    test_ids.insert(document.doc_id.clone());
+                }
+                if part.superseded.binary_search(&document.record).is_err() {
+                    live.push(document);
+                }
+            }
+        }
+        live.sort_by_cached_key(|document| {
+            (document.doc_id.rank(SPLIT_SEED), document.doc_id.clone())
+        });
+        Ok(Self {
+            live,
+            in_train_and_test: train_ids.intersection(&test_ids).cloned().collect(),
+        })
+    }
+}
+
+/// An article's own labels, or else its MeSH headings. Gives `None` if nobody has labelled it.
+fn labels_of(document: &Document) -> Option<&[String]> {
+    match &document.own_labels {
+        Some(labels) => Some(labels),
+        None if document.headings.is_some() => Some(&document.heading_names),
+        None => None,
+    }
+}
+
+/// Letter case does not make another label.
+fn is_same_label(a: &str, b: &str) -> bool {
+    let a = a.chars().flat_map(char::to_lowercase);
+    let b = b.chars().flat_map(char::to_lowercase);
+    a.eq(b)
+}
+
 fn choose_labels(
-    corpus: &Corpus,
+    corpus: &str,
     documents: &[Document],
-    selection: &Selection,
+    selection: &DataSelection,
 ) -> Result<Vec<String>, TrainError> {
     let mut labels: BTreeSet<_> = documents.iter().filter_map(labels_of).flatten().collect();
-    let mut spellings = HashSet::new();
-    labels.retain(|label| spellings.insert(label.to_lowercase()));
-    let name = corpus.name();
-    if let Some(missing) = selection
-        .labels
-        .iter()
-        .find(|wanted| !labels.iter().any(|label| same(label, wanted)))
-    {
-        return Err(TrainError::Unfit(format!(
-            "the label `{missing}` has no example in corpus `{name}`"
-        )));
+    // Of the spellings of one label, the first in alphabetical order stays.
+    let mut seen = HashSet::new();
+    labels.retain(|label| seen.insert(label.to_lowercase()));
+
+    for wanted in &selection.labels {
+        if !labels.iter().any(|label| is_same_label(label, wanted)) {
+            return Err(TrainError::Unsuitable {
+                problem: format!("the label `{wanted}` has no example in corpus `{corpus}`"),
+                advice: None,
+            });
+        }
     }
-    labels.retain(|label| {
-        selection.labels.is_empty() || selection.labels.iter().any(|wanted| same(label, wanted))
-    });
+    if !selection.labels.is_empty() {
+        labels.retain(|label| {
+            selection
+                .labels
+                .iter()
+                .any(|wanted| is_same_label(label, wanted))
+        });
+    }
     match labels.len() {
-        0 => Err(TrainError::Unfit(format!(
-            "no article of corpus `{name}` has a label\n  help: `litlabel import articles --help` says how to name their column"
-        ))),
+        0 => Err(TrainError::Unsuitable {
+            problem: format!("no article of corpus `{corpus}` has a label"),
+            advice: Some(Advice::NameLabelColumns),
+        }),
         1..=MOST_LABELS => Ok(labels.into_iter().cloned().collect()),
-        count => Err(TrainError::Unfit(format!(
-            "corpus `{name}` has {count} labels, and a model at most {MOST_LABELS}\n  help: choose some with `--label`"
-        ))),
+        count => Err(TrainError::Unsuitable {
+            problem: format!(
+                "corpus `{corpus}` has {count} labels, and a model at most {MOST_LABELS}"
+            ),
+            advice: Some(Advice::ChooseLabels),
+        }),
     }
 }

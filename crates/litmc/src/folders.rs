@@ -1,4 +1,4 @@
-//! Folders that appear whole or not at all.
+//! A model's files: JSON, checksums, and folders that appear whole or not at all.
 
 use std::{
     collections::BTreeMap,
@@ -12,20 +12,21 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::TrainError;
 
+/// The permission bits for reading and writing, of owner, group and others.
+const READ_AND_WRITE: u32 = 0o666;
+
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, TrainError> {
-    serde_json::from_slice(&fs::read(path).map_err(TrainError::damaged(path))?)
-        .map_err(TrainError::damaged(path))
+    let json = fs::read(path).map_err(TrainError::damaged(path))?;
+    serde_json::from_slice(&json).map_err(TrainError::damaged(path))
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), TrainError> {
-    Ok(fs::write(
-        path,
-        serde_json::to_vec(value).expect("a model's settings are plain data"),
-    )?)
+    let json = serde_json::to_vec(value).expect("a model's settings are plain data");
+    Ok(fs::write(path, json)?)
 }
 
 /// Has `fill` write the folder, unless it exists. The caller holds the workspace's lock.
-pub(crate) fn ensure(
+pub(crate) fn ensure_folder(
     folder: &Path,
     fill: impl FnOnce(&Path) -> Result<(), TrainError>,
 ) -> Result<(), TrainError> {
@@ -33,42 +34,46 @@ pub(crate) fn ensure(
         return Ok(());
     }
     let partial = folder.with_extension("partial");
+    // A job that was killed may have left one.
     let _ = fs::remove_dir_all(&partial);
     fs::create_dir_all(&partial)?;
-    let filled = fill(&partial)
-        .and_then(|()| Ok(sync(&partial).and_then(|()| fs::rename(&partial, folder))?));
-    filled.inspect_err(|_| _ = fs::remove_dir_all(&partial))
+    let result = fill(&partial).and_then(|()| {
+        share_and_sync(&partial)?;
+        Ok(fs::rename(&partial, folder)?)
+    });
+    if result.is_err() {
+        let _ = fs::remove_dir_all(&partial);
+    }
+    result
 }
 
-fn sync(path: &Path) -> io::Result<()> {
+/// Gives every file under `path` the permissions of its folder, and flushes everything to the disk.
+fn share_and_sync(path: &Path) -> io::Result<()> {
     if path.is_dir() {
-        fs::read_dir(path)?.try_for_each(|entry| sync(&entry?.path()))?;
+        for entry in fs::read_dir(path)? {
+            share_and_sync(&entry?.path())?;
+        }
     } else if let Some(folder) = path.parent() {
         // safetensors writes files that only their owner can read, and a model is meant to be shared.
-        fs::set_permissions(
-            path,
-            fs::Permissions::from_mode(folder.metadata()?.permissions().mode() & 0o666),
-        )?;
+        let mode = folder.metadata()?.permissions().mode() & READ_AND_WRITE;
+        fs::set_permissions(path, fs::Permissions::from_mode(mode))?;
     }
     File::open(path)?.sync_all()
 }
 
 /// The checksum of each file in a folder, by its name.
 pub(crate) fn checksums(folder: &Path) -> io::Result<BTreeMap<String, String>> {
-    let sum = |entry: io::Result<fs::DirEntry>| {
+    let mut checksums = BTreeMap::new();
+    for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        Ok((
-            entry.file_name().to_string_lossy().into(),
-            checksum(&entry.path())?,
-        ))
-    };
-    fs::read_dir(folder)?.map(sum).collect()
+        let name = entry.file_name().to_string_lossy().into_owned();
+        checksums.insert(name, checksum(&entry.path())?);
+    }
+    Ok(checksums)
 }
 
 pub(crate) fn checksum(path: &Path) -> io::Result<String> {
-    Ok(blake3::Hasher::new()
-        .update_reader(File::open(path)?)?
-        .finalize()
-        .to_hex()
-        .to_string())
+    let mut hasher = blake3::Hasher::new();
+    hasher.update_reader(File::open(path)?)?;
+    Ok(hasher.finalize().to_string())
 }

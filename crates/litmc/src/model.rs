@@ -1,32 +1,29 @@
-//! A trained model: a folder with `model.json`, a card, and a folder for each member. It refers to nothing
-//! outside itself.
+//! A trained model: a folder with `model.json`, a `README.md` for people, and a folder for each member. It
+//! refers to nothing outside itself.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fmt::Write,
-    fs,
+    fs, io,
     path::{Path, PathBuf},
 };
 
-use litlabel_encoder::Device;
+use litlabel_core::Advice;
 use litlabel_store::{Epoch, Fingerprint};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Method, TrainError,
-    cut::Cut,
-    folders::{checksum, ensure, read_json, write_json},
-    network::Network,
-    tfidf::{Tfidf, VOCABULARY},
+    folders::{checksum, ensure_folder, read_json, write_json},
+    thresholds::DecisionRule,
 };
 
 /// The version of the folder's format that this build writes, and the newest that it reads.
 pub(crate) const FORMAT_VERSION: u32 = 1;
-const MANIFEST: &str = "model.json";
+const MANIFEST_FILE: &str = "model.json";
 
 /// What a model is, and how well it did.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Card {
+pub struct ModelCard {
     /// How it was made.
     pub method: Method,
     /// What it predicts.
@@ -41,8 +38,22 @@ pub struct Card {
     pub truncated: usize,
 }
 
+/// The contents of `model.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Member {
+pub(crate) struct ModelManifest {
+    pub format_version: u32,
+    #[serde(flatten)]
+    pub card: ModelCard,
+    #[serde(rename = "cut")]
+    pub decision_rule: DecisionRule,
+    pub members: Vec<MemberEntry>,
+    /// The hashes of the training texts.
+    pub trained_on: BTreeSet<u64>,
+}
+
+/// What the manifest says of one network or tf-idf classifier.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct MemberEntry {
     /// The model's labels that it scores, in its own order.
     pub labels: Vec<usize>,
     /// Its share in each of their scores.
@@ -51,50 +62,52 @@ pub(crate) struct Member {
     pub files: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Manifest {
-    pub format_version: u32,
-    #[serde(flatten)]
-    pub card: Card,
-    pub cut: Cut,
-    pub members: Vec<Member>,
-    /// The hashes of the training texts.
-    pub trained_on: BTreeSet<u64>,
+/// A member, and the folder that holds its files.
+pub(crate) struct StoredMember {
+    pub entry: MemberEntry,
+    pub folder: PathBuf,
 }
 
-/// A trained model.
+impl StoredMember {
+    /// Checks every file's checksum.
+    pub fn verify(&self) -> Result<(), TrainError> {
+        for (name, expected) in &self.entry.files {
+            let path = self.folder.join(name);
+            if checksum(&path).map_err(TrainError::damaged(&path))? != *expected {
+                return Err(TrainError::damaged(&path)(
+                    "its checksum is not the one in model.json",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A model that can predict.
 #[derive(Clone, Debug)]
-pub struct Model {
+pub struct TrainedModel {
     folder: PathBuf,
-    pub(crate) manifest: Manifest,
+    pub(crate) manifest: ModelManifest,
 }
 
-/// Members with their folders.
-pub(crate) type Members = Vec<(Member, PathBuf)>;
-
-impl Model {
+impl TrainedModel {
     /// Reads `model.json`. The members' files are checked when they are loaded.
     pub fn open(folder: &Path) -> Result<Self, TrainError> {
+        /// The one field that a manifest of any version has.
         #[derive(Deserialize)]
         struct Version {
             format_version: u32,
         }
-        let path = folder.join(MANIFEST);
+        let path = folder.join(MANIFEST_FILE);
         if read_json::<Version>(&path)?.format_version > FORMAT_VERSION {
-            return Err(TrainError::damaged(&path)(
-                "a newer litlabel wrote it\n  help: upgrade litlabel",
-            ));
+            return Err(TrainError::Damaged {
+                path,
+                problem: "a newer litlabel wrote it".into(),
+                advice: Some(Advice::General("upgrade litlabel")),
+            });
         }
-        let manifest: Manifest = read_json(&path)?;
-        let labels = manifest.card.labels.len();
-        let fits = |member: &Member| {
-            member.labels.iter().all(|&label| label < labels)
-                && member
-                    .files
-                    .keys()
-                    .all(|name| Path::new(name).file_name() == Some(name.as_ref()))
-        };
-        if manifest.cut.thresholds.len() != labels || !manifest.members.iter().all(fits) {
+        let manifest: ModelManifest = read_json(&path)?;
+        if !manifest.is_consistent() {
             return Err(TrainError::damaged(&path)(
                 "its labels, thresholds and members do not fit together",
             ));
@@ -111,183 +124,134 @@ impl Model {
     }
 
     /// What it is.
-    pub fn card(&self) -> &Card {
+    pub fn card(&self) -> &ModelCard {
         &self.manifest.card
     }
 
     /// Changes when a prediction could.
     pub fn fingerprint(&self) -> Fingerprint {
+        let manifest = &self.manifest;
         Fingerprint::of(&(
-            &self.card().labels,
-            &self.manifest.cut,
-            &self.manifest.members,
+            &manifest.card.labels,
+            &manifest.decision_rule,
+            &manifest.members,
         ))
     }
 
-    pub(crate) fn members(&self) -> Members {
-        self.manifest
-            .members
-            .iter()
-            .enumerate()
-            .map(|(number, member)| (member.clone(), self.folder.join(format!("member-{number}"))))
+    pub(crate) fn members(&self) -> Vec<StoredMember> {
+        let entries = self.manifest.members.iter().enumerate();
+        entries
+            .map(|(number, entry)| StoredMember {
+                entry: entry.clone(),
+                folder: member_folder(&self.folder, number),
+            })
             .collect()
     }
 
     /// Checks every file's checksum.
     pub fn verify(&self) -> Result<(), TrainError> {
-        self.members().iter().try_for_each(verify)
+        self.members().iter().try_for_each(StoredMember::verify)
     }
 
-    /// Puts a copy among `models`, unless one is there.
-    pub fn copy_into(&self, models: &Path) -> Result<Self, TrainError> {
-        let folder = models.join(format!(
-            "{}-{}",
-            self.card().method,
-            self.fingerprint().as_str()
-        ));
-        if self
-            .folder
-            .parent()
-            .and_then(|parent| parent.canonicalize().ok())
-            .is_some_and(|parent| models.canonicalize().is_ok_and(|models| models == parent))
+    /// Puts a copy into a workspace's folder of models, unless the model or a copy is there.
+    pub fn copy_into(&self, models_folder: &Path) -> Result<Self, TrainError> {
+        if let Some(parent) = self.folder.parent()
+            && is_same_folder(parent, models_folder)
         {
             return Ok(self.clone());
         }
         self.verify()?;
-        Self::write(&folder, &self.manifest, &self.members(), |from, to| {
-            fs::copy(from, to).map(drop)
-        })
+        let folder = model_folder(models_folder, self.card().method, &self.fingerprint());
+        Self::write(&folder, &self.manifest, &self.members(), copy_file)
     }
 
     /// Writes a model whose members lie elsewhere in the same workspace, sharing their files where it can.
     pub(crate) fn assemble(
         folder: &Path,
-        manifest: &Manifest,
-        members: &Members,
+        manifest: &ModelManifest,
+        members: &[StoredMember],
     ) -> Result<Self, TrainError> {
-        Self::write(folder, manifest, members, |from, to| {
-            fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
-        })
+        Self::write(folder, manifest, members, link_or_copy_file)
     }
 
     fn write(
         folder: &Path,
-        manifest: &Manifest,
-        members: &Members,
-        copy: fn(&Path, &Path) -> std::io::Result<()>,
+        manifest: &ModelManifest,
+        members: &[StoredMember],
+        transfer: fn(&Path, &Path) -> io::Result<()>,
     ) -> Result<Self, TrainError> {
-        ensure(folder, |folder| {
-            for (number, (member, source)) in members.iter().enumerate() {
-                let target = folder.join(format!("member-{number}"));
+        ensure_folder(folder, |partial| {
+            for (number, member) in members.iter().enumerate() {
+                let target = member_folder(partial, number);
                 fs::create_dir(&target)?;
-                member
-                    .files
-                    .keys()
-                    .try_for_each(|name| copy(&source.join(name), &target.join(name)))?;
+                for name in member.entry.files.keys() {
+                    transfer(&member.folder.join(name), &target.join(name))?;
+                }
             }
-            fs::write(folder.join("README.md"), manifest.markdown())?;
-            write_json(&folder.join(MANIFEST), manifest)
+            fs::write(partial.join("README.md"), manifest.readme())?;
+            write_json(&partial.join(MANIFEST_FILE), manifest)
         })?;
         Self::open(folder)
     }
 }
 
-impl Manifest {
-    fn markdown(&self) -> String {
-        let plain = |text: &str| text.replace(|c: char| c.is_control() || "`|<>".contains(c), " ");
-        let mut text = format!(
-            "# A litlabel model: {}\n\nUse it with `litlabel predict --from FOLDER --run NAME`.\n\n",
-            self.card.method
-        );
-        self.card
-            .facts
-            .iter()
-            .for_each(|(name, value)| _ = writeln!(text, "- {name}: `{}`", plain(value)));
+impl ModelManifest {
+    /// A model may come from anyone, so its indexes must be in range and its files within its folder.
+    fn is_consistent(&self) -> bool {
+        let label_count = self.card.labels.len();
+        let is_bare_name = |name: &String| Path::new(name).file_name() == Some(name.as_ref());
+        let fits = |member: &MemberEntry| {
+            member.labels.iter().all(|&label| label < label_count)
+                && member.files.keys().all(is_bare_name)
+        };
+        self.decision_rule.thresholds.len() == label_count && self.members.iter().all(fits)
+    }
+
+    fn readme(&self) -> String {
+        let card = &self.card;
+        let mut text = format!("# A litlabel model: {}\n\n", card.method);
+        text += "Use it with `litlabel predict --from FOLDER --run NAME`.\n\n";
+        for (name, value) in &card.facts {
+            text += &format!("- {name}: `{}`\n", without_markup(value));
+        }
+
         text += "\n| On the dev split, which also chose its settings | |\n|---|---|\n";
-        self.card
-            .dev
-            .iter()
-            .for_each(|(name, value)| _ = writeln!(text, "| {name} | {value:.4} |"));
-        _ = write!(
-            text,
-            "\n| Label | Threshold ({}) |\n|---|---|\n",
-            self.cut.rule
-        );
-        self.card
-            .labels
-            .iter()
-            .zip(&self.cut.thresholds)
-            .for_each(|(label, threshold)| {
-                _ = writeln!(text, "| `{}` | {threshold:.3} |", plain(label))
-            });
+        for (name, value) in &card.dev {
+            text += &format!("| {name} | {value:.4} |\n");
+        }
+
+        let rule = &self.decision_rule;
+        text += &format!("\n| Label | Threshold ({}) |\n|---|---|\n", rule.name);
+        for (label, threshold) in card.labels.iter().zip(&rule.thresholds) {
+            text += &format!("| `{}` | {threshold:.3} |\n", without_markup(label));
+        }
         text
     }
 }
 
-fn verify((member, folder): &(Member, PathBuf)) -> Result<(), TrainError> {
-    member.files.iter().try_for_each(|(name, expected)| {
-        let path = folder.join(name);
-        let same = checksum(&path).map_err(TrainError::damaged(&path))? == *expected;
-        same.then_some(())
-            .ok_or("its checksum is not the one in model.json")
-            .map_err(TrainError::damaged(&path))
-    })
+/// Replaces the characters that could end a code span or a table's cell, or start HTML.
+fn without_markup(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || "`|<>".contains(c), " ")
 }
 
-enum Loaded {
-    Network(Box<Network>),
-    Tfidf(Tfidf),
+/// Where the model with this key lies in a workspace's folder of models.
+pub(crate) fn model_folder(models_folder: &Path, method: Method, key: &Fingerprint) -> PathBuf {
+    models_folder.join(format!("{method}-{}", key.as_str()))
 }
 
-/// Members in memory.
-pub(crate) struct Scorer {
-    labels: usize,
-    members: Vec<(Member, Loaded)>,
+fn member_folder(model_folder: &Path, number: usize) -> PathBuf {
+    model_folder.join(format!("member-{number}"))
 }
 
-impl Scorer {
-    pub fn load(labels: usize, members: &Members, device: &Device) -> Result<Self, TrainError> {
-        let load = |entry: &(Member, PathBuf)| {
-            verify(entry)?;
-            let (member, folder) = entry;
-            let loaded = if member.files.contains_key(VOCABULARY) {
-                Loaded::Tfidf(Tfidf::open(folder)?)
-            } else {
-                Loaded::Network(Network::open(folder, device)?.into())
-            };
-            Ok((member.clone(), loaded))
-        };
-        Ok(Self {
-            labels,
-            members: members
-                .iter()
-                .map(load)
-                .collect::<Result<_, TrainError>>()?,
-        })
-    }
+fn is_same_folder(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
 
-    /// Each text's score for each label, and the most texts that any member cut.
-    pub fn score(&self, texts: &[&str]) -> Result<(Vec<Vec<f32>>, usize), TrainError> {
-        let (mut sums, mut most_cut) = (vec![vec![0.0; self.labels]; texts.len()], 0);
-        for (member, loaded) in &self.members {
-            let (scores, cut) = match loaded {
-                Loaded::Network(network) => network.score(texts)?,
-                Loaded::Tfidf(tfidf) => (tfidf.score(texts), 0),
-            };
-            most_cut = most_cut.max(cut);
-            for (sums, scores) in sums.iter_mut().zip(scores) {
-                member
-                    .labels
-                    .iter()
-                    .zip(scores)
-                    .for_each(|(&label, score)| sums[label] += member.weight * score);
-            }
-        }
-        match sums.iter().flatten().all(|score| score.is_finite()) {
-            true => Ok((sums, most_cut)),
-            false => Err(TrainError::Unfit(
-                "the model's scores are not finite\n  help: train it again at a lower learning rate".into(),
-            )),
-        }
-    }
+fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to)?;
+    Ok(())
+}
+
+fn link_or_copy_file(from: &Path, to: &Path) -> io::Result<()> {
+    fs::hard_link(from, to).or_else(|_| copy_file(from, to))
 }

@@ -7,142 +7,168 @@ use litlabel_core::dot;
 use litlabel_encoder::training::{Backbone, Parameters, update, with_values};
 use rayon::prelude::*;
 
-use crate::{Settings, heads::label_of};
+use crate::{TrainingSettings, heads::label_of};
 
-const BETAS: (f32, f32) = (0.9, 0.999);
+const BETA_1: f32 = 0.9;
+const BETA_2: f32 = 0.999;
 const EPSILON: f32 = 1e-8;
+/// Added to a gradient's norm before dividing by it.
+const CLIP_EPSILON: f64 = 1e-6;
+/// This many squares are summed in single precision, and those sums in double precision.
+const NORM_CHUNK: usize = 4096;
 
-/// A variable with its gradient and its two moments.
-pub(crate) struct Slot {
+pub(crate) struct AdamW {
+    pub variables: BTreeMap<String, VariableState>,
+}
+
+/// A variable with its accumulated gradient and its two moments.
+pub(crate) struct VariableState {
     tensor: Tensor,
     gradient: Vec<f32>,
-    pub moments: [Vec<f32>; 2],
+    pub first_moment: Vec<f32>,
+    pub second_moment: Vec<f32>,
 }
 
-pub(crate) struct Optimizer {
-    pub slots: BTreeMap<String, Slot>,
-}
-
-/// The learning rates of one step.
+/// What changes from one step to the next.
 #[derive(Clone, Copy)]
-pub(crate) struct Rates {
-    pub backbone: f64,
-    pub head: f64,
+pub(crate) struct OptimizerStep {
+    /// Counted from 1.
+    pub number: usize,
+    pub backbone_rate: f64,
+    pub head_rate: f64,
+    /// Whether each label's module is clipped alone.
+    pub clip_by_label: bool,
 }
 
-/// The share of the full learning rate in a step, counted from 0.
-pub(crate) fn schedule(settings: &Settings, step: usize, steps: usize) -> f64 {
-    let warm = (settings.warmup * steps as f64).ceil() as usize;
-    match step < warm {
-        true => (step + 1) as f64 / warm as f64,
-        false if settings.decay => (steps - step) as f64 / (steps - warm) as f64,
-        false => 1.0,
+/// The share of the full learning rate in a step, counted from 0: a linear warm-up, and then a linear decay.
+pub(crate) fn schedule(settings: &TrainingSettings, step: usize, total_steps: usize) -> f64 {
+    let warmup_steps = (settings.warmup * total_steps as f64).ceil() as usize;
+    if step < warmup_steps {
+        (step + 1) as f64 / warmup_steps as f64
+    } else if settings.decay {
+        (total_steps - step) as f64 / (total_steps - warmup_steps) as f64
+    } else {
+        1.0
     }
 }
 
-impl Optimizer {
+impl AdamW {
+    /// Optimizes those of the parameters that are variables.
     pub fn new(parameters: &Parameters) -> Self {
-        let slot = |tensor: &Tensor| Slot {
-            tensor: tensor.clone(),
-            gradient: vec![0.0; tensor.elem_count()],
-            moments: [(); 2].map(|()| vec![0.0; tensor.elem_count()]),
-        };
-        let variables = parameters
-            .0
-            .iter()
-            .filter(|(_, tensor)| tensor.is_variable());
-        Self {
-            slots: variables
-                .map(|(name, tensor)| (name.clone(), slot(tensor)))
-                .collect(),
+        let mut variables = BTreeMap::new();
+        for (name, tensor) in &parameters.tensors {
+            if tensor.is_variable() {
+                variables.insert(name.clone(), VariableState::new(tensor));
+            }
         }
+        Self { variables }
     }
 
     /// Adds gradients in the order given, so that the number of threads changes no sum.
     pub fn accumulate(&mut self, stores: &[GradStore]) -> Result<()> {
-        self.slots.par_iter_mut().try_for_each(|(_, slot)| {
-            let mut gradients = stores.iter().filter_map(|store| store.get(&slot.tensor));
-            gradients.try_for_each(|gradient| {
-                with_values([gradient], |[values]| {
-                    slot.gradient
-                        .iter_mut()
-                        .zip(values)
-                        .for_each(|(sum, value)| *sum += value)
-                })
-            })
-        })
+        self.variables
+            .par_iter_mut()
+            .try_for_each(|(_, variable)| variable.accumulate(stores))
     }
 
-    /// Takes the `number`th step, from 1, unless a gradient is not finite. With `by_label`, each label's
-    /// module is clipped alone.
-    pub fn step(
-        &mut self,
-        settings: &Settings,
-        rates: Rates,
-        number: usize,
-        by_label: bool,
-    ) -> Result<bool> {
-        let group = |name: &str| label_of(name).filter(|_| by_label);
-        let square = |slot: &Slot| {
-            slot.gradient
-                .chunks(4096)
-                .map(|values| f64::from(dot(values, values)))
-                .sum::<f64>()
+    /// Applies and clears the accumulated gradients. If one is not finite, it changes nothing and returns false.
+    pub fn step(&mut self, settings: &TrainingSettings, step: OptimizerStep) -> Result<bool> {
+        let clip_group = |name: &str| {
+            if step.clip_by_label {
+                label_of(name)
+            } else {
+                None
+            }
         };
-        let mut squares = BTreeMap::<_, f64>::new();
-        for (name, square) in self
-            .slots
+        let squared_norms: Vec<_> = self
+            .variables
             .par_iter()
-            .map(|(name, slot)| (name, square(slot)))
-            .collect::<Vec<_>>()
-        {
-            *squares.entry(group(name)).or_default() += square;
+            .map(|(_, variable)| variable.squared_gradient_norm())
+            .collect();
+        let mut group_squared_norms = BTreeMap::<_, f64>::new();
+        for (name, squared_norm) in self.variables.keys().zip(squared_norms) {
+            *group_squared_norms.entry(clip_group(name)).or_default() += squared_norm;
         }
-        if !squares.values().all(|square| square.is_finite()) {
+        if !group_squared_norms.values().all(|norm| norm.is_finite()) {
             return Ok(false);
         }
-        let [first, second] = [BETAS.0, BETAS.1].map(|beta| 1.0 - beta.powi(number as i32));
-        self.slots.par_iter_mut().try_for_each(
-            |(
-                name,
-                Slot {
-                    tensor,
-                    gradient,
-                    moments: [means, variances],
-                },
-            )| {
-                let clipped = if settings.clip > 0.0 {
-                    (settings.clip / (squares[&group(name)].sqrt() + 1e-6)).min(1.0) as f32
+
+        self.variables
+            .par_iter_mut()
+            .try_for_each(|(name, variable)| {
+                let norm = group_squared_norms[&clip_group(name)].sqrt();
+                let gradient_scale = if settings.clip > 0.0 {
+                    (settings.clip / (norm + CLIP_EPSILON)).min(1.0) as f32
                 } else {
                     1.0
                 };
                 let rate = if Backbone::owns(name) {
-                    rates.backbone
+                    step.backbone_rate
                 } else {
-                    rates.head
+                    step.head_rate
                 };
-                // Biases and the norms' scales do not decay.
-                let kept = if tensor.rank() > 1 {
-                    (1.0 - rate * settings.weight_decay) as f32
-                } else {
-                    1.0
-                };
-                let (rate, spread) = (rate as f32 / first, second.sqrt().recip());
-                update(tensor, |values| {
-                    for ((value, gradient), (mean, variance)) in values
-                        .iter_mut()
-                        .zip(gradient)
-                        .zip(means.iter_mut().zip(variances))
-                    {
-                        let slope = std::mem::take(gradient) * clipped;
-                        *mean = BETAS.0 * *mean + (1.0 - BETAS.0) * slope;
-                        *variance = BETAS.1 * *variance + (1.0 - BETAS.1) * slope * slope;
-                        *value =
-                            *value * kept - rate * *mean / (variance.sqrt() * spread + EPSILON);
-                    }
-                })
-            },
-        )?;
+                variable.update(step.number, rate, settings.weight_decay, gradient_scale)
+            })?;
         Ok(true)
+    }
+}
+
+impl VariableState {
+    fn new(tensor: &Tensor) -> Self {
+        let zeros = || vec![0.0; tensor.elem_count()];
+        Self {
+            tensor: tensor.clone(),
+            gradient: zeros(),
+            first_moment: zeros(),
+            second_moment: zeros(),
+        }
+    }
+
+    fn accumulate(&mut self, stores: &[GradStore]) -> Result<()> {
+        for gradient in stores.iter().filter_map(|store| store.get(&self.tensor)) {
+            with_values([gradient], |[values]| {
+                for (sum, value) in self.gradient.iter_mut().zip(values) {
+                    *sum += value;
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    fn squared_gradient_norm(&self) -> f64 {
+        let chunks = self.gradient.chunks(NORM_CHUNK);
+        chunks.map(|values| f64::from(dot(values, values))).sum()
+    }
+
+    fn update(
+        &mut self,
+        step_number: usize,
+        rate: f64,
+        weight_decay: f64,
+        gradient_scale: f32,
+    ) -> Result<()> {
+        // Biases and the norms' scales do not decay.
+        let is_matrix = self.tensor.rank() > 1;
+        let decay = if is_matrix {
+            (1.0 - rate * weight_decay) as f32
+        } else {
+            1.0
+        };
+        // The moments start at zero, and these two factors correct the bias that follows from that.
+        let steps = i32::try_from(step_number).unwrap_or(i32::MAX);
+        let step_size = rate as f32 / (1.0 - BETA_1.powi(steps));
+        let second_correction = (1.0 - BETA_2.powi(steps)).sqrt().recip();
+
+        let moments = self.first_moment.iter_mut().zip(&mut self.second_moment);
+        update(&self.tensor, |values| {
+            let values = values.iter_mut().zip(&mut self.gradient);
+            for ((value, gradient), (first, second)) in values.zip(moments) {
+                let gradient = std::mem::take(gradient) * gradient_scale;
+                *first = BETA_1 * *first + (1.0 - BETA_1) * gradient;
+                *second = BETA_2 * *second + (1.0 - BETA_2) * gradient * gradient;
+                let denominator = second.sqrt() * second_correction + EPSILON;
+                *value = *value * decay - step_size * *first / denominator;
+            }
+        })
     }
 }

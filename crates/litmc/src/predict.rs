@@ -3,259 +3,336 @@
 
 use std::time::Instant;
 
-use litlabel_core::{Document, Progress, Split, Unit};
+use litlabel_core::{Advice, Document, Progress, Split, Unit};
 use litlabel_encoder::Device;
 use litlabel_store::{
-    Artifact, Corpus, Counts, Fingerprint, Key, LabelKind, Outcome, Score, Shard, ShardWriter,
-    StoreError, Summary, Threshold, Workspace,
+    Corpus, CorpusPart, Counts, Draft, Fingerprint, Key, LabelKind, Outcome, Score, Shard,
+    ShardWriter, StoreError, Summary, Threshold, Workspace,
 };
 
-use crate::{Model, TrainError, model::Scorer};
+use crate::{
+    TrainError, TrainedModel,
+    scorer::{ARTICLES_AT_ONCE, Scorer},
+};
 
-pub(crate) const ARTICLES_AT_ONCE: usize = 256;
 /// The parameter of a run that names its model's folder.
-const TRAINED: &str = "trained";
+const MODEL_PARAMETER: &str = "trained";
+/// `None` stands for the articles that are in no split.
+const ALL_SPLITS: [Option<Split>; 4] = [
+    Some(Split::Train),
+    Some(Split::Dev),
+    Some(Split::Test),
+    None,
+];
+
+// The names under which a shard stores its counts.
+const ARTICLES: &str = "articles";
+const TRUNCATED: &str = "truncated";
+const EMPTY: &str = "empty";
+const TRAINED_ON: &str = "trained_on";
+const MILLISECONDS: &str = "milliseconds";
+
+/// The name of the count of articles that were given this label.
+fn predicted_count(label: usize) -> String {
+    format!("predicted {label}")
+}
+
+/// What [`predict`] did.
+pub struct PredictOutcome {
+    /// The run, and whether it was up to date already.
+    pub outcome: Outcome,
+    /// They cover all the run's predictions for this corpus, the earlier ones too.
+    pub counts: PredictionCounts,
+}
+
+/// How many articles have predictions, and how many of those deserve a warning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct PredictionCounts {
+    /// All of them.
+    pub articles: u64,
+    /// Those that were cut at the model's length limit.
+    pub truncated: u64,
+    /// Those that had no text, and got no label.
+    pub empty: u64,
+    /// Those of a dev or test split whose text the model was trained on.
+    pub trained_on: u64,
+}
 
 /// Makes `name` the run of a model that is in the workspace. An earlier run of another model is replaced.
-pub fn start_run(workspace: &Workspace, name: &str, model: &Model) -> Result<Outcome, TrainError> {
+pub fn start_run(
+    workspace: &Workspace,
+    name: &str,
+    model: &TrainedModel,
+) -> Result<Outcome, TrainError> {
     let fingerprint = model.fingerprint();
     workspace.ensure(Key::Run(name.into()), &fingerprint, |draft| {
         let curve = draft.shard(&fingerprint, "", |shard| shard.write(&model.card().curve))?;
-        let folder = model
-            .folder()
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
-        Ok(draft.publish(
-            vec![curve],
-            Summary::new(fingerprint.clone())
-                .with("method", model.card().method)
-                .with(TRAINED, folder),
-        )?)
+        let folder_name = model.folder().file_name().unwrap_or_default();
+        let summary = Summary::new(fingerprint.clone())
+            .with("method", model.card().method)
+            .with(MODEL_PARAMETER, folder_name.to_string_lossy());
+        Ok(draft.publish(vec![curve], summary)?)
     })
 }
 
 /// The model of a run.
-pub fn trained_model(workspace: &Workspace, name: &str) -> Result<Model, TrainError> {
+pub fn trained_model(workspace: &Workspace, name: &str) -> Result<TrainedModel, TrainError> {
     let run = workspace.get(&Key::Run(name.into()))?;
-    let folder = run.parameter(TRAINED).ok_or_else(|| {
-        TrainError::Unfit(format!(
-            "run `{name}` has no trained model\n  help: make one with `litlabel train`"
-        ))
-    })?;
-    Model::open(&workspace.models_folder().join(folder))
+    let Some(folder_name) = run.parameter(MODEL_PARAMETER) else {
+        return Err(TrainError::Unsuitable {
+            problem: format!("run `{name}` has no trained model"),
+            advice: Some(Advice::Train),
+        });
+    };
+    TrainedModel::open(&workspace.models_folder().join(folder_name))
 }
 
-/// A shard's input: the corpus, and after a line break the split. A name has no line break.
-fn input(corpus: &Corpus, split: Option<Split>) -> String {
-    format!(
-        "{}\n{}",
-        corpus.name(),
-        split.map_or("none".into(), |split| split.to_string())
-    )
-}
-
-/// Adds the predictions for one split of a corpus, or for all of it, and brings earlier ones for that corpus
-/// up to date. The counts are of this corpus: `articles`, `truncated`, `empty`, and `trained_on` for those
-/// outside the training split whose text the model was trained on. A task returns nothing.
+/// Adds the predictions for one split of a corpus, or for all of it, to the run of this name. Earlier
+/// predictions for that corpus are brought up to date.
+///
+/// A task of a job array only writes its shards, and returns `None`.
 pub fn predict(
     workspace: &Workspace,
     name: &str,
     corpus: &Corpus,
-    only: Option<Split>,
+    only_split: Option<Split>,
     device: &Device,
     progress: &dyn Progress,
-) -> Result<Option<(Outcome, Counts)>, TrainError> {
-    let (model, run): (_, Artifact) = (
-        trained_model(workspace, name)?,
-        workspace.get(&Key::Run(name.into()))?,
-    );
-    let (own, mut shards): (Vec<Shard>, Vec<Shard>) = run
-        .shards()
-        .iter()
-        .cloned()
-        .partition(|shard| shard.input.lines().next() == Some(corpus.name()));
-    let wanted = |split: &Option<Split>| {
-        only.is_none()
-            || only == *split
-            || own.iter().any(|shard| shard.input == input(corpus, *split))
-    };
-    let splits: Vec<_> = [
-        Some(Split::Train),
-        Some(Split::Dev),
-        Some(Split::Test),
-        None,
-    ]
-    .into_iter()
-    .filter(wanted)
-    .collect();
+) -> Result<Option<PredictOutcome>, TrainError> {
+    let model = trained_model(workspace, name)?;
+    let run = workspace.get(&Key::Run(name.into()))?;
+    let is_of_corpus = |shard: &Shard| shard.input.lines().next() == Some(corpus.name());
+    let (earlier, of_other_corpora): (Vec<_>, Vec<_>) =
+        run.shards().iter().cloned().partition(is_of_corpus);
 
-    let (draft, mut scorer, mut made) = (workspace.draft(run.key().clone())?, None, Vec::new());
-    let mut counted = 0;
-    for (_, part) in corpus
-        .parts()
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| workspace.makes(*index))
-    {
-        let mut documents = None;
-        for &split in &splits {
-            let key = Fingerprint::of(&(
-                model.fingerprint(),
-                part.fingerprint(),
-                input(corpus, split),
-            ));
-            let shard = draft.shard::<TrainError>(&key, &input(corpus, split), |shard| {
-                let documents = match &mut documents {
-                    Some(documents) => documents,
-                    none => none.insert(corpus.documents(part)?),
-                };
-                let chosen: Vec<_> = documents
-                    .iter()
-                    .filter(|document| document.split == split)
-                    .collect();
-                if chosen.is_empty() {
-                    return Ok(());
-                }
-                let scorer = match &mut scorer {
-                    Some(scorer) => scorer,
-                    none => none.insert(Scorer::load(
-                        model.card().labels.len(),
-                        &model.members(),
-                        device,
-                    )?),
-                };
-                progress.start("Predicting", chosen.len() as u64, Unit::Items("articles"));
-                score((&model, scorer), (corpus, &chosen), shard, progress)
-            })?;
-            counted += if only.is_none() || only == split {
-                shard.counts.get("articles")
-            } else {
-                0
-            };
-            made.push(shard);
+    let is_requested = |split: Option<Split>| only_split.is_none() || only_split == split;
+    let was_predicted = |split| {
+        earlier
+            .iter()
+            .any(|shard| shard.input == shard_input(corpus, split))
+    };
+    let splits: Vec<_> = ALL_SPLITS
+        .into_iter()
+        .filter(|&split| is_requested(split) || was_predicted(split))
+        .collect();
+
+    let draft = workspace.draft(run.key().clone())?;
+    let mut predictor = Predictor {
+        model: &model,
+        corpus,
+        device,
+        progress,
+        scorer: None,
+    };
+    let mut shards = Vec::new();
+    let mut requested_articles = 0;
+    for (index, part) in corpus.parts().iter().enumerate() {
+        if !workspace.makes(index) {
+            continue;
+        }
+        let part_shards = predictor.predict_part(&draft, part, &splits)?;
+        for (&split, shard) in splits.iter().zip(part_shards) {
+            if is_requested(split) {
+                requested_articles += shard.counts.get(ARTICLES);
+            }
+            shards.push(shard);
         }
     }
     if workspace.task().is_some() {
         return Ok(None);
     }
-    if counted == 0 {
-        let place = only.map_or(String::new(), |split| format!(" in the {split} split"));
-        return Err(TrainError::Unfit(format!(
-            "corpus `{}` has no article{place}",
-            corpus.name()
-        )));
+    if requested_articles == 0 {
+        let place = only_split.map_or(String::new(), |split| format!(" in the {split} split"));
+        return Err(TrainError::Unsuitable {
+            problem: format!("corpus `{}` has no article{place}", corpus.name()),
+            advice: None,
+        });
     }
 
-    let (counts, key) = (
-        Counts::total(&made),
-        Fingerprint::of(&Vec::from_iter(made.iter().map(|shard| &shard.key))),
-    );
-    made.push(
-        draft.shard::<StoreError>(&key, &format!("{}\n", corpus.name()), |shard| {
-            shard.write(&thresholds(&model, corpus, &counts))
-        })?,
-    );
+    let counts = Counts::total(&shards);
+    let keys: Vec<_> = shards.iter().map(|shard| &shard.key).collect();
+    let thresholds = draft.shard::<StoreError>(
+        &Fingerprint::of(&keys),
+        &format!("{}\n", corpus.name()),
+        |shard| shard.write(&threshold_rows(&model, corpus, &counts)),
+    )?;
+    shards.push(thresholds);
+
     let summary = run
         .summary()
         .clone()
         .made_from([corpus.artifact().as_source()]);
-    if own
-        .iter()
-        .filter(|shard| shard.input.contains('\n'))
-        .eq(&made)
-        && run.check_present().is_ok()
-    {
-        return Ok(Some((
-            draft.publish_if_changed(run.shards().to_vec(), summary)?,
-            counts,
-        )));
-    }
-    // The corpus's measures go, since they are of other predictions.
-    shards.extend(made);
-    let summary = summary.counting(Counts::total(&shards));
-    Ok(Some((
+    // The input of a shard of measures is the corpus's name alone, without a line break.
+    let earlier_predictions = earlier.iter().filter(|shard| shard.input.contains('\n'));
+    let outcome = if earlier_predictions.eq(&shards) && run.check_present().is_ok() {
+        draft.publish_if_changed(run.shards().to_vec(), summary)?
+    } else {
+        // The corpus's measures go, since they are of other predictions.
+        let all_shards = [of_other_corpora, shards].concat();
+        let summary = summary.counting(Counts::total(&all_shards));
         Outcome {
-            artifact: draft.publish(shards, summary)?,
+            artifact: draft.publish(all_shards, summary)?,
             unchanged: false,
-        },
-        counts,
-    )))
+        }
+    };
+    let counts = PredictionCounts {
+        articles: counts.get(ARTICLES),
+        truncated: counts.get(TRUNCATED),
+        empty: counts.get(EMPTY),
+        trained_on: counts.get(TRAINED_ON),
+    };
+    Ok(Some(PredictOutcome { outcome, counts }))
 }
 
-fn score(
-    (model, scorer): (&Model, &Scorer),
-    (corpus, documents): (&Corpus, &[&Document]),
-    shard: &ShardWriter<'_>,
-    progress: &dyn Progress,
-) -> Result<(), TrainError> {
-    let (start, mut table, cut) = (Instant::now(), shard.table()?, &model.manifest.cut);
-    for documents in documents.chunks(ARTICLES_AT_ONCE) {
-        let texts: Vec<_> = documents.iter().map(|document| document.text()).collect();
-        let (scores, truncated) =
-            scorer.score(&Vec::from_iter(texts.iter().map(String::as_str)))?;
-        shard.count("truncated", truncated);
-        for (document, mut scores) in documents.iter().zip(scores) {
-            match document.text_hash {
-                Some(hash) => shard.count(
-                    "trained_on",
-                    usize::from(
-                        document.split.is_some_and(|split| split != Split::Train)
-                            && model.manifest.trained_on.contains(&hash),
-                    ),
-                ),
-                None => {
-                    shard.count("empty", 1);
-                    scores.fill(0.0);
+/// What a shard of scores is made from: the corpus, and after a line break the split. A name has no line break.
+fn shard_input(corpus: &Corpus, split: Option<Split>) -> String {
+    match split {
+        Some(split) => format!("{}\n{split}", corpus.name()),
+        None => format!("{}\nnone", corpus.name()),
+    }
+}
+
+/// Writes shards of scores. It reads the model and the articles only for shards that do not exist yet.
+struct Predictor<'a> {
+    model: &'a TrainedModel,
+    corpus: &'a Corpus,
+    device: &'a Device,
+    progress: &'a dyn Progress,
+    scorer: Option<Scorer>,
+}
+
+impl Predictor<'_> {
+    /// One shard for each of the splits.
+    fn predict_part(
+        &mut self,
+        draft: &Draft<'_>,
+        part: &CorpusPart,
+        splits: &[Option<Split>],
+    ) -> Result<Vec<Shard>, TrainError> {
+        let mut loaded_documents = None;
+        let mut shards = Vec::new();
+        for &split in splits {
+            self.progress.check()?;
+            let input = shard_input(self.corpus, split);
+            let key = Fingerprint::of(&(self.model.fingerprint(), part.fingerprint(), &input));
+            shards.push(draft.shard(&key, &input, |shard| {
+                if loaded_documents.is_none() {
+                    loaded_documents = Some(self.corpus.documents(part)?);
+                }
+                let documents: Vec<_> = loaded_documents
+                    .iter()
+                    .flatten()
+                    .filter(|document| document.split == split)
+                    .collect();
+                self.write_scores(&documents, shard)
+            })?);
+        }
+        Ok(shards)
+    }
+
+    fn write_scores(
+        &mut self,
+        documents: &[&Document],
+        shard: &ShardWriter<'_>,
+    ) -> Result<(), TrainError> {
+        if documents.is_empty() {
+            return Ok(());
+        }
+        let labels = &self.model.card().labels;
+        if self.scorer.is_none() {
+            let members = self.model.members();
+            self.scorer = Some(Scorer::load(
+                labels.len(),
+                &members,
+                self.device,
+                self.progress,
+            )?);
+        }
+        let scorer = self.scorer.as_ref().expect("it has just been loaded");
+
+        self.progress.start(
+            "Predicting",
+            documents.len() as u64,
+            Unit::Items("articles"),
+        );
+        let started = Instant::now();
+        let mut table = shard.table()?;
+        for documents in documents.chunks(ARTICLES_AT_ONCE) {
+            let texts: Vec<_> = documents.iter().map(|document| document.text()).collect();
+            let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+            let batch = scorer.score(&texts, self.progress)?;
+            shard.count(TRUNCATED, batch.truncated);
+            for (document, mut scores) in documents.iter().zip(batch.scores) {
+                self.decide(document, &mut scores, shard);
+                for (label, score) in labels.iter().zip(scores) {
+                    table.push(&self.score_row(document, label, score))?;
                 }
             }
-            cut.complete(&mut scores);
-            for (index, (label, score)) in model.card().labels.iter().zip(scores).enumerate() {
-                if score > cut.thresholds[index] {
-                    shard.count(&format!("predicted {index}"), 1);
-                }
-                table.push(&Score {
-                    corpus: corpus.name().into(),
-                    label: label.clone(),
-                    doc_id: document.doc_id.clone(),
-                    score,
-                    evidence: None,
-                    term: None,
-                    candidate: true,
-                    passed_over: false,
-                    record: document.record,
-                    evidence_kind: None,
-                })?;
+            self.progress.advance(documents.len() as u64);
+        }
+        shard.count(ARTICLES, documents.len());
+        shard.count(MILLISECONDS, started.elapsed().as_millis() as usize);
+        Ok(table.finish()?)
+    }
+
+    /// Makes an article's scores final, and counts what is predicted for it.
+    fn decide(&self, document: &Document, scores: &mut [f32], shard: &ShardWriter<'_>) {
+        let manifest = &self.model.manifest;
+        if let Some(hash) = document.text_hash {
+            let is_held_out = matches!(document.split, Some(Split::Dev | Split::Test));
+            shard.count(
+                TRAINED_ON,
+                usize::from(is_held_out && manifest.trained_on.contains(&hash)),
+            );
+        } else {
+            shard.count(EMPTY, 1);
+            scores.fill(0.0);
+        }
+        let rule = &manifest.decision_rule;
+        rule.raise_nearest(scores);
+        for (label, &score) in scores.iter().enumerate() {
+            if score > rule.thresholds[label] {
+                shard.count(&predicted_count(label), 1);
             }
         }
-        progress.advance(documents.len() as u64);
     }
-    shard.count("articles", documents.len());
-    shard.count("milliseconds", start.elapsed().as_millis() as usize);
-    Ok(table.finish()?)
+
+    fn score_row(&self, document: &Document, label: &str, score: f32) -> Score {
+        Score {
+            corpus: self.corpus.name().into(),
+            label: label.into(),
+            doc_id: document.doc_id.clone(),
+            score,
+            evidence: None,
+            term: None,
+            candidate: true,
+            passed_over: false,
+            record: document.record,
+            evidence_kind: None,
+        }
+    }
 }
 
-fn thresholds(model: &Model, corpus: &Corpus, counts: &Counts) -> Vec<Threshold> {
-    let (card, manifest) = (model.card(), &model.manifest);
-    let rows = card
-        .labels
-        .iter()
-        .enumerate()
-        .map(|(index, label)| Threshold {
+fn threshold_rows(model: &TrainedModel, corpus: &Corpus, counts: &Counts) -> Vec<Threshold> {
+    let manifest = &model.manifest;
+    let mut rows = Vec::new();
+    for (index, label) in manifest.card.labels.iter().enumerate() {
+        let is_trained = manifest
+            .members
+            .iter()
+            .any(|member| member.labels.contains(&index));
+        rows.push(Threshold {
             corpus: corpus.name().into(),
             label: label.clone(),
             name: label.clone(),
-            method: card.method.to_string(),
-            rule: manifest.cut.rule.clone(),
-            threshold: Some(manifest.cut.thresholds[index]),
-            note: manifest
-                .members
-                .iter()
-                .all(|member| !member.labels.contains(&index))
-                .then(|| "no training example".into()),
-            candidates: counts.get("articles"),
-            predicted: counts.get(&format!("predicted {index}")),
+            method: manifest.card.method.to_string(),
+            rule: manifest.decision_rule.name.clone(),
+            threshold: Some(manifest.decision_rule.thresholds[index]),
+            note: (!is_trained).then(|| "no training example".into()),
+            candidates: counts.get(ARTICLES),
+            predicted: counts.get(&predicted_count(index)),
             label_kind: Some(LabelKind::Subject),
         });
-    rows.collect()
+    }
+    rows
 }

@@ -1,9 +1,9 @@
 //! The methods, and every hyperparameter. `docs/training.md` says what each means.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// What to train.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub enum Method {
 }
 
 /// Where the settings start from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Preset {
     /// For a small backbone on a few cores.
@@ -33,7 +33,8 @@ pub enum Preset {
     Paper,
 }
 
-pub(crate) fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, String> {
+/// Parses an enum by the names that serde gives its variants.
+fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, String> {
     serde_json::from_value(name.to_lowercase().into())
         .map_err(|error| error.to_string().replace("variant", "name"))
 }
@@ -60,18 +61,28 @@ impl fmt::Display for Method {
     }
 }
 
+impl fmt::Display for Preset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// Which vector stands for the text in `linear` and `binary`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Pooling {
+pub enum HeadPooling {
+    /// The first token's.
     Cls,
+    /// The mean of all tokens'.
     Mean,
 }
 
 /// The hyperparameters.
+///
+/// Their JSON is stored with a model and is part of its name, so the fields must keep their names and order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the manual has a table of them")]
-pub struct Settings {
+pub struct TrainingSettings {
     pub seed: u64,
     pub epochs: usize,
     pub patience: usize,
@@ -87,8 +98,9 @@ pub struct Settings {
     pub max_tokens: usize,
     pub start_share: f64,
     pub train_word_embeddings: bool,
-    pub pooling: Pooling,
+    pub pooling: HeadPooling,
 
+    // These are for LitMC.
     pub label_module: bool,
     pub pair_module: bool,
     pub attention_heads: usize,
@@ -99,34 +111,43 @@ pub struct Settings {
     pub label_epochs: usize,
     pub label_learning_rate: f64,
 
+    // These are for ML-Net.
     pub max_characters: usize,
     pub rnn_units: usize,
     pub attention_units: usize,
     pub count_mlp: Vec<usize>,
 
+    // These are for tf-idf.
     pub ngrams: usize,
     pub min_articles: usize,
     pub cost: f64,
 }
 
-/// The least and the most that a number, or each number of a list, may be.
-fn range(name: &str) -> (f64, f64) {
+/// What a setting that is a number, or each number of a list, may be.
+fn allowed_range(name: &str) -> RangeInclusive<f64> {
     match name {
-        "seed" | "clip" | "focal_gamma" | "pair_weight" | "weight_decay" => (0.0, 1e18),
-        "warmup" | "start_share" | "pair_threshold" => (0.0, 1.0),
-        "dropout" => (0.0, 0.95),
-        "label_epochs" => (0.0, 1e4),
-        "max_tokens" | "max_characters" => (3.0, 1e6),
-        "ngrams" => (1.0, 5.0),
-        "cost" | "learning_rate" | "head_learning_rate" | "label_learning_rate" => (1e-12, 1e30),
-        _ => (1.0, 1e4),
+        "seed" | "clip" | "focal_gamma" | "pair_weight" | "weight_decay" => 0.0..=1e18,
+        "warmup" | "start_share" | "pair_threshold" => 0.0..=1.0,
+        "dropout" => 0.0..=0.95,
+        "label_epochs" => 0.0..=1e4,
+        "max_tokens" | "max_characters" => 3.0..=1e6,
+        "ngrams" => 1.0..=5.0,
+        "cost" | "learning_rate" | "head_learning_rate" | "label_learning_rate" => 1e-12..=1e30,
+        _ => 1.0..=1e4,
     }
 }
 
-impl Settings {
+impl TrainingSettings {
     /// A preset's values for a method.
     pub fn new(method: Method, preset: Preset) -> Self {
-        let mut settings = Self {
+        match preset {
+            Preset::Paper => Self::paper(method),
+            Preset::Cpu => Self::cpu(method),
+        }
+    }
+
+    fn paper(method: Method) -> Self {
+        Self {
             seed: 0,
             epochs: 50,
             patience: 2,
@@ -142,7 +163,7 @@ impl Settings {
             max_tokens: 512,
             start_share: 1.0,
             train_word_embeddings: true,
-            pooling: Pooling::Cls,
+            pooling: HeadPooling::Cls,
             label_module: true,
             pair_module: true,
             attention_heads: 16,
@@ -159,76 +180,99 @@ impl Settings {
             ngrams: 2,
             min_articles: 2,
             cost: 1.0,
-        };
-        if preset == Preset::Cpu {
-            (settings.epochs, settings.label_epochs, settings.batch_size) =
-                (if method == Method::Litmc { 3 } else { 4 }, 1, 8);
-            (settings.learning_rate, settings.head_learning_rate) =
-                (1.5e-4, if method == Method::Litmc { 1e-4 } else { 3e-3 });
-            (
-                settings.warmup,
-                settings.decay,
-                settings.weight_decay,
-                settings.dropout,
-            ) = (0.1, true, 0.01, 0.05);
-            (settings.max_tokens, settings.start_share) =
-                (if method == Method::Litmc { 384 } else { 256 }, 0.25);
-            (settings.train_word_embeddings, settings.pooling) = (false, Pooling::Mean);
         }
-        settings
     }
 
-    /// Applies `name=value`.
+    fn cpu(method: Method) -> Self {
+        let is_litmc = method == Method::Litmc;
+        Self {
+            epochs: if is_litmc { 3 } else { 4 },
+            label_epochs: 1,
+            batch_size: 8,
+            learning_rate: 1.5e-4,
+            head_learning_rate: if is_litmc { 1e-4 } else { 3e-3 },
+            warmup: 0.1,
+            decay: true,
+            weight_decay: 0.01,
+            dropout: 0.05,
+            max_tokens: if is_litmc { 384 } else { 256 },
+            start_share: 0.25,
+            train_word_embeddings: false,
+            pooling: HeadPooling::Mean,
+            ..Self::paper(method)
+        }
+    }
+
+    /// As JSON, the fields can be found by name.
+    fn fields(&self) -> Map<String, Value> {
+        match serde_json::to_value(self) {
+            Ok(Value::Object(fields)) => fields,
+            _ => unreachable!("the settings are a struct of plain data"),
+        }
+    }
+
+    /// Checks that every number is within its range, which [`Self::set`] ensures and assigning to a field does not.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        for (name, value) in self.fields() {
+            check_range(&name, &value)?;
+        }
+        Ok(())
+    }
+
+    /// Applies `name=value`, and checks that the value is of the right type and within its range.
     pub fn set(&mut self, assignment: &str) -> Result<(), String> {
-        let (name, text) = assignment
-            .split_once('=')
-            .ok_or(format!("`{assignment}` is not of the form name=value"))?;
-        let (name, text) = (
-            name.trim().to_lowercase().replace('-', "_"),
-            text.trim().to_lowercase(),
-        );
-        let mut all = serde_json::to_value(&*self).map_err(|error| error.to_string())?;
-        let Some(old) = all.get(&name) else {
-            let names: Vec<_> = all
-                .as_object()
-                .into_iter()
-                .flat_map(|all| all.keys().map(String::as_str))
-                .collect();
+        let Some((name, text)) = assignment.split_once('=') else {
+            return Err(format!("`{assignment}` is not of the form name=value"));
+        };
+        let name = name.trim().to_lowercase().replace('-', "_");
+        let text = text.trim().to_lowercase();
+
+        let mut fields = self.fields();
+        let Some(field) = fields.get_mut(&name) else {
+            let names: Vec<_> = fields.keys().map(String::as_str).collect();
             return Err(format!(
                 "there is no setting `{name}`\n  the settings are {}",
                 names.join(", ")
             ));
         };
-        let number = |text: &str| {
-            text.trim()
-                .parse::<u64>()
-                .map(Value::from)
-                .or(text.trim().parse::<f64>().map(Value::from))
-                .unwrap_or(text.into())
+        *field = if field.is_array() {
+            let items = text.trim_matches(['[', ']']).split(',');
+            items.map(number_or_text).collect()
+        } else if let Ok(flag) = text.parse::<bool>() {
+            flag.into()
+        } else {
+            number_or_text(&text)
         };
-        let value = match old {
-            Value::Array(_) => text
-                .trim_matches(['[', ']'])
-                .split(',')
-                .map(number)
-                .collect(),
-            _ => text
-                .parse::<bool>()
-                .map_or_else(|_| number(&text), Value::from),
-        };
-        let (low, high) = range(&name);
-        if value
-            .as_array()
-            .map_or(std::slice::from_ref(&value), Vec::as_slice)
-            .iter()
-            .filter_map(Value::as_f64)
-            .any(|number| number < low || number > high)
-        {
-            return Err(format!("`{name}` must be from {low:?} to {high:?}"));
-        }
-        all[&name] = value;
-        *self = serde_json::from_value(all)
+        check_range(&name, field)?;
+        *self = serde_json::from_value(fields.into())
             .map_err(|error| format!("`{text}` is no value for `{name}`: {error}"))?;
         Ok(())
     }
+}
+
+fn number_or_text(text: &str) -> Value {
+    if let Ok(integer) = text.trim().parse::<u64>() {
+        integer.into()
+    } else if let Ok(number) = text.trim().parse::<f64>() {
+        number.into()
+    } else {
+        text.into()
+    }
+}
+
+fn check_range(name: &str, value: &Value) -> Result<(), String> {
+    let items = match value {
+        Value::Array(items) => items,
+        single => std::slice::from_ref(single),
+    };
+    let range = allowed_range(name);
+    let mut numbers = items.iter().filter_map(Value::as_f64);
+    if numbers.any(|number| !range.contains(&number)) {
+        return Err(format!(
+            "`{name}` must be from {:?} to {:?}",
+            range.start(),
+            range.end()
+        ));
+    }
+    Ok(())
 }

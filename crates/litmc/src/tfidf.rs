@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Data, Settings, TrainError,
+    TrainError, TrainingData, TrainingSettings,
     folders::{read_json, write_json},
     loss::{focal, sigmoid},
     tfidf_words::content_words,
@@ -84,7 +84,7 @@ impl Vocabulary {
 }
 
 impl Tfidf {
-    pub fn fit(data: &Data, settings: &Settings, progress: &dyn Progress) -> Self {
+    pub fn fit(data: &TrainingData, settings: &TrainingSettings, progress: &dyn Progress) -> Self {
         let texts: Vec<_> = data
             .train
             .par_iter()
@@ -242,7 +242,7 @@ fn regress(
             .iter()
             .zip(gold)
             .zip(&costs)
-            .map(|((&logit, &gold), cost)| cost * focal(logit, gold, 0.0).0);
+            .map(|((&logit, &gold), cost)| cost * focal(logit, gold, 0.0).value);
         losses
             .chain(
                 weights

@@ -1,194 +1,244 @@
 //! LitMC's label modules and pair modules.
 //!
+//! A label's module adds two vectors: one from the first token, and one from its own attention over all
+//! tokens. A pair's module lets each of two labels attend to the other, and predicts whether both apply. It
+//! only helps to train the labels' attention.
+//!
 //! Where only the mean of an attention's output is used, the tokens are pooled first and projected after,
 //! which gives the same vector for 60% of the work.
 
 use std::collections::HashMap;
 
 use candle_core::{Device, Result, Tensor};
-use litlabel_encoder::training::{Dropout, attention, attention_shares, pool};
+use litlabel_encoder::training::{Dropout, attention, mean_attention, pool, pool_first, pool_mean};
 
-use super::{Head, Pass, Start};
-use crate::loss::{mean_focal, summed};
+use super::{
+    head::{Head, HeadInput},
+    initializer::{Initializer, LayerShape},
+};
+use crate::{
+    data::LabelPair,
+    loss::{CROSS_ENTROPY, mean_focal, sum_over_rows},
+};
+
+/// It is small, so that attention starts almost even.
+const QUERY_AND_KEY_GAIN: f32 = 0.25;
 
 /// The label whose module a tensor of this name is part of.
 pub(crate) fn label_of(name: &str) -> Option<usize> {
     name.strip_prefix("label.")?.split('.').next()?.parse().ok()
 }
 
-pub(super) fn start(head: &Head, start: &mut Start<'_>, width: usize, odds: &[f32]) -> Result<()> {
-    // It starts as the mean of the tokens, which a pretrained backbone already makes good use of.
-    let attention = |start: &mut Start<'_>, name: &str| {
-        let layers = [
-            ("query", 0.25, 0.0),
-            ("key", 0.25, 0.0),
-            ("value", 0.0, 1.0),
-            ("output", 0.0, 1.0),
-        ];
-        layers
-            .into_iter()
-            .try_for_each(|(part, variance, diagonal)| {
-                start.layer(
-                    &format!("{name}.{part}"),
-                    (width, width),
-                    variance,
-                    diagonal,
-                    Vec::new(),
-                )
-            })
-    };
-    let (settings, mlp) = (&head.settings, &head.settings.mlp);
-    for (label, &odds) in odds.iter().enumerate() {
-        if settings.label_module || head.pairs.iter().any(|&(a, b)| a == label || b == label) {
-            attention(start, &format!("label.{label}.attention"))?;
+/// Whether a tensor of this name is part of a pair's module.
+pub(crate) fn is_of_pair_module(name: &str) -> bool {
+    name.starts_with("pair.")
+}
+
+fn is_paired(label: usize, pairs: &[LabelPair]) -> bool {
+    pairs.iter().any(|pair| pair.contains(label))
+}
+
+pub(super) fn initialize(
+    head: &Head,
+    initializer: &mut Initializer<'_>,
+    width: usize,
+    log_odds: &[f32],
+) -> Result<()> {
+    let settings = &head.settings;
+    let mlp_output = settings.mlp.last().copied().unwrap_or(width);
+    for (label, &own_log_odds) in log_odds.iter().enumerate() {
+        let name = |part: &str| format!("label.{label}.{part}");
+        if settings.label_module || is_paired(label, &head.pairs) {
+            initialize_attention(initializer, &name("attention"), width)?;
         }
         if settings.label_module {
-            start.mlp(&format!("label.{label}.mlp"), width, mlp)?;
+            initializer.mlp(&name("mlp"), width, &settings.mlp)?;
         }
-        let last = start.mlp(&format!("label.{label}.cls"), width, mlp)?;
-        start.layer(
-            &format!("label.{label}.classifier"),
-            (1, last),
-            0.1,
-            0.0,
-            vec![odds],
-        )?;
+        initializer.mlp(&name("cls"), width, &settings.mlp)?;
+        initializer.classifier(&name("classifier"), mlp_output, &[own_log_odds])?;
     }
-    for (pair, &(a, b)) in head.pairs.iter().enumerate() {
+    for (number, pair) in head.pairs.iter().enumerate() {
         for side in 0..2 {
-            attention(start, &format!("pair.{pair}.{side}.attention"))?;
-            start.mlp(&format!("pair.{pair}.{side}.mlp"), width, mlp)?;
+            initialize_attention(
+                initializer,
+                &format!("pair.{number}.{side}.attention"),
+                width,
+            )?;
+            initializer.mlp(&format!("pair.{number}.{side}.mlp"), width, &settings.mlp)?;
         }
-        start.layer(
-            &format!("pair.{pair}.classifier"),
-            (1, mlp.last().copied().unwrap_or(width)),
-            0.1,
-            0.0,
-            vec![odds[a].min(odds[b])],
-        )?;
+        let [a, b] = pair.labels;
+        let rarer = log_odds[a].min(log_odds[b]);
+        initializer.classifier(&format!("pair.{number}.classifier"), mlp_output, &[rarer])?;
     }
     Ok(())
 }
 
-/// Self-attention's output for every token.
-fn attend(head: &Head, pass: &Pass<'_>, name: &str) -> Result<Tensor> {
-    let [queries, keys, values] = ["query", "key", "value"].map(|part| {
-        pass.parameters
-            .linear(&format!("{name}.{part}"), pass.tokens)
-    });
-    let context = attention(
-        [&queries?, &keys?, &values?],
-        pass.lengths,
-        head.settings.attention_heads,
-        &mut Dropout::new(0.0, 0),
-    )?;
-    pass.parameters.linear(&format!("{name}.output"), &context)
+/// Attention starts as the mean of the tokens, which a pretrained backbone already makes good use of.
+fn initialize_attention(initializer: &mut Initializer<'_>, name: &str, width: usize) -> Result<()> {
+    let square = LayerShape {
+        inputs: width,
+        outputs: width,
+    };
+    initializer.layer(&format!("{name}.query"), square, QUERY_AND_KEY_GAIN)?;
+    initializer.layer(&format!("{name}.key"), square, QUERY_AND_KEY_GAIN)?;
+    initializer.identity_layer(&format!("{name}.value"), width)?;
+    initializer.identity_layer(&format!("{name}.output"), width)
 }
 
-/// Each text's mean of the attention from `from` to `to`.
-fn attend_and_pool(
-    head: &Head,
-    pass: &Pass<'_>,
-    name: &str,
-    [from, to]: [&Tensor; 2],
-) -> Result<Tensor> {
-    let (heads, width, project) = (
+/// Self-attention's output for every token.
+fn self_attention(head: &Head, input: &HeadInput<'_>, name: &str) -> Result<Tensor> {
+    let project = |part: &str, x: &Tensor| input.parameters.linear(&format!("{name}.{part}"), x);
+    let context = attention(
+        &project("query", &input.tokens)?,
+        &project("key", &input.tokens)?,
+        &project("value", &input.tokens)?,
+        &input.lengths,
         head.settings.attention_heads,
-        to.dim(1)?,
-        |part: &str, x: &Tensor| pass.parameters.linear(&format!("{name}.{part}"), x),
-    );
-    let shares = attention_shares(
-        [&project("query", from)?, &project("key", to)?],
-        pass.lengths,
+        &mut Dropout::none(),
+    )?;
+    project("output", &context)
+}
+
+/// For each text, the mean output of the attention that the rows of `from` pay to those of `to`.
+fn pooled_attention(
+    head: &Head,
+    input: &HeadInput<'_>,
+    name: &str,
+    from: &Tensor,
+    to: &Tensor,
+) -> Result<Tensor> {
+    let heads = head.settings.attention_heads;
+    let width = to.dim(1)?;
+    let project = |part: &str, x: &Tensor| input.parameters.linear(&format!("{name}.{part}"), x);
+    let weights = mean_attention(
+        &project("query", from)?,
+        &project("key", to)?,
+        &input.lengths,
         heads,
     )?;
-    let values = project("value", &pool(&shares, to, pass.lengths)?)?.reshape((
-        (),
-        heads * heads,
-        width / heads,
-    ))?;
-    // Of each head's pooled vector, only that head's columns count.
-    let own = Tensor::from_iter(
-        (0..heads as u32).map(|number| number * (heads as u32 + 1)),
-        &Device::Cpu,
-    )?;
-    project(
-        "output",
-        &values.index_select(&own, 1)?.reshape(((), width))?,
-    )
+    let values = project("value", &pool(&weights, to, &input.lengths)?)?;
+
+    // Each head has pooled a whole vector, of which only its own block of columns counts. In a text's
+    // square of heads by blocks, those blocks are the diagonal.
+    let blocks = values.reshape(((), heads * heads, width / heads))?;
+    let diagonal = (0..heads).map(|number| (number * heads + number) as u32);
+    let context = blocks.index_select(&Tensor::from_iter(diagonal, &Device::Cpu)?, 1)?;
+    project("output", &context.reshape(((), width))?)
 }
 
-/// The logits of these labels, and of the head's pairs if they are given.
-pub(super) fn forward(
+struct LabelOutputs {
+    /// A row for each text, and a column for each label that was asked for.
+    logits: Tensor,
+    /// For each label that is in a pair, its attention's output for every token.
+    attended: HashMap<usize, Tensor>,
+}
+
+fn run_label_modules(
     head: &Head,
-    pass: &mut Pass<'_>,
+    input: &mut HeadInput<'_>,
     labels: &[usize],
-    pairs: &[(usize, usize)],
-) -> Result<(Tensor, Option<Tensor>)> {
-    let (layers, first) = (head.settings.mlp.len(), pass.lengths.first(pass.tokens)?);
-    let (mut attended, mut logits, mut pair_logits) = (HashMap::new(), Vec::new(), Vec::new());
+    pairs: &[LabelPair],
+) -> Result<LabelOutputs> {
+    let mlp_layers = head.settings.mlp.len();
+    let first_tokens = pool_first(&input.tokens, &input.lengths)?;
+    let mut attended = HashMap::new();
+    let mut columns = Vec::new();
     for &label in labels {
         let name = |part: &str| format!("label.{label}.{part}");
-        if pairs.iter().any(|&(a, b)| a == label || b == label) {
-            attended.insert(label, attend(head, pass, &name("attention"))?);
+        if is_paired(label, pairs) {
+            attended.insert(label, self_attention(head, input, &name("attention"))?);
         }
-        let mut vector = pass.mlp(&name("cls"), layers, &first)?;
+        let mut vector = input.mlp(&name("cls"), mlp_layers, &first_tokens)?;
         if head.settings.label_module {
             let pooled = match attended.get(&label) {
-                Some(tokens) => pass.lengths.mean(tokens)?,
-                None => attend_and_pool(head, pass, &name("attention"), [pass.tokens; 2])?,
+                Some(tokens) => pool_mean(tokens, &input.lengths)?,
+                None => pooled_attention(
+                    head,
+                    input,
+                    &name("attention"),
+                    &input.tokens,
+                    &input.tokens,
+                )?,
             };
-            vector = (vector + pass.mlp(&name("mlp"), layers, &pooled)?)?;
+            vector = (vector + input.mlp(&name("mlp"), mlp_layers, &pooled)?)?;
         }
-        logits.push(pass.parameters.linear(&name("classifier"), &vector)?);
+        columns.push(input.parameters.linear(&name("classifier"), &vector)?);
     }
-    for (pair, (a, b)) in pairs.iter().enumerate() {
-        let [there, back] = [(0, [a, b]), (1, [b, a])].map(|(side, ends)| {
-            let pooled = attend_and_pool(
+    Ok(LabelOutputs {
+        logits: Tensor::cat(&columns, 1)?,
+        attended,
+    })
+}
+
+/// A row for each text, and a column for each of the head's pairs.
+fn pair_logits(
+    head: &Head,
+    input: &mut HeadInput<'_>,
+    attended: &HashMap<usize, Tensor>,
+) -> Result<Tensor> {
+    let mut columns = Vec::new();
+    for (number, pair) in head.pairs.iter().enumerate() {
+        let mut run_side = |side: usize, from: usize, to: usize| {
+            let name = |part: &str| format!("pair.{number}.{side}.{part}");
+            let pooled = pooled_attention(
                 head,
-                pass,
-                &format!("pair.{pair}.{side}.attention"),
-                ends.map(|label| &attended[label]),
+                input,
+                &name("attention"),
+                &attended[&from],
+                &attended[&to],
             )?;
-            pass.mlp(&format!("pair.{pair}.{side}.mlp"), layers, &pooled)
-        });
-        pair_logits.push(
-            pass.parameters
-                .linear(&format!("pair.{pair}.classifier"), &(there? + back?)?)?,
+            input.mlp(&name("mlp"), head.settings.mlp.len(), &pooled)
+        };
+        let [a, b] = pair.labels;
+        let vector = (run_side(0, a, b)? + run_side(1, b, a)?)?;
+        columns.push(
+            input
+                .parameters
+                .linear(&format!("pair.{number}.classifier"), &vector)?,
         );
     }
-    Ok((
-        Tensor::cat(&logits, 1)?,
-        (!pairs.is_empty())
-            .then(|| Tensor::cat(&pair_logits, 1))
-            .transpose()?,
-    ))
+    Tensor::cat(&columns, 1)
+}
+
+/// A row for each text, and a column for each label.
+pub(super) fn label_logits(head: &Head, input: &mut HeadInput<'_>) -> Result<Tensor> {
+    let all_labels = Vec::from_iter(0..head.label_count);
+    Ok(run_label_modules(head, input, &all_labels, &[])?.logits)
 }
 
 pub(super) fn loss(
     head: &Head,
-    pass: &mut Pass<'_>,
+    input: &mut HeadInput<'_>,
     gold: &[&[bool]],
-    only: Option<&[usize]>,
+    only_labels: Option<&[usize]>,
     weight: f32,
 ) -> Result<Tensor> {
-    let all = Vec::from_iter(0..head.labels);
-    let (labels, pairs) = only.map_or((&all[..], &head.pairs[..]), |labels| (labels, &[]));
-    let (logits, pair_logits) = forward(head, pass, labels, pairs)?;
-    // A label weighs the same however many others are still trained.
-    let share = labels.len() as f32 / head.labels as f32;
-    let loss = summed(&logits, weight * share, |row, logits| {
-        mean_focal(logits, labels.iter().map(|&label| gold[row][label]), 0.0)
-    })?;
-    let Some(logits) = pair_logits else {
-        return Ok(loss);
+    let all_labels = Vec::from_iter(0..head.label_count);
+    let labels = only_labels.unwrap_or(&all_labels);
+    let pairs: &[LabelPair] = if only_labels.is_some() {
+        &[]
+    } else {
+        &head.pairs
     };
-    let both = |row: usize, logits: &[f32]| {
+    let outputs = run_label_modules(head, input, labels, pairs)?;
+    // A label weighs the same however many others are still trained.
+    let share = labels.len() as f32 / head.label_count as f32;
+    let label_loss = sum_over_rows(&outputs.logits, weight * share, |row, logits| {
         mean_focal(
             logits,
-            pairs.iter().map(|&(a, b)| gold[row][a] && gold[row][b]),
-            head.settings.focal_gamma as f32,
+            labels.iter().map(|&label| gold[row][label]),
+            CROSS_ENTROPY,
         )
-    };
-    loss + summed(&logits, weight * head.settings.pair_weight as f32, both)?
+    })?;
+    if pairs.is_empty() {
+        return Ok(label_loss);
+    }
+
+    let logits = pair_logits(head, input, &outputs.attended)?;
+    let pair_weight = weight * head.settings.pair_weight as f32;
+    let pair_loss = sum_over_rows(&logits, pair_weight, |row, logits| {
+        let gold = pairs.iter().map(|pair| pair.is_in(gold[row]));
+        mean_focal(logits, gold, head.settings.focal_gamma as f32)
+    })?;
+    label_loss + pair_loss
 }
