@@ -4,7 +4,7 @@
 -- @label: only this name or id
 -- @limit: rows per label (5)
 WITH ranked AS (
-    SELECT *, row_number() OVER (PARTITION BY run, corpus, label ORDER BY score DESC, doc_id) AS place
+    SELECT *, row_number() OVER (PARTITION BY run, corpus, label ORDER BY score DESC NULLS FIRST, doc_id) AS place
     FROM predictions
     WHERE predicted
         AND (getvariable('run') IS NULL OR run = getvariable('run'))

@@ -1,25 +1,25 @@
 -- The public views, over the stored tables. Their names and columns are kept from release to release.
 
-CREATE VIEW descriptors AS FROM stored.descriptors;
+CREATE OR REPLACE VIEW descriptors AS FROM stored.descriptors;
 
-CREATE VIEW supplementary_records AS FROM stored.supplementary;
+CREATE OR REPLACE VIEW supplementary_records AS FROM stored.supplementary;
 
-CREATE VIEW qualifiers AS FROM stored.qualifiers;
+CREATE OR REPLACE VIEW qualifiers AS FROM stored.qualifiers;
 
-CREATE VIEW changes AS FROM stored.changes;
+CREATE OR REPLACE VIEW changes AS FROM stored.changes;
 
-CREATE VIEW new_descriptors AS FROM stored.new_descriptors;
+CREATE OR REPLACE VIEW new_descriptors AS FROM stored.new_descriptors;
 
-CREATE VIEW hosts AS
+CREATE OR REPLACE VIEW hosts AS
 SELECT
     *,
     CASE WHEN start_year = end_year THEN start_year::VARCHAR ELSE start_year || '-' || end_year END AS years
 FROM stored.hosts;
 
 -- One row per name that a corpus gives without a UI. `ui` is null where no imported release knows it.
-CREATE VIEW heading_names AS FROM stored.heading_links;
+CREATE OR REPLACE VIEW heading_names AS FROM stored.heading_links;
 
-CREATE VIEW documents AS
+CREATE OR REPLACE VIEW documents AS
 WITH live AS (
     FROM stored.documents ANTI JOIN stored.superseded USING (corpus, source, record)
 ),
@@ -48,10 +48,10 @@ SELECT
 FROM live LEFT JOIN resolved USING (corpus, source, record);
 
 -- A user's own vocabularies.
-CREATE VIEW labels AS FROM stored.labels;
+CREATE OR REPLACE VIEW labels AS FROM stored.labels;
 
 -- How many articles of each year carry a new descriptor, or one of its hosts. Years without any have no row.
-CREATE VIEW frequencies AS
+CREATE OR REPLACE VIEW frequencies AS
 WITH headings AS (
     SELECT release, ui, 'descriptor' AS role, ui AS heading_ui, name AS heading FROM new_descriptors
     UNION
@@ -65,35 +65,70 @@ counts AS (
 )
 SELECT corpus, release, ui, role, heading_ui, heading, year, articles FROM headings JOIN counts USING (heading_ui);
 
-CREATE VIEW datasets AS FROM stored.datasets;
+CREATE OR REPLACE VIEW datasets AS FROM stored.datasets;
 
-CREATE VIEW dataset_sets AS FROM stored.dataset_sets;
+CREATE OR REPLACE VIEW dataset_sets AS FROM stored.dataset_sets;
 
-CREATE VIEW examples AS
+CREATE OR REPLACE VIEW examples AS
 SELECT dataset, label, ratio, split, doc_id, role, gold, corpus FROM stored.examples JOIN stored.datasets USING (dataset);
 
-CREATE VIEW sentences AS
+CREATE OR REPLACE VIEW sentences AS
 SELECT model, corpus, doc_id, ordinal, text, vector
 FROM stored.sentences ANTI JOIN stored.superseded USING (corpus, source, record);
 
 -- The vectors of labels' names and definitions, which sentences are compared with.
-CREATE VIEW phrases AS SELECT model, text, vector FROM stored.phrases;
+CREATE OR REPLACE VIEW phrases AS SELECT model, text, vector FROM stored.phrases;
 
-CREATE VIEW thresholds AS FROM stored.thresholds;
+CREATE OR REPLACE VIEW thresholds AS FROM stored.thresholds;
 
-CREATE VIEW verdicts AS SELECT corpus, label, doc_id, verdict, random FROM stored.verdicts;
+-- The curators' decisions that are in force.
+CREATE OR REPLACE VIEW verdicts AS
+SELECT corpus, label, doc_id, verdict, random, vocabulary, label_id, change, decided_at, reviewer, note
+FROM stored.verdicts;
 
-CREATE VIEW predictions AS
+-- Every verdict that was ever given or undone.
+CREATE OR REPLACE VIEW verdict_history AS
+SELECT change, decided_at, reviewer, corpus, vocabulary, label_id, label, doc_id, verdict, replaced, undoes, note
+FROM stored.verdict_history;
+
+CREATE OR REPLACE VIEW predictions AS
+-- A verdict is about a run's label if both have the same id of the user's own or, where one has none, the same name.
+WITH same_label AS (
+    SELECT run, corpus, thresholds.label, doc_id, verdict, change,
+        thresholds.vocabulary = verdicts.vocabulary AS same_vocabulary
+    FROM stored.thresholds JOIN stored.verdicts USING (corpus, label_id)
+    UNION ALL
+    SELECT run, corpus, label, doc_id, verdict, change, thresholds.vocabulary = verdicts.vocabulary
+    FROM stored.thresholds JOIN stored.verdicts USING (corpus, label)
+    WHERE thresholds.label_id IS NULL OR verdicts.label_id IS NULL
+),
+decided AS (
+    SELECT run, corpus, label, doc_id, arg_max(verdict, coalesce(change, 0)) AS verdict
+    FROM same_label
+    WHERE same_vocabulary IS NOT false
+    GROUP BY run, corpus, label, doc_id
+),
+live AS (
+    SELECT corpus, doc_id FROM stored.documents ANTI JOIN stored.superseded USING (corpus, source, record)
+),
+pairs AS (
+    FROM stored.scores LEFT JOIN decided USING (run, corpus, label, doc_id)
+    UNION ALL BY NAME
+    -- A yes counts even where the run has no score for the article.
+    SELECT *, false AS candidate, false AS passed_over
+    FROM decided ANTI JOIN stored.scores USING (run, corpus, label, doc_id) SEMI JOIN live USING (corpus, doc_id)
+    WHERE verdict
+)
 SELECT
     run, corpus, label, name, doc_id, method, score, threshold,
     coalesce(verdict, score > threshold, false) AS predicted,
     evidence, term, candidate, passed_over, verdict, evidence_kind, coalesce(label_kind, 'subject') AS label_kind
-FROM stored.scores JOIN stored.thresholds USING (run, corpus, label) LEFT JOIN stored.verdicts USING (corpus, label, doc_id);
+FROM pairs JOIN stored.thresholds USING (run, corpus, label);
 
-CREATE VIEW metrics AS FROM stored.metrics;
+CREATE OR REPLACE VIEW metrics AS FROM stored.metrics;
 
 -- What each evaluated prediction was judged against.
-CREATE VIEW gold AS FROM stored.gold;
+CREATE OR REPLACE VIEW gold AS FROM stored.gold;
 
 -- Training curves.
-CREATE VIEW epochs AS FROM stored.epochs;
+CREATE OR REPLACE VIEW epochs AS FROM stored.epochs;

@@ -102,7 +102,7 @@ pub use project::Project;
 pub use reports::{
     CandidatesReport, CostEstimate, DiffReport, HiddenReport, Interval, KeptVerdicts,
     LabelPrecision, PredictedRun, PrecisionReport, Published, RunSummary, ScoringReport,
-    ScoringResult, TrainedRun, TrainingData,
+    ScoringResult, TrainedRun, TrainingSize,
 };
 pub use spec::{
     names::{DEFAULT_NAME, check_name},

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::reports::{
     CandidatesReport, DiffReport, HiddenReport, KeptVerdicts, PredictedRun, TrainedRun,
-    TrainingData,
+    TrainingSize,
 };
 
 /// Follows one job, from any thread.
@@ -36,7 +36,7 @@ pub enum Event<'a> {
     /// A backtest has chosen its descriptors.
     DescriptorsHidden(&'a HiddenReport),
     /// The articles to train on have been read.
-    TrainingDataRead(&'a TrainingData),
+    TrainingDataRead(&'a TrainingSize),
     /// One model has been trained.
     Trained(&'a TrainedRun),
     /// One model has predicted.

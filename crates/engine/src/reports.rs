@@ -147,7 +147,7 @@ pub struct HiddenReport {
 
 /// What a model is trained on.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct TrainingData {
+pub struct TrainingSize {
     /// The labels.
     pub labels: u64,
     /// The articles that it is fitted to.

@@ -8,7 +8,7 @@
 use std::path::Path;
 
 use candle_core::{Device, Tensor};
-use litlabel_core::{Progress, Unit};
+use litlabel_core::{Cancelled, Progress, Unit};
 use litlabel_linear::{
     ElasticNet, FixedVocabulary, LinearModel, Penalty, Sparse, TermFrequency, TfidfTransformer,
     count_terms, sigmoid, transpose,
@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Data, Settings, TrainError,
+    TrainError, TrainingData, TrainingSettings,
     folders::{read_json, write_json},
     tfidf_words::content_words,
 };
@@ -67,7 +67,7 @@ fn term_counts(text: &str, ngrams: usize) -> Sparse<String> {
 }
 
 impl Vectorizer {
-    fn fit(texts: &[Sparse<String>], settings: &Settings) -> Self {
+    fn fit(texts: &[Sparse<String>], settings: &TrainingSettings) -> Self {
         let mut tfidf = TfidfTransformer::default();
         for counts in texts {
             let borrowed: Vec<_> = counts
@@ -88,7 +88,7 @@ impl Vectorizer {
 }
 
 impl Tfidf {
-    pub fn fit(data: &Data, settings: &Settings, progress: &dyn Progress) -> Self {
+    pub fn fit(data: &TrainingData, settings: &TrainingSettings, progress: &dyn Progress) -> Result<Self, Cancelled> {
         let texts: Vec<_> = data
             .train
             .par_iter()
@@ -102,6 +102,7 @@ impl Tfidf {
 
         progress.start("Training", data.labels.len() as u64, Unit::Items("labels"));
         let fit = |label: usize| {
+            progress.check()?;
             let gold: Vec<_> = data
                 .train
                 .iter()
@@ -109,13 +110,13 @@ impl Tfidf {
                 .collect();
             let weights = mean_of_regressions(&columns, &gold, settings.cost as f32);
             progress.advance(1);
-            with_intercept_last(weights)
+            Ok(with_intercept_last(weights))
         };
         let labels = (0..data.labels.len()).into_par_iter().with_max_len(1);
-        Self {
-            models: labels.map(fit).collect(),
+        Ok(Self {
+            models: labels.map(fit).collect::<Result<_, Cancelled>>()?,
             vectorizer,
-        }
+        })
     }
 
     /// Each text's probability for each label.

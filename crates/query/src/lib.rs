@@ -1,7 +1,7 @@
 //! People's questions, in SQL. No stage depends on this crate.
 //!
-//! [`view_definitions`] turns a workspace's manifests into views over its Parquet files. With the
-//! `engine` feature, `Session` runs queries on them in an in-memory DuckDB.
+//! [`view_definitions`] turns a workspace's manifests into views over its Parquet files, and
+//! [`run_query`] answers a query on them in an in-memory DuckDB. That needs the feature `duckdb`.
 //!
 //! ```no_run
 //! let workspace = litlabel_store::Workspace::open("my-workspace".as_ref())?;
@@ -9,14 +9,16 @@
 //! # Ok::<(), litlabel_store::StoreError>(())
 //! ```
 
+#[cfg(feature = "duckdb")]
 mod damage;
+mod error;
 mod library;
-#[cfg(feature = "engine")]
+mod parameters;
 mod session;
 mod views;
 
-pub use damage::verify_inputs;
-pub use library::{LIBRARY, NamedQuery, with_parameters};
-#[cfg(feature = "engine")]
-pub use session::{QueryError, Session};
+pub use error::QueryError;
+pub use library::{LIBRARY, NamedQuery};
+pub use parameters::{Parameter, with_parameters};
+pub use session::run_query;
 pub use views::view_definitions;

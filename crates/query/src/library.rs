@@ -60,44 +60,8 @@ impl NamedQuery {
     }
 }
 
-fn declared(sql: &str) -> impl Iterator<Item = (&str, &str)> {
+/// The name and meaning of each parameter that a query declares.
+pub(crate) fn declared(sql: &str) -> impl Iterator<Item = (&str, &str)> {
     sql.lines()
         .filter_map(|line| line.strip_prefix("-- @")?.split_once(": "))
-}
-
-/// The query, after statements that set its parameters. A value is always text, and never SQL.
-pub fn with_parameters(sql: &str, given: &[(String, String)]) -> Result<String, String> {
-    let is_given = |name: &str| {
-        given
-            .iter()
-            .any(|(known, _)| known.eq_ignore_ascii_case(name))
-    };
-    if let Some((name, meaning)) =
-        declared(sql).find(|(name, meaning)| meaning.ends_with("(required)") && !is_given(name))
-    {
-        return Err(format!("the query needs `--param {name}=…`: {meaning}"));
-    }
-    let mut statements = String::new();
-    for (name, value) in given {
-        if !sql
-            .to_lowercase()
-            .contains(&format!("'{}'", name.to_lowercase()))
-        {
-            let names = Vec::from_iter(declared(sql).map(|(name, _)| name)).join(", ");
-            let help = if names.is_empty() {
-                format!("read it with getvariable('{name}')")
-            } else {
-                format!("it has {names}")
-            };
-            return Err(format!(
-                "the query has no parameter `{name}`\n  help: {help}"
-            ));
-        }
-        statements += &format!(
-            "SET VARIABLE \"{}\" = '{}'; ",
-            name.replace('"', "\"\""),
-            value.replace('\'', "''")
-        );
-    }
-    Ok(statements + sql)
 }

@@ -1,56 +1,39 @@
-//! An in-memory DuckDB with a workspace's views.
+//! Runs one query in an in-memory DuckDB that has a workspace's views.
 
 use arrow::{datatypes::SchemaRef, record_batch::RecordBatch};
-use duckdb::{Config, Connection};
-use litlabel_store::{StoreError, Workspace};
+use litlabel_store::Workspace;
 
-use crate::view_definitions;
+use crate::error::QueryError;
 
-/// A query that could not be answered.
-#[derive(Debug, thiserror::Error)]
-pub enum QueryError {
-    /// DuckDB refused it.
-    #[error("the query failed\n  {}\n  help: `SHOW TABLES` lists the views, and `DESCRIBE name` a view's columns", .0.replace('\n', "\n  "))]
-    Failed(String),
-    /// The workspace cannot be read.
-    #[error(transparent)]
-    Store(#[from] StoreError),
+/// Runs a query, and hands its columns and rows to `read`. Nothing is downloaded, and nothing is
+/// written to the workspace.
+#[cfg(feature = "duckdb")]
+pub fn run_query<T>(
+    workspace: &Workspace,
+    sql: &str,
+    threads: usize,
+    read: impl FnOnce(SchemaRef, &mut dyn Iterator<Item = RecordBatch>) -> T,
+) -> Result<T, QueryError> {
+    use crate::{damage::verify_inputs, views::view_definitions};
+
+    verify_inputs(workspace, sql)?;
+    let config = duckdb::Config::default()
+        .threads(threads as i64)?
+        .with("autoinstall_known_extensions", "false")?;
+    let connection = duckdb::Connection::open_in_memory_with_flags(config)?;
+    connection.execute_batch(&view_definitions(workspace)?)?;
+    let mut statement = connection.prepare(sql)?;
+    let mut batches = statement.query_arrow([])?;
+    Ok(read(batches.get_schema(), &mut batches))
 }
 
-impl From<duckdb::Error> for QueryError {
-    fn from(error: duckdb::Error) -> Self {
-        Self::Failed(error.to_string())
-    }
-}
-
-/// Borrows the workspace, whose lock keeps the files in place.
-pub struct Session<'w> {
-    connection: Connection,
-    _workspace: &'w Workspace,
-}
-
-impl<'w> Session<'w> {
-    /// Creates the views. Nothing is downloaded, and nothing is written to the workspace.
-    pub fn open(workspace: &'w Workspace, threads: usize) -> Result<Self, QueryError> {
-        let config = Config::default()
-            .threads(threads as i64)?
-            .with("autoinstall_known_extensions", "false")?;
-        let connection = Connection::open_in_memory_with_flags(config)?;
-        connection.execute_batch(&view_definitions(workspace)?)?;
-        Ok(Self {
-            connection,
-            _workspace: workspace,
-        })
-    }
-
-    /// Runs a query, and hands its columns and rows to `read`.
-    pub fn query<T>(
-        &self,
-        sql: &str,
-        read: impl FnOnce(SchemaRef, &mut dyn Iterator<Item = RecordBatch>) -> T,
-    ) -> Result<T, QueryError> {
-        let mut statement = self.connection.prepare(sql)?;
-        let mut batches = statement.query_arrow([])?;
-        Ok(read(batches.get_schema(), &mut batches))
-    }
+/// Fails, since this build has no DuckDB.
+#[cfg(not(feature = "duckdb"))]
+pub fn run_query<T>(
+    _workspace: &Workspace,
+    _sql: &str,
+    _threads: usize,
+    _read: impl FnOnce(SchemaRef, &mut dyn Iterator<Item = RecordBatch>) -> T,
+) -> Result<T, QueryError> {
+    Err(QueryError::NoDuckDb)
 }

@@ -8,31 +8,33 @@ use litlabel_store::{Kind, StoreError, TableInfo, Workspace, catalog};
 
 pub(crate) const VIEWS: &str = include_str!("../../../sql/views.sql");
 
-/// Statements that create every view. They need no extension of DuckDB beyond Parquet.
+/// Statements that create every view. They need no extension of DuckDB beyond Parquet, and running
+/// them again in the same database brings its views up to date.
 pub fn view_definitions(workspace: &Workspace) -> Result<String, StoreError> {
-    let mut sql = String::from("CREATE SCHEMA stored;\n");
+    let mut sql = String::from("CREATE SCHEMA IF NOT EXISTS stored;\n");
     for tables in catalog().chunk_by(|a, b| a.kind == b.kind) {
         let artifacts = workspace.list(tables[0].kind)?;
-        artifacts
-            .iter()
-            .try_for_each(|artifact| artifact.check_present())?;
+        for artifact in &artifacts {
+            artifact.check_present()?;
+        }
         for table in tables {
             let paths = artifacts
                 .iter()
                 .flat_map(|artifact| artifact.parts(table.name).map(|part| artifact.path(part)));
             let files: Vec<_> = paths.map(|path| path_literal(&path)).collect();
             sql += &format!(
-                "CREATE VIEW stored.{} AS {};\n",
+                "CREATE OR REPLACE VIEW stored.{} AS {};\n",
                 table.name,
-                rows(table, &files)
+                select_from_files(table, &files)
             );
         }
     }
     Ok(sql + VIEWS)
 }
 
-fn rows(table: &TableInfo, files: &[String]) -> String {
-    let columns = list(&table.fields, |name, sql_type| {
+/// The query that reads a table from its files, which may be none.
+fn select_from_files(table: &TableInfo, files: &[String]) -> String {
+    let columns = column_list(&table.fields, |name, sql_type| {
         format!("NULL::{sql_type} AS {name}")
     });
     let no_rows = format!("SELECT {columns} WHERE false");
@@ -62,7 +64,8 @@ fn path_literal(path: &Path) -> String {
     )
 }
 
-fn list(fields: &[FieldRef], column: impl Fn(String, String) -> String) -> String {
+/// The fields, separated by commas. `column` writes one from its quoted name and its type.
+fn column_list(fields: &[FieldRef], column: impl Fn(String, String) -> String) -> String {
     let columns = fields
         .iter()
         .map(|field| column(format!("\"{}\"", field.name()), sql_type(field.data_type())));
@@ -82,7 +85,7 @@ fn sql_type(data_type: &DataType) -> String {
         }
         DataType::Struct(fields) => format!(
             "STRUCT({})",
-            list(fields, |name, sql_type| format!("{name} {sql_type}"))
+            column_list(fields, |name, sql_type| format!("{name} {sql_type}"))
         ),
         _ => "VARCHAR".into(),
     }
