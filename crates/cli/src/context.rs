@@ -1,64 +1,30 @@
-//! What every command is given: the workspace's place, and the console.
+//! What every command is given.
 
-use std::{
-    ops::Deref,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::PathBuf;
 
-use litlabel_store::{StoreError, Workspace};
+use litlabel_engine::Project;
 
-use crate::console::Console;
+use crate::{show::text::shell_quoted, terminal::console::Console};
 
-const DEFAULT_WORKSPACE: &str = "litlabel-workspace";
-
-#[derive(Clone)]
 pub struct Context {
-    /// The workspace, if the user named one.
+    pub project: Project,
+    pub console: Console,
+    /// All commands and their options, with the defaults of `litlabel.toml`.
+    pub program: clap::Command,
+    /// None is the default workspace.
     pub named_workspace: Option<PathBuf>,
-    /// See [`crate::invocation::words`].
-    pub words: Vec<String>,
-    pub wait: bool,
-    pub console: Arc<Console>,
-}
-
-impl Deref for Context {
-    type Target = Console;
-
-    fn deref(&self) -> &Console {
-        &self.console
-    }
 }
 
 impl Context {
-    /// The same surroundings, for another command.
-    pub fn running(&self, words: Vec<String>) -> Self {
-        Self {
-            words,
-            ..self.clone()
+    /// A line that the user can paste into a shell, to run these words on the same workspace.
+    pub fn command_line(&self, words: &[impl AsRef<str>]) -> String {
+        let mut line = String::from("litlabel");
+        if let Some(folder) = &self.named_workspace {
+            line += &format!(" -w {}", shell_quoted(&folder.to_string_lossy()));
         }
-    }
-
-    /// The workspace, for writing.
-    pub fn edit(&self) -> Result<Workspace, StoreError> {
-        self.or_wait(Workspace::edit(self.root()))
-    }
-
-    /// The workspace, for writing; started if there is none.
-    pub fn create(&self) -> Result<Workspace, StoreError> {
-        self.or_wait(Workspace::create(self.root()))
-    }
-
-    fn or_wait(&self, opened: Result<Workspace, StoreError>) -> Result<Workspace, StoreError> {
-        match opened {
-            Err(StoreError::Busy(_)) if self.wait => Workspace::edit_when_free(self.root()),
-            other => other,
+        for word in words {
+            line += &format!(" {}", shell_quoted(word.as_ref()));
         }
-    }
-
-    pub fn root(&self) -> &Path {
-        self.named_workspace
-            .as_deref()
-            .unwrap_or(DEFAULT_WORKSPACE.as_ref())
+        line
     }
 }

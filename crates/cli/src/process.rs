@@ -16,7 +16,7 @@ const PURGE_MILLISECONDS: std::ffi::c_long = 10_000;
     unsafe_code,
     reason = "polars, candle and mimalloc have no other way to be told"
 )]
-pub fn prepare(threads: Option<NonZeroUsize>) -> Result<(), rayon::ThreadPoolBuildError> {
+pub fn prepare(threads: Option<NonZeroUsize>) {
     // SAFETY: no other thread exists yet, so none can be reading the environment or the options.
     unsafe {
         libmimalloc_sys::mi_option_set(PURGE_DELAY, PURGE_MILLISECONDS);
@@ -26,7 +26,4 @@ pub fn prepare(threads: Option<NonZeroUsize>) -> Result<(), rayon::ThreadPoolBui
             std::env::set_var("POLARS_MAX_THREADS", threads.to_string());
         }
     }
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.map_or(0, NonZeroUsize::get))
-        .build_global()
 }

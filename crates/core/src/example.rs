@@ -51,6 +51,19 @@ pub enum Role {
     Annotated,
 }
 
+impl FromStr for SetKind {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "train" => Ok(Self::Train),
+            "test" => Ok(Self::Test),
+            "test_hard" => Ok(Self::TestHard),
+            _ => Err("a dataset's split is test, test_hard or train"),
+        }
+    }
+}
+
 impl fmt::Display for SetKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

@@ -6,7 +6,7 @@ use litlabel_core::{Advice, Progress, Silent};
 use serde::Serialize;
 
 use crate::reports::{
-    CandidatesReport, DiffReport, HiddenReport, KeptVerdicts, PredictedRun, TrainedRun,
+    CandidatesReport, DiffReport, HiddenReport, KeptVerdicts, PredictedRun, Published, TrainedRun,
     TrainingSize,
 };
 
@@ -43,6 +43,19 @@ pub enum Event<'a> {
     Predicted(&'a PredictedRun),
     /// Verdicts are safe, whatever becomes of the refit that follows.
     VerdictsKept(&'a KeptVerdicts),
+}
+
+impl<'a> Event<'a> {
+    /// What the step has stored, if anything.
+    pub fn published(self) -> Option<&'a Published> {
+        match self {
+            Self::Compared(diff) => Some(&diff.published),
+            Self::CandidatesSelected(candidates) => Some(&candidates.published),
+            Self::Trained(run) => Some(&run.published),
+            Self::Predicted(run) => Some(&run.published),
+            Self::DescriptorsHidden(_) | Self::TrainingDataRead(_) | Self::VerdictsKept(_) => None,
+        }
+    }
 }
 
 /// Something that may make a result other than the user expects.

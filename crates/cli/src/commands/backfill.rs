@@ -1,18 +1,11 @@
-//! `litlabel backfill`: the main job, from diff to thresholds.
+//! `litlabel backfill`: the main job.
 
-use litlabel_classify::Method;
-use litlabel_store::Corpus;
+use litlabel_engine::{BackfillSpec, DEFAULT_NAME};
 
-use super::{
-    DEFAULT_NAME, name,
-    targets::{Period, RunArguments, Targets},
-};
+use super::scoring::print_scoring;
 use crate::{
     context::Context,
-    output::counted,
-    samples::{Draws, Training},
-    scoring::{Scoring, Task},
-    task::TaskArgument,
+    options::{labels::LabelOptions, method::MethodOptions, name, run::RunOptions, task::ClusterOptions},
 };
 
 #[derive(clap::Args)]
@@ -28,7 +21,7 @@ Examples:
 #[command(group = clap::ArgGroup::new("sought").args(["release", "labels"]).required(true))]
 pub struct Backfill {
     #[command(flatten)]
-    targets: Targets,
+    labels: LabelOptions,
 
     /// The articles to look in
     #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
@@ -43,64 +36,29 @@ pub struct Backfill {
     include_later: bool,
 
     #[command(flatten)]
-    result: RunArguments,
+    result: RunOptions,
 
     #[command(flatten)]
-    scoring: Scoring,
+    method: MethodOptions,
+
     #[command(flatten)]
-    share: TaskArgument,
+    cluster: ClusterOptions,
 }
 
 impl Backfill {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        self.scoring.check()?;
-        let workspace = self.share.edit(context)?;
-        let corpus = Corpus::open(&workspace, &self.corpus)?;
-        let mut sought = self.targets.labels(context, &workspace)?;
-        sought.choose(&self.label)?;
-        let labels = &sought.labels;
-        let links = sought.links(context, &workspace, &corpus)?;
-
-        let is_auto = self.scoring.method() == Method::Auto;
-        let period = if is_auto && !self.include_later {
-            Period::Earlier
-        } else {
-            Period::Any
-        };
-        let candidates = sought.candidates(context, &workspace, &corpus, links.as_ref(), period)?;
-        if links.is_some() && corpus.indexed() < corpus.live() {
-            context.warn(format_args!(
-                "{} without headings cannot be chosen by host{}\n  \
-                 help: in a corpus where no article has headings, every article is a candidate",
-                counted(corpus.live() - corpus.indexed(), "article"),
-                if is_auto {
-                    ", and are judged where they have some of a descriptor's words"
-                } else {
-                    ""
-                },
-            ));
-        }
-
-        let training = (
-            &corpus,
-            links.as_ref().map_or(Training::Any, Training::Candidates),
-        );
-        let task = Task {
-            run: &self.result.run,
-            labels,
-            candidates: &candidates,
-            links: links.as_ref(),
-            whole_corpus: true,
+        let spec = BackfillSpec {
+            labels: self.labels.source(),
+            only: self.label,
+            corpus: self.corpus,
+            run: self.result.run,
             include_later: self.include_later,
-            samples: &Draws {
-                labels,
-                training,
-                progress: &context.progress,
-            },
-            gold: &|| self.result.gold(&workspace, &corpus, &sought),
-            parameters: sought.parameters(),
-            source: sought.source.clone(),
+            gold: self.result.gold,
+            method: self.method.spec(),
         };
-        self.scoring.run(context, &workspace, task).map(drop)
+        let project = context.project.as_task(self.cluster.task);
+        let report = project.backfill(&spec, &context.console)?;
+        context.console.record_report(&report);
+        Ok(print_scoring(&context.console, &report)?)
     }
 }

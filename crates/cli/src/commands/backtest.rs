@@ -1,32 +1,15 @@
 //! `litlabel backtest`: the quality to expect, from old descriptors that are treated as new.
 
-use std::{
-    collections::BTreeSet,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, ensure};
 use clap::value_parser;
-use litlabel_classify::{embed_corpus, fit_weights};
-use litlabel_core::{Release, Ui};
-use litlabel_dataset::Criteria;
-use litlabel_eval::{Resampling, evaluate};
-use litlabel_mesh::Thesaurus;
-use litlabel_store::{Corpus, Embeddings, HIDDEN_FROM, HeadingLinks, Hiding, Key, Kind, Workspace};
+use litlabel_engine::{BacktestSpec, DEFAULT_NAME, Release, WeightsSpec, counted};
 
-use super::{
-    DEFAULT_NAME, name,
-    targets::{candidates, heading_links},
-};
+use super::scoring::print_scoring;
 use crate::{
     context::Context,
-    hidden::{self, USUAL_DESCRIPTORS},
-    measures::beside_match,
-    output::{counted, write_to},
-    samples::{Draws, Training},
-    scoring::{Scoring, Task},
-    trials::Material,
+    options::{method::MethodOptions, name},
+    show::measure_tables::beside_match,
 };
 
 #[derive(clap::Args)]
@@ -47,7 +30,7 @@ pub struct Backtest {
     release: Option<Release>,
 
     /// The most descriptors to hide
-    #[arg(long, value_name = "N", default_value_t = USUAL_DESCRIPTORS, value_parser = value_parser!(u16).range(1..=2000))]
+    #[arg(long, value_name = "N", default_value_t = BacktestSpec::default().descriptors, value_parser = value_parser!(u16).range(1..=2000))]
     descriptors: u16,
 
     /// The name of the result; an earlier run of that name is replaced
@@ -67,152 +50,53 @@ pub struct Backtest {
     leave_out: Vec<PathBuf>,
 
     #[command(flatten)]
-    scoring: Scoring,
+    method: MethodOptions,
 }
 
 impl Backtest {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        self.scoring.check()?;
-        let workspace = context.edit()?;
-        let corpus = Corpus::open(&workspace, &self.corpus)?;
-        let release = self.release.map_or_else(|| older_release(&workspace), Ok)?;
-        let thesaurus = Thesaurus::read(&workspace, release)?;
-        if let Some(path) = &self.save_weights {
-            let weights = self.weights(context, &workspace, &thesaurus)?;
-            return write_to(Some(path), |out| Ok(out.write_all(weights.as_bytes())?));
+        if let Some(path) = self.save_weights.clone() {
+            return self.fit_weights(context, &path);
         }
-
-        let links = heading_links(context, &workspace, &corpus)?;
-        let usage = hidden::usage(&corpus, &links)?;
-        let labels = &hidden::choose(&thesaurus, &usage, self.descriptors)?;
-        let present = labels
-            .iter()
-            .filter(|label| usage.uses.contains_key(&label.id))
-            .count();
-        ensure!(
-            present > 0,
-            "corpus `{}` has no descriptor to hide\n  \
-             one needs an article, nothing below it in the tree, and a parent with at least 5 articles\n  \
-             help: import more articles with MeSH headings",
-            self.corpus
-        );
-        context.say(format_args!(
-            "Hid {} of MeSH {release}: {present} with articles, {} without",
-            counted(labels.len() as u64, "descriptor"),
-            labels.len() - present
-        ));
-
-        let hiding = Hiding::new(labels, &links);
-        let gold = hidden::gold(&corpus, labels, &hiding)?;
-        let corpus = corpus.with_hiding(hiding);
-        let criteria = Criteria {
-            name: "hidden",
-            labels,
-            links: Some(&links),
-            earlier_only: false,
+        let spec = BacktestSpec {
+            corpus: self.corpus,
+            release: self.release,
+            descriptors: self.descriptors,
+            run: self.run,
+            method: self.method.spec(),
         };
-        let training = (&corpus, Training::Candidates(&links));
-        let task = Task {
-            run: &self.run,
-            labels,
-            candidates: &candidates(context, &workspace, &corpus, &criteria)?,
-            links: Some(&links),
-            whole_corpus: true,
-            include_later: false,
-            samples: &Draws {
-                labels,
-                training,
-                progress: &context.progress,
-            },
-            gold: &|| Ok(gold.clone()),
-            parameters: vec![(HIDDEN_FROM, release.to_string())],
-            source: workspace.get(&Key::Mesh(release))?.as_source(),
-        };
-        let Some(run) = self.scoring.run(context, &workspace, task)? else {
-            return Ok(());
-        };
-        let evaluation = evaluate(&workspace, &run, &self.corpus, &gold, Resampling::Labels)?;
-        context.show(beside_match(self.scoring.method(), &evaluation.metrics));
-        context.say(
-            "Every prediction is counted, and every hidden heading. Brackets hold 95% intervals over descriptors.",
-        );
+        let console = &context.console;
+        let report = context.project.backtest(&spec, console)?;
+        console.record_report(&report);
+        print_scoring(console, &report.scoring)?;
+        if report.scoring.run().is_some() {
+            console.show(beside_match(spec.method.method, &report.metrics))?;
+            console.say(
+                "Every prediction is counted, and every hidden heading. Brackets hold 95% intervals \
+                 over descriptors.",
+            );
+        }
         Ok(())
     }
 
-    /// The text of the weights' file.
-    fn weights(
-        &self,
-        context: &Context,
-        workspace: &Workspace,
-        thesaurus: &Thesaurus,
-    ) -> anyhow::Result<String> {
-        let mut left_out = BTreeSet::new();
-        for path in &self.leave_out {
-            left_out
-                .extend(uis_in(path).with_context(|| format!("cannot read {}", path.display()))?);
-        }
-        let model = self.scoring.model.open(context)?;
-        let mut embeddings = Embeddings::new(workspace, &model);
-        let mut links = HeadingLinks::default();
-        let mut corpora = Vec::new();
-        for name in [&self.corpus].into_iter().chain(&self.then_corpus) {
-            let corpus = Corpus::open(workspace, name)?;
-            let own = heading_links(context, workspace, &corpus)?;
-            links.headings.extend(own.headings);
-            links.supplementary.extend(own.supplementary);
-            corpora.push(embed_corpus(&corpus, &mut embeddings, &context.progress)?);
-        }
-        let trials = Material {
-            thesaurus,
-            corpora: &corpora,
-            links: &links,
-            left_out: &left_out,
-        }
-        .trials()?;
-        let hidden: BTreeSet<_> = trials
-            .iter()
-            .flat_map(|trial| &trial.labels)
-            .map(|label| &label.id)
-            .collect();
-        context.say(format_args!(
+    fn fit_weights(self, context: &Context, path: &Path) -> anyhow::Result<()> {
+        let spec = WeightsSpec {
+            corpora: [vec![self.corpus], self.then_corpus].concat(),
+            release: self.release,
+            leave_out: self.leave_out,
+            model: self.method.spec().model,
+        };
+        let console = &context.console;
+        let report = console.write_to(Some(path), |destination| {
+            context.project.fit_weights(&spec, destination, console)
+        })?;
+        console.record_report(&report);
+        console.say(format!(
             "Hid {} in {}, and left out {}",
-            counted(hidden.len() as u64, "descriptor"),
-            counted(trials.len() as u64, "trial"),
-            counted(left_out.len() as u64, "other")
+            counted(report.hidden, "descriptor"),
+            counted(report.trials, "trial"),
+            counted(report.left_out, "other")
         ));
-        Ok(fit_weights(&trials, &mut embeddings, &context.progress)?)
+        Ok(())
     }
-}
-
-/// Wherever they stand, so that a list and a table of gold labels both serve.
-fn uis_in(path: &Path) -> anyhow::Result<BTreeSet<String>> {
-    let text = fs::read_to_string(path)?.to_uppercase();
-    let words = text.split(|letter: char| !letter.is_alphanumeric());
-    let uis: BTreeSet<_> = words
-        .filter(|word| Ui::is_well_formed(word))
-        .map(str::to_owned)
-        .collect();
-    ensure!(
-        !uis.is_empty(),
-        "it has no descriptor's UI, such as D000163"
-    );
-    Ok(uis)
-}
-
-fn older_release(workspace: &Workspace) -> anyhow::Result<Release> {
-    let imported = workspace.list(Kind::Mesh)?;
-    let mut releases: Vec<_> = imported
-        .iter()
-        .filter_map(|mesh| {
-            if let Key::Mesh(release) = mesh.key() {
-                Some(*release)
-            } else {
-                None
-            }
-        })
-        .collect();
-    releases.sort_unstable();
-    let older = releases.get(releases.len().saturating_sub(2)).copied();
-    older
-        .context("there is no MeSH in the workspace\n  help: import it with `litlabel import mesh --release YEAR FILE`")
 }

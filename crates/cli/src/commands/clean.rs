@@ -1,10 +1,10 @@
 //! `litlabel clean`.
 
 use indicatif::DecimalBytes;
-use litlabel_store::Workspace;
+use litlabel_engine::{CleanSpec, counted};
 use serde_json::json;
 
-use crate::{context::Context, output::counted};
+use crate::context::Context;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -17,6 +17,7 @@ pub struct Clean {
     /// Also remove all embeddings and candidates, which later runs make again
     #[arg(long)]
     cache: bool,
+
     /// Only say how much would be freed
     #[arg(long)]
     dry_run: bool,
@@ -24,20 +25,17 @@ pub struct Clean {
 
 impl Clean {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let (verb, files) = match self.dry_run {
-            true => (
-                "Would free",
-                Workspace::open(context.root())?.dispensable(self.cache)?,
-            ),
-            false => ("Freed", context.edit()?.clean(self.cache)?),
+        let spec = CleanSpec {
+            cache: self.cache,
+            dry_run: self.dry_run,
         };
-        let bytes = files.iter().map(|(_, bytes)| bytes).sum();
-        context.result(json!({"files": files.len(), "bytes": bytes}));
-        context.say(format_args!(
-            "{verb} {} in {}",
-            DecimalBytes(bytes),
-            counted(files.len() as u64, "file")
-        ));
+        let console = &context.console;
+        let report = context.project.clean(&spec, console)?;
+        console.record_report(&report);
+        console.record_result(json!(report));
+        let verb = if self.dry_run { "Would free" } else { "Freed" };
+        let files = counted(report.files, "file");
+        console.say(format!("{verb} {} in {files}", DecimalBytes(report.bytes)));
         Ok(())
     }
 }

@@ -1,9 +1,8 @@
 //! `litlabel completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Arguments, output::write_to};
+use crate::context::Context;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -16,14 +15,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let mut program = context.program.clone();
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut Arguments::command(),
-            "litlabel",
-            &mut script,
-        );
-        write_to(None, |out| Ok(out.write_all(&script)?))
+        clap_complete::generate(self.shell, &mut program, "litlabel", &mut script);
+        context.console.write_text(None, str::from_utf8(&script)?)
     }
 }

@@ -1,18 +1,9 @@
 //! `litlabel dataset`.
 
-use std::collections::BTreeSet;
-
-use anyhow::ensure;
 use clap::value_parser;
-use litlabel_core::{Ratio, Release};
-use litlabel_dataset::{Recipe, build_dataset};
-use litlabel_store::{Corpus, DatasetCard, Key};
+use litlabel_engine::{DEFAULT_NAME, DatasetSpec, Ratio, Release, counted};
 
-use super::{
-    DEFAULT_NAME, name,
-    targets::{heading_links, new_descriptors},
-};
-use crate::{context::Context, invocation::COMMAND, output::counted};
+use crate::{context::Context, options::name, show::text::if_up_to_date};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -60,64 +51,30 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let candidates = self.candidates as usize;
-        for ratio in &self.ratio {
-            ensure!(
-                ratio.own <= candidates,
-                "the ratio {ratio} needs at least {} candidates",
-                ratio.own
-            );
-        }
-        let workspace = context.edit()?;
-        let corpus = Corpus::open(&workspace, &self.corpus)?;
-        let (since, labels) = new_descriptors(context, &workspace, self.release, self.since)?;
-        let links = heading_links(context, &workspace, &corpus)?;
-        let releases = [
-            workspace.get(&Key::Mesh(since))?,
-            workspace.get(&Key::Mesh(self.release))?,
-        ];
-        let suffix = if self.corpus == DEFAULT_NAME {
-            String::new()
-        } else {
-            format!("-{}", self.corpus)
-        };
-        let recipe = Recipe {
-            name: self.name.unwrap_or(format!("{}{suffix}", self.release)),
+        let spec = DatasetSpec {
             release: self.release,
-            ratios: BTreeSet::from_iter(self.ratio).into_iter().collect(),
-            candidates,
-            positives: self.positives as usize,
+            since: self.since,
+            corpus: self.corpus,
+            ratios: self.ratio,
+            candidates: self.candidates,
+            positives: self.positives,
             seed: self.seed,
-            skip_automated: self.human_only,
-            parameters: vec![(COMMAND, serde_json::to_string(&context.words)?)],
-            mesh_files: releases
-                .iter()
-                .flat_map(|release| release.files())
-                .map(str::to_owned)
-                .collect(),
+            human_only: self.human_only,
+            name: self.name,
         };
-        let outcome = build_dataset(
-            &workspace,
-            &corpus,
-            &links,
-            &labels,
-            &recipe,
-            &context.progress,
-        )?;
-        for row in outcome
-            .artifact
-            .rows::<DatasetCard>()?
-            .iter()
-            .filter(|_| !outcome.unchanged)
-        {
-            context.say(format_args!("\n{}", row.card));
+        let console = &context.console;
+        let report = context.project.dataset(&spec, console)?;
+        console.record_report(&report);
+        console.record_published(&report.published);
+        if !report.published.unchanged {
+            console.say(format!("\n{}", report.card));
         }
-        context.say(format_args!(
+        console.say(format!(
             "Dataset `{}`: {} for {}{}; the view `dataset_sets` says why a set is small",
-            recipe.name,
-            counted(outcome.artifact.counts().get("examples"), "example"),
-            counted(labels.len() as u64, "descriptor"),
-            context.outcome(&outcome),
+            report.name,
+            counted(report.examples, "example"),
+            counted(report.descriptors, "descriptor"),
+            if_up_to_date(&report.published),
         ));
         Ok(())
     }

@@ -1,28 +1,43 @@
-//! `litlabel demo`: the real commands, on files that are built in.
+//! `litlabel demo`: the real jobs, on files that are built in.
 
-use std::{fs, io, path::PathBuf};
-
-use anyhow::ensure;
-use litlabel_core::Release;
-use litlabel_ingest::ArticleOptions;
-use litlabel_store::{EvidenceKind, Kind, Run, Workspace};
-
-use super::{DEFAULT_NAME, import};
-use crate::{
-    context::Context,
-    invocation,
-    model::ModelArguments,
-    output::{quoted, table},
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
 };
 
-const DEFAULT_WORKSPACE: &str = "litlabel-demo";
-const PREFIX: &str = "sample-";
+use anyhow::ensure;
+use comfy_table::Table;
+use litlabel_engine::{
+    BackfillSpec, EvidenceKind, ImportArticlesSpec, ImportMeshSpec, LabelSource, Prediction,
+    PredictionsReport, PredictionsSpec, Release,
+};
+
+use super::{import, scoring::print_scoring};
+use crate::{context::Context, options::model::ModelOptions, show::text::table};
+
+pub const DEFAULT_WORKSPACE: &str = "litlabel-demo";
+/// Begins the names under which the sample is imported, and so tells it from a user's own files.
+const SAMPLE_PREFIX: &str = "sample-";
+const OLD_RELEASE: Release = Release(2018);
+const NEW_RELEASE: Release = Release(2019);
+
+struct SampleFile {
+    name: &'static str,
+    text: &'static str,
+}
 
 macro_rules! sample {
     ($name:literal) => {
-        ($name, include_str!(concat!("../../sample/", $name)))
+        SampleFile {
+            name: $name,
+            text: include_str!(concat!("../../sample/", $name)),
+        }
     };
 }
+
+const OLD_MESH: [SampleFile; 2] = [sample!("desc2018.xml"), sample!("supp2018.xml")];
+const NEW_MESH: [SampleFile; 1] = [sample!("desc2019.xml")];
+const ARTICLES: [SampleFile; 1] = [sample!("articles.json")];
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -33,114 +48,100 @@ Examples:
 The workspace is litlabel-demo unless another is named. The model (90 MB) is downloaded once.")]
 pub struct Demo {
     #[command(flatten)]
-    _model: ModelArguments,
+    model: ModelOptions,
 }
 
 impl Demo {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let root = context
-            .named_workspace
-            .clone()
-            .unwrap_or(DEFAULT_WORKSPACE.into());
-        let workspace = Workspace::create(&root)?;
-        let imported = [workspace.list(Kind::Mesh)?, workspace.list(Kind::Corpus)?].concat();
-        let mut inputs = imported.iter().flat_map(|artifact| artifact.files());
+        let Context {
+            project, console, ..
+        } = context;
+        let imported = project.imported_files()?;
         ensure!(
-            inputs.all(|input| input.starts_with(PREFIX)),
+            imported.iter().all(|name| name.starts_with(SAMPLE_PREFIX)),
             "{} holds your own data, which the demo would replace\n  help: name another folder with `-w`",
-            root.display()
+            project.root().display()
         );
-        context.say("This sample is model-written: its articles and identifiers are invented. The model is real.\n");
+        console.say(
+            "This sample is model-written: its articles and identifiers are invented. The model is \
+             real.\n",
+        );
+        import_sample(context)?;
 
-        let folder = tempfile::tempdir()?;
-        let unpack = |files: &[(&str, &str)]| -> io::Result<Vec<PathBuf>> {
-            let paths = files
-                .iter()
-                .map(|(name, text)| (folder.path().join(format!("{PREFIX}{name}")), text));
-            paths
-                .map(|(path, text)| fs::write(&path, text).map(|()| path))
-                .collect()
-        };
-        let (old, new) = (Release(2018), Release(2019));
-        for (release, files) in [
-            (old, &[sample!("desc2018.xml"), sample!("supp2018.xml")][..]),
-            (new, &[sample!("desc2019.xml")]),
-        ] {
-            import::add_mesh(context, &workspace, release, &unpack(files)?, None)?;
-        }
-        let articles = unpack(&[sample!("articles.json")])?;
-        import::add_articles(
-            context,
-            &workspace,
-            DEFAULT_NAME,
-            &articles,
-            &ArticleOptions::default(),
-        )?;
-        drop(workspace);
-        // The model's options are the only ones that the demo has.
-        let words = [&["backfill".into(), new.to_string()], &context.words[1..]].concat();
-        invocation::parse(&words)?.run(&Context {
-            named_workspace: Some(root.clone()),
-            ..context.running(words)
-        })?;
+        let mut spec = BackfillSpec::new(LabelSource::release(NEW_RELEASE));
+        spec.method.model = self.model.spec();
+        let report = project.backfill(&spec, console)?;
+        console.record_report(&report);
+        print_scoring(console, &report)?;
 
-        let workspace = Workspace::open(&root)?;
-        context.say(format_args!(
-            "\n{}",
-            results(&Run::open(&workspace, DEFAULT_NAME)?)?
-        ));
-        let root = root.to_string_lossy();
-        let root = quoted(&root);
-        context.say(format_args!(
-            "\nNext:\n  litlabel -w {root} report --out report.html\n  litlabel -w {root} sql new-descriptors"
+        let found = project.predictions(&PredictionsSpec::default(), console)?;
+        console.say(format!("\n{}", predictions_table(&found)));
+        console.say(format!(
+            "\nNext:\n  {}\n  {}",
+            context.command_line(&["report", "--out", "report.html"]),
+            context.command_line(&["sql", "new-descriptors"]),
         ));
         Ok(())
     }
 }
 
+fn import_sample(context: &Context) -> anyhow::Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let folder = scratch.path();
+    let old = ImportMeshSpec::new(OLD_RELEASE, unpack(&OLD_MESH, folder)?);
+    import::mesh::import(context, &old)?;
+    let new = ImportMeshSpec::new(NEW_RELEASE, unpack(&NEW_MESH, folder)?);
+    import::mesh::import(context, &new)?;
+    let articles = ImportArticlesSpec::new(unpack(&ARTICLES, folder)?);
+    import::articles::import(context, &articles, None)
+}
+
+fn unpack(files: &[SampleFile], folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for file in files {
+        let path = folder.join(format!("{SAMPLE_PREFIX}{}", file.name));
+        fs::write(&path, file.text)?;
+        paths.push(path);
+    }
+    Ok(paths)
+}
+
 /// Every prediction, and beside it whether `--method match` would have made it.
-fn results(run: &Run) -> anyhow::Result<comfy_table::Table> {
-    let predictions = run
-        .predictions(None)
-        .collect::<Result<Vec<_>, _>>()?
-        .concat();
+fn predictions_table(found: &PredictionsReport) -> Table {
     let mut rows = Vec::new();
-    for threshold in run.thresholds() {
-        let mut title = format!(
-            "{}\n{} of {} judged",
-            threshold.name, threshold.predicted, threshold.candidates
-        );
-        if threshold.predicted == 0 {
-            rows.push(vec![threshold.name.clone(), "none found".into()]);
+    for label in &found.thresholds {
+        if label.predicted == 0 {
+            rows.push(vec![label.name.clone(), "none found".into()]);
         }
-        for row in predictions
-            .iter()
-            .filter(|row| row.label == threshold.label && row.predicted)
-        {
-            rows.push(vec![
-                std::mem::take(&mut title),
-                row.doc_id.to_string(),
-                format!("{:.2}", row.score),
-                row.evidence_kind.map_or("", EvidenceKind::in_words).into(),
-                if row.candidate && row.term.is_some() {
-                    "finds it"
-                } else {
-                    "misses it"
-                }
-                .into(),
-                row.evidence.clone().unwrap_or_default(),
-            ]);
+        let name = &label.name;
+        // Only a label's first row has it.
+        let mut title = format!("{name}\n{} of {} judged", label.predicted, label.candidates);
+        for row in &found.predictions {
+            if row.predicted && row.label == label.label {
+                rows.push(prediction_row(std::mem::take(&mut title), row));
+            }
         }
     }
-    Ok(table(
-        &[
-            "new descriptor",
-            "article",
-            "probability",
-            "found by",
-            "`match`",
-            "evidence",
-        ],
-        rows,
-    ))
+    let header = [
+        "new descriptor",
+        "article",
+        "probability",
+        "found by",
+        "`match`",
+        "evidence",
+    ];
+    table(&header, rows)
+}
+
+fn prediction_row(title: String, row: &Prediction) -> Vec<String> {
+    let probability = row.score.map(|score| format!("{score:.2}"));
+    let match_finds_it = row.candidate && row.term.is_some();
+    vec![
+        title,
+        row.doc_id.to_string(),
+        probability.unwrap_or_default(),
+        row.evidence_kind.map_or("", EvidenceKind::in_words).into(),
+        if match_finds_it { "finds it" } else { "misses it" }.into(),
+        row.evidence.clone().unwrap_or_default(),
+    ]
 }

@@ -1,16 +1,11 @@
 //! `litlabel embed`.
 
-use litlabel_core::{Progress, Release, Unit};
-use litlabel_store::{Corpus, Embeddings, Pairs};
+use litlabel_engine::{DEFAULT_NAME, EmbedSpec, Release};
 
-use super::{
-    DEFAULT_NAME, name,
-    targets::{Period, Targets},
-};
 use crate::{
     context::Context,
-    model::{ModelArguments, report_embedding},
-    task::TaskArgument,
+    options::{model::ModelOptions, name, task::ClusterOptions},
+    show::scoring,
 };
 
 #[derive(clap::Args)]
@@ -31,43 +26,23 @@ pub struct Embed {
     candidates: Option<Release>,
 
     #[command(flatten)]
-    model: ModelArguments,
+    model: ModelOptions,
+
     #[command(flatten)]
-    share: TaskArgument,
+    cluster: ClusterOptions,
 }
 
 impl Embed {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let workspace = self.share.edit(context)?;
-        let corpus = Corpus::open(&workspace, &self.corpus)?;
-        let candidates = self.candidates.map(|release| {
-            let sought = Targets::release(release).labels(context, &workspace)?;
-            let links = sought.links(context, &workspace, &corpus)?;
-            sought.candidates(context, &workspace, &corpus, links.as_ref(), Period::Any)
-        });
-        let candidates = candidates.transpose()?;
-        let model = self.model.open(context)?;
-        let mut embeddings = Embeddings::new(&workspace, &model);
-        context.progress.start(
-            "Embedding",
-            candidates
-                .as_ref()
-                .map_or(corpus.live(), Pairs::article_count),
-            Unit::Items("articles"),
-        );
-        for (index, part) in corpus
-            .parts()
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| workspace.makes(*index))
-        {
-            let documents = match &candidates {
-                Some(candidates) => candidates.articles(index)?.0,
-                None => corpus.documents(part)?,
-            };
-            embeddings.embed(part, &documents, &context.progress)?;
-        }
-        report_embedding(context, embeddings.counts());
+        let spec = EmbedSpec {
+            corpus: self.corpus,
+            candidates_of: self.candidates,
+            model: self.model.spec(),
+        };
+        let project = context.project.as_task(self.cluster.task);
+        let report = project.embed(&spec, &context.console)?;
+        context.console.record_report(&report);
+        context.console.say(scoring::embedding(report.texts));
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! One module per command: its arguments, its examples, and the stages that it runs.
+//! One module for each command: its options, its examples, and the job that it calls.
 
 mod backfill;
 mod backtest;
@@ -6,7 +6,7 @@ mod classify;
 mod clean;
 mod completions;
 mod dataset;
-mod demo;
+pub mod demo;
 mod diff;
 mod embed;
 mod eval;
@@ -16,20 +16,64 @@ mod import;
 mod predict;
 mod report;
 mod review;
+mod scoring;
 mod sql;
 mod status;
-mod targets;
 mod train;
 
-use std::collections::BTreeSet;
+use std::{num::NonZeroUsize, path::PathBuf};
 
-use anyhow::{Context as _, ensure};
-use litlabel_store::Run;
+use clap::Parser;
 
-use crate::context::Context;
+use crate::{context::Context, terminal::console::ConsoleOptions};
 
-/// The name of the corpus and of the run where the user gives none.
-pub const DEFAULT_NAME: &str = "default";
+const MOST_THREADS: usize = 1024;
+
+const EXAMPLES: &str = "\
+Examples:
+  litlabel demo
+  litlabel -w ws import mesh --release 2018 desc2018.gz supp2018.gz
+  litlabel -w ws import mesh --release 2019 desc2019.gz
+  litlabel -w ws import articles pubmed19n0001.xml.gz
+  litlabel -w ws backfill 2019
+  litlabel -w ws report --out report.html";
+
+/// Finds the articles that deserve MeSH's new descriptors, with evidence and without labelled data
+#[derive(Parser)]
+#[command(name = "litlabel", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Arguments {
+    /// The folder that holds all tables [default: litlabel-workspace]
+    #[arg(
+        short,
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "LITLABEL_WORKSPACE",
+        help_heading = "Global options"
+    )]
+    pub workspace: Option<PathBuf>,
+
+    /// How many threads to use [default: one per core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Global options", value_parser = thread_count)]
+    pub threads: Option<NonZeroUsize>,
+
+    /// Wait while another command writes to the workspace, instead of failing
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub wait: bool,
+
+    #[command(flatten)]
+    pub console: ConsoleOptions,
+
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+fn thread_count(text: &str) -> Result<NonZeroUsize, String> {
+    match text.parse::<NonZeroUsize>() {
+        Ok(count) if count.get() <= MOST_THREADS => Ok(count),
+        _ => Err(format!("give a number from 1 to {MOST_THREADS}")),
+    }
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -96,82 +140,30 @@ impl Command {
             Self::Report(command) => command.run(context),
             Self::Status(command) => command.run(context),
             Self::Clean(command) => command.run(context),
-            Self::Completions(command) => command.run(),
+            Self::Completions(command) => command.run(context),
         }
     }
 }
 
-/// A corpus's or a run's name.
-fn name(text: &str) -> Result<String, &'static str> {
-    let usable = !text.trim().is_empty() && text.len() <= 200 && !text.contains(char::is_control);
-    if usable {
-        Ok(text.into())
-    } else {
-        Err("a name is one line of up to 200 bytes")
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_has_examples_in_its_help() {
+        let mut commands = vec![super::Arguments::command()];
+        commands[0].clone().debug_assert();
+        while let Some(command) = commands.pop() {
+            let help = command
+                .get_after_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            assert!(
+                help.starts_with("Examples:\n  litlabel "),
+                "{}",
+                command.get_name()
+            );
+            commands.extend(command.get_subcommands().cloned());
+        }
     }
-}
-
-/// The corpora that a run has judged, or the wanted one of them.
-fn corpora<'a>(run: &'a Run, name: &str, wanted: Option<&str>) -> anyhow::Result<Vec<&'a str>> {
-    let all = Vec::from_iter(
-        run.thresholds()
-            .iter()
-            .map(|row| row.corpus.as_str())
-            .collect::<BTreeSet<_>>(),
-    );
-    ensure!(
-        !all.is_empty(),
-        "run `{name}` has no predictions\n  help: a trained model makes them with `litlabel predict`"
-    );
-    let chosen: Vec<_> = all
-        .iter()
-        .copied()
-        .filter(|corpus| wanted.is_none_or(|wanted| wanted == *corpus))
-        .collect();
-    ensure!(
-        !chosen.is_empty(),
-        "run `{name}` has no corpus `{}`\n  it scored `{}`",
-        wanted.unwrap_or_default(),
-        all.join("`, `")
-    );
-    Ok(chosen)
-}
-
-fn only_corpus<'a>(run: &'a Run, name: &str, wanted: Option<&str>) -> anyhow::Result<&'a str> {
-    let chosen = corpora(run, name, wanted)?;
-    ensure!(
-        chosen.len() == 1,
-        "run `{name}` has several corpora\n  help: choose among {} with `--corpus`",
-        chosen.join(", ")
-    );
-    Ok(chosen[0])
-}
-
-/// The ids of the run's labels that these ids or names mean, in any letter case; all if none is given.
-fn chosen_labels<'a>(
-    run: &'a Run,
-    name: &str,
-    wanted: &[String],
-) -> anyhow::Result<BTreeSet<&'a str>> {
-    let mut chosen = BTreeSet::new();
-    for text in wanted {
-        let means = |own: &String| own.to_lowercase() == text.to_lowercase();
-        let found = run
-            .thresholds()
-            .iter()
-            .find(|row| means(&row.label) || means(&row.name));
-        chosen.insert(
-            found
-                .with_context(|| format!("run `{name}` has no label `{text}`"))?
-                .label
-                .as_str(),
-        );
-    }
-    chosen.extend(
-        run.thresholds()
-            .iter()
-            .filter(|_| wanted.is_empty())
-            .map(|row| row.label.as_str()),
-    );
-    Ok(chosen)
 }

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
-use litlabel_core::Split;
-use litlabel_litmc::{Model, predict, start_run};
-use litlabel_store::{Corpus, seeds};
+use litlabel_engine::{DEFAULT_NAME, PredictSpec, Split};
 
-use super::{DEFAULT_NAME, name};
-use crate::{context::Context, model::DeviceArgument, output::counted, task::TaskArgument};
+use crate::{
+    context::Context,
+    options::{model::DeviceOption, name, task::ClusterOptions},
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,58 +30,26 @@ pub struct Predict {
     /// A trained model's folder from elsewhere: it is copied into the workspace, and the run becomes its run
     #[arg(long, value_name = "FOLDER")]
     from: Option<PathBuf>,
+
     #[command(flatten)]
-    device: DeviceArgument,
+    device: DeviceOption,
+
     #[command(flatten)]
-    share: TaskArgument,
+    cluster: ClusterOptions,
 }
 
 impl Predict {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let (device, workspace) = (self.device.open()?, self.share.edit(context)?);
-        let corpus = Corpus::open(&workspace, &self.corpus)?;
-        if let Some(folder) = self.from.as_ref().filter(|_| !workspace.is_shared()) {
-            ensure!(self.run.len() == 1, "`--from` takes one `--run`");
-            start_run(
-                &workspace,
-                &self.run[0],
-                &Model::open(folder)?.copy_into(&workspace.models_folder())?,
-            )?;
-        }
-        for run in seeds::expand(&workspace, &self.run)? {
-            let Some((outcome, counts)) = predict(
-                &workspace,
-                &run,
-                &corpus,
-                self.split,
-                &device,
-                &context.progress,
-            )?
-            else {
-                continue;
-            };
-            context.say(format_args!(
-                "Run `{run}`: predictions for {} of corpus `{}`{}",
-                counted(counts.get("articles"), "article"),
-                self.corpus,
-                context.outcome(&outcome)
-            ));
-            let cases = [
-                ("truncated", "had to be cut at the model's length limit"),
-                ("empty", "had no text, and got no label"),
-                (
-                    "trained_on",
-                    "of a dev or test split had been trained on, which flatters any measure",
-                ),
-            ];
-            for (count, what) in cases
-                .into_iter()
-                .map(|(name, what)| (counts.get(name), what))
-                .filter(|(count, _)| *count > 0)
-            {
-                context.warn(format_args!("{} {what}", counted(count, "article")));
-            }
-        }
+        let spec = PredictSpec {
+            runs: self.run,
+            corpus: self.corpus,
+            split: self.split,
+            model: self.from,
+            device: self.device.device,
+        };
+        let project = context.project.as_task(self.cluster.task);
+        let report = project.predict(&spec, &context.console)?;
+        context.console.record_report(&report);
         Ok(())
     }
 }

@@ -1,21 +1,11 @@
 //! `litlabel train`.
 
-use std::time::Duration;
-
-use anyhow::{anyhow, ensure};
 use clap::value_parser;
-use litlabel_encoder::{BertEncoder, ModelOptions};
-use litlabel_litmc::{
-    Data, Method, Model, Preset, Recipe, Selection, Settings, Thresholds, combine, start_run,
-    train, trained_model,
-};
-use litlabel_store::{Corpus, Key, Workspace, seeds};
+use litlabel_engine::{DEFAULT_NAME, Preset, Thresholds, TrainSpec, TrainingMethod};
 
-use super::{DEFAULT_NAME, name};
 use crate::{
     context::Context,
-    model::{self, DeviceArgument},
-    output::counted,
+    options::{model::DeviceOption, name},
 };
 
 #[derive(clap::Args)]
@@ -34,7 +24,7 @@ pub struct Train {
 
     /// litmc, linear, binary, mlnet, tfidf (takes seconds) or ensemble
     #[arg(long, default_value = "litmc")]
-    method: Method,
+    method: TrainingMethod,
 
     /// The name of the result; an earlier run of that name is replaced, but its model is kept
     #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME, value_parser = name)]
@@ -96,160 +86,38 @@ pub struct Train {
     /// The time between checkpoints
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     checkpoint_every: u64,
+
     #[command(flatten)]
-    device: DeviceArgument,
+    device: DeviceOption,
 }
 
 impl Train {
-    fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = Settings::new(self.method, self.preset);
-        (settings.label_module, settings.pair_module) =
-            (!self.no_label_module, !self.no_pair_module);
-        let short = [("epochs", self.epochs), ("seed", self.seed)]
-            .into_iter()
-            .filter_map(|(name, value)| Some(format!("{name}={}", value?)));
-        for assignment in short.chain(self.set.iter().cloned()) {
-            settings
-                .set(&assignment)
-                .map_err(|problem| anyhow!(problem))?;
-        }
-        Ok(settings)
-    }
-
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let (settings, method, device) = (self.settings()?, self.method, self.device.open()?);
-        ensure!(
-            (method == Method::Ensemble) != self.of.is_empty(),
-            "`--method ensemble` and `--of RUN` go together"
-        );
-        ensure!(
-            method == Method::Litmc || !(self.no_label_module || self.no_pair_module),
-            "only `--method litmc` has modules to leave out"
-        );
-        let workspace = context.edit()?;
-        ensure!(
-            self.seeds.is_none() || workspace.find(&Key::Run(self.run.clone()))?.is_none(),
-            "a single run is named `{}`, so the name cannot stand for repeats\n  help: choose another with `--run`",
-            self.run
-        );
-        let selection = Selection {
-            labels: self.label.clone(),
-            limit: self.limit.map(|limit| limit as usize),
+        let mut settings = Vec::new();
+        settings.extend(self.epochs.map(|epochs| format!("epochs={epochs}")));
+        settings.extend(self.seed.map(|seed| format!("seed={seed}")));
+        settings.extend(self.set);
+        let spec = TrainSpec {
+            corpus: self.corpus,
+            method: self.method,
+            run: self.run,
+            members: self.of,
+            labels: self.label,
+            limit: self.limit,
+            threshold: self.threshold,
+            backbone: self.model,
+            backbone_folder: None,
+            lowercase: self.lowercase,
+            device: self.device.device,
+            preset: self.preset,
+            settings,
+            seeds: self.seeds,
+            label_module: !self.no_label_module,
+            pair_module: !self.no_pair_module,
+            checkpoint_seconds: self.checkpoint_every,
         };
-        let data = Data::read(&Corpus::open(&workspace, &self.corpus)?, &selection)?;
-        data.warnings
-            .iter()
-            .for_each(|warning| context.warn(warning));
-        let (trained, dev) = data.sizes();
-        context.say(format_args!(
-            "{}, with {} for training and {dev} for dev",
-            counted(data.labels.len() as u64, "label"),
-            counted(trained as u64, "article")
-        ));
-
-        let paper = self.preset == Preset::Paper;
-        let thresholds = self
-            .threshold
-            .unwrap_or(if paper || method == Method::Mlnet {
-                Thresholds::Fixed(0.5)
-            } else {
-                Thresholds::Dev
-            });
-        if method == Method::Ensemble {
-            let models = seeds::expand(&workspace, &self.of)?
-                .iter()
-                .map(|run| trained_model(&workspace, run))
-                .collect::<Result<Vec<_>, _>>()?;
-            return publish(
-                context,
-                &workspace,
-                &self.run,
-                &combine(
-                    &workspace,
-                    &data,
-                    &models,
-                    (thresholds, &device),
-                    &context.progress,
-                )?,
-            );
-        }
-        let open = || {
-            let (name, folder, _) = model::find(
-                context,
-                self.model
-                    .as_deref()
-                    .unwrap_or(if paper { "biobert" } else { "minilm" }),
-            )?;
-            anyhow::Ok(BertEncoder::open(
-                name,
-                &folder,
-                &ModelOptions {
-                    lowercase: self.lowercase,
-                    device,
-                    ..ModelOptions::default()
-                },
-            )?)
-        };
-        let encoder = (method != Method::Tfidf).then(open).transpose()?;
-        let (backbone, checkpoint_interval) = (
-            encoder.as_ref().map(|encoder| (encoder, self.lowercase)),
-            Duration::from_secs(self.checkpoint_every),
-        );
-        let mut earlier = seeds::expand(&workspace, std::slice::from_ref(&self.run))?;
-        for seed in (settings.seed..).take(self.seeds.unwrap_or(1).into()) {
-            let recipe = Recipe {
-                method,
-                settings: Settings {
-                    seed,
-                    ..settings.clone()
-                },
-                backbone,
-                thresholds,
-                checkpoint_interval,
-            };
-            let run = if self.seeds.is_some() {
-                seeds::name(&self.run, seed)
-            } else {
-                self.run.clone()
-            };
-            publish(
-                context,
-                &workspace,
-                &run,
-                &train(&workspace, &data, &recipe, &context.progress)?,
-            )?;
-            earlier.retain(|name| *name != run && *name != self.run);
-        }
-        if self.seeds.is_some() && !earlier.is_empty() {
-            context.warn(format_args!(
-                "`{}` also stands for these earlier runs, whose settings may differ: {}",
-                self.run,
-                earlier.join(", ")
-            ));
-        }
+        let report = context.project.train(&spec, &context.console)?;
+        context.console.record_report(&report);
         Ok(())
     }
-}
-
-fn publish(
-    context: &Context,
-    workspace: &Workspace,
-    run: &str,
-    model: &Model,
-) -> anyhow::Result<()> {
-    let (outcome, card) = (start_run(workspace, run, model)?, model.card());
-    if card.truncated > 0 {
-        context.warn(format_args!(
-            "{} had to be cut\n  help: `--set max_tokens=N` raises the limit, up to the backbone's own",
-            counted(card.truncated as u64, "text")
-        ));
-    }
-    context.say(format_args!(
-        "Run `{run}`: macro-F1 {:.3} and micro-F1 {:.3} on the dev split{}",
-        card.dev["macro_f1"],
-        card.dev["micro_f1"],
-        context.outcome(&outcome)
-    ));
-    context.say(format_args!("  its model is {}", model.folder().display()));
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use litlabel_core::{Progress, Release, Unit};
-use litlabel_litmc::Model;
+use litlabel_litmc::TrainedModel;
 use litlabel_store::{
     Artifact, Counts, HIDDEN_FROM, Key, LEARNT_VERDICTS, Metric, Run, Score, StoreError, Table,
     Verdict, Workspace,
@@ -157,7 +157,7 @@ fn status(context: Context<'_>, spec: &StatusSpec) -> Result<StatusReport> {
     }
 
     for folder in model_folders(&workspace) {
-        let labels = Model::open(&folder).and_then(|model| {
+        let labels = TrainedModel::open(&folder).and_then(|model| {
             if spec.verify {
                 model.verify()?;
             }

@@ -2,15 +2,10 @@
 
 use std::path::PathBuf;
 
-use litlabel_ingest::{LabelColumns, import_labels};
-use litlabel_store::Workspace;
+use litlabel_engine::{DEFAULT_NAME, ImportLabelsSpec, LabelColumns};
 
-use super::Files;
-use crate::{
-    commands::{DEFAULT_NAME, name},
-    context::Context,
-    output::counted,
-};
+use super::files::FileOptions;
+use crate::{context::Context, options::name, show::imports};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -19,7 +14,7 @@ Examples:
   litlabel import labels terms.tsv --name outcomes --name-column Outcome --list-separator ,")]
 pub struct Labels {
     #[command(flatten)]
-    pub(super) files: Files,
+    pub files: FileOptions,
 
     /// The vocabulary's name; an earlier one of that name is replaced
     #[arg(long, default_value = DEFAULT_NAME, value_parser = name)]
@@ -51,33 +46,25 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub(super) fn run(
-        self,
-        context: &Context,
-        workspace: &Workspace,
-        paths: &[PathBuf],
-    ) -> anyhow::Result<()> {
-        let columns = LabelColumns {
-            name: self.name_column,
-            id: self.id_column,
-            synonyms: self.synonyms_column,
-            definition: self.definition_column,
-            broader: self.broader_column,
-            list_separator: self.list_separator,
+    pub fn run(self, context: &Context, files: Vec<PathBuf>) -> anyhow::Result<()> {
+        let spec = ImportLabelsSpec {
+            files,
+            vocabulary: self.name,
+            encoding: self.files.encoding,
+            columns: LabelColumns {
+                name: self.name_column,
+                id: self.id_column,
+                synonyms: self.synonyms_column,
+                definition: self.definition_column,
+                broader: self.broader_column,
+                list_separator: self.list_separator,
+            },
         };
-        let outcome = import_labels(
-            workspace,
-            &self.name,
-            paths,
-            (&columns, self.files.encoding),
-            &context.progress,
-        )?;
-        let labels = counted(outcome.artifact.counts().get("labels"), "label");
-        context.say(format_args!(
-            "Labels `{}`: {labels}{}",
-            self.name,
-            context.outcome(&outcome)
-        ));
+        let console = &context.console;
+        let report = context.project.import_labels(&spec, console)?;
+        console.record_report(&report);
+        console.record_published(&report.published);
+        console.say(imports::labels(&report));
         Ok(())
     }
 }
