@@ -17,7 +17,7 @@ pub const MINILM: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub static MODEL: LazyLock<PathBuf> = LazyLock::new(|| download(MINILM));
 
 pub fn download(model: &str) -> PathBuf {
-    litlabel_fetch::Hub::from_variables(|name| std::env::var(name).ok())
+    litlabel_engine::Hub::from_variables(|name| std::env::var(name).ok())
         .model_folder(model, &litlabel_core::Silent)
         .unwrap()
 }
@@ -49,6 +49,14 @@ impl Lab {
             folder: tempfile::tempdir().unwrap(),
             workspace: "w",
         }
+    }
+
+    /// The workspace that a release wrote in this format.
+    pub fn of_format(version: u32) -> Self {
+        let lab = Self::new();
+        let fixture = repository().join(format!("tests/formats/{version}"));
+        copy_folder(&fixture, &lab.path(""));
+        lab
     }
 
     pub fn copy(&self) -> Self {
@@ -108,6 +116,15 @@ impl Lab {
         fails(&mut self.command(&line.split(' ').collect::<Vec<_>>()))
     }
 
+    /// What the line prints with `--json`.
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        let words: Vec<_> = line.split(' ').chain(["--json"]).collect();
+        let output = self.command(&words).output().unwrap();
+        assert!(output.status.success(), "{}", both_streams(&output));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
     #[track_caller]
     pub fn sql(&self, query: &str) -> Vec<Value> {
         serde_json::from_str(&succeeds(
@@ -124,6 +141,18 @@ impl Lab {
         records
             .map(|record| record.unwrap().iter().collect::<Vec<_>>().join("|"))
             .collect()
+    }
+
+    /// The first of a table's files below this folder of the workspace.
+    #[track_caller]
+    pub fn part(&self, folder: &str, table: &str) -> PathBuf {
+        let files = WalkDir::new(self.path(self.workspace).join(folder)).sort_by_file_name();
+        let mut paths = files.into_iter().map(|entry| entry.unwrap().into_path());
+        let is_wanted = |path: &PathBuf| {
+            let name = path.file_name().unwrap().to_str().unwrap();
+            name.starts_with(&format!("{table}-")) && path.is_file()
+        };
+        paths.find(is_wanted).unwrap()
     }
 
     /// Every file and folder of the workspace, with each file's content.

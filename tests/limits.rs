@@ -1,8 +1,10 @@
 //! Input past a limit, and input that tries to reach beyond its file. `bench/limits.py` times the refusals.
 
+use std::process::Command;
+
 use crate::{
     fixtures::*,
-    harness::{Lab, assert_mentions},
+    harness::{Lab, assert_mentions, succeeds},
 };
 
 #[test]
@@ -89,4 +91,46 @@ fn an_entity_reads_no_file_and_an_archive_writes_none() {
         ["Moss"]
     );
     assert!(!outside.exists());
+}
+
+#[test]
+fn an_abstract_of_ten_megabytes_without_a_full_stop_is_judged_within_a_gigabyte() {
+    let lab = Lab::new();
+    import_mosses(&lab);
+    lab.add_tiny_model();
+    let texts = [
+        "peat moss and no peat moss in bogs ".repeat(300_000),
+        "a ".repeat(5_000_000),
+        "m".repeat(10_000_000),
+    ];
+    let mut table = String::from("id,title,abstract,mesh\n");
+    for (index, text) in texts.iter().enumerate() {
+        table += &format!("{},Peat moss,{text},Mosses\n", index + 1);
+    }
+    lab.write("a.csv", table);
+    for line in [
+        "import articles a.csv",
+        "embed --model tiny",
+        "backfill 2019 --model tiny",
+        "backfill 2019 --model tiny --method lws --run lws",
+        "backfill 2019 --model tiny --method wsl-combined --run wsl",
+        "predict --from trained --run trained",
+        "review export --out sheet.csv",
+        "report",
+    ] {
+        let mut limited = Command::new("sh");
+        limited.args([
+            "-c",
+            "ulimit -d 1000000; exec \"$@\" -w w --threads 2",
+            "sh",
+        ]);
+        limited
+            .arg(env!("CARGO_BIN_EXE_litlabel"))
+            .args(line.split(' '));
+        succeeds(limited.current_dir(lab.path("")));
+    }
+    assert_eq!(
+        lab.rows("SELECT count(*) FROM predictions WHERE run = 'default'"),
+        ["3"]
+    );
 }

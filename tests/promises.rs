@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, env, fs};
 
 use serde_json::Value;
 
-use crate::harness::{Lab, assert_mentions, copy_folder, repository};
+use crate::harness::{Lab, assert_mentions, repository};
 
 /// The command's words, each of its options, and the same for its subcommands.
 fn commands(lab: &Lab, command: &str, found: &mut BTreeSet<String>) {
@@ -36,19 +36,10 @@ fn commands(lab: &Lab, command: &str, found: &mut BTreeSet<String>) {
     }
 }
 
-fn stored(version: &str) -> Lab {
-    let lab = Lab::new();
-    copy_folder(
-        &repository().join("tests/formats").join(version),
-        &lab.path(""),
-    );
-    lab
-}
-
 #[test]
 fn the_commands_flags_views_and_columns_are_those_of_the_snapshot() {
     let (lab, path, mut found) = (
-        stored("1"),
+        Lab::of_format(1),
         repository().join("tests/surface.txt"),
         BTreeSet::new(),
     );
@@ -70,28 +61,38 @@ fn the_commands_flags_views_and_columns_are_those_of_the_snapshot() {
     );
 }
 
+/// Compares the views with the rows that they had when the fixture was written.
+fn assert_has_its_rows(lab: &Lab) {
+    let views: serde_json::Map<String, Value> =
+        serde_json::from_str(&lab.read("views.json")).unwrap();
+    for (view, rows) in views {
+        let names = rows[0].as_object().unwrap().keys();
+        let columns: Vec<_> = names.map(|name| format!("\"{name}\"")).collect();
+        let found = lab.sql(&format!(
+            "SELECT {} FROM {view} ORDER BY ALL",
+            columns.join(", ")
+        ));
+        assert_eq!(Value::from(found), rows, "{view}");
+    }
+}
+
 #[test]
 fn the_workspace_and_the_models_of_every_format_open_whole() {
-    for version in (1..=litlabel_store::FORMAT_VERSION).map(|version| version.to_string()) {
-        let lab = stored(&version);
+    for version in 1..=litlabel_store::FORMAT_VERSION {
+        let lab = Lab::of_format(version);
         lab.run("status --verify");
-        let views: serde_json::Map<String, Value> =
-            serde_json::from_str(&lab.read("views.json")).unwrap();
-        for (view, rows) in views {
-            let columns = Vec::from_iter(
-                rows[0]
-                    .as_object()
-                    .unwrap()
-                    .keys()
-                    .map(|name| format!("\"{name}\"")),
-            )
-            .join(", ");
-            assert_eq!(
-                Value::from(lab.sql(&format!("SELECT {columns} FROM {view} ORDER BY ALL"))),
-                rows,
-                "{view}"
-            );
-        }
+        let before = lab.snapshot();
+        assert_has_its_rows(&lab);
+        assert!(lab.snapshot() == before, "reading changes nothing");
+        // Any write migrates it.
+        lab.run("clean");
+        assert_mentions(&lab.read("w/workspace.json"), &["\"format_version\": 2"]);
+        assert!(
+            !lab.run("status --verify")
+                .contains("stale, by a change in MeSH")
+        );
+        assert_has_its_rows(&lab);
+
         for run in ["network", "words"] {
             lab.run("import articles coded.csv --corpus again");
             lab.run(&format!("predict --run {run} --corpus again"));
@@ -103,15 +104,19 @@ fn the_workspace_and_the_models_of_every_format_open_whole() {
             "sheet.csv",
             "label,doc_id,verdict\nCytoglobin,sample-15,yes\n",
         );
-        lab.run("review import sheet.csv --no-refit");
+        // The run was made with `--model tiny`, and its stored job is repeated.
+        lab.add_tiny_model();
+        assert_mentions(&lab.run("review import sheet.csv"), &["Run `default`"]);
         assert_eq!(lab.rows("SELECT count(*) FROM verdicts"), ["3"]);
+        lab.run("review undo");
+        assert_eq!(lab.rows("SELECT count(*) FROM verdicts"), ["2"]);
         lab.run("report --out report.html");
     }
 }
 
 #[test]
 fn a_newer_format_is_refused_with_advice() {
-    let lab = stored("1");
+    let lab = Lab::of_format(1);
     lab.write("w/workspace.json", r#"{"format_version": 999}"#);
     let before = lab.snapshot();
     for line in ["status", "import articles coded.csv", "clean"] {

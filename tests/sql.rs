@@ -80,3 +80,14 @@ fn json_keeps_types_and_csv_keeps_text_from_running() {
         &["nope", "DESCRIBE"],
     );
 }
+
+#[test]
+fn the_views_can_be_created_twice_in_one_database() {
+    let lab = Lab::of_format(1);
+    let views = lab.run("sql --views");
+    lab.write(
+        "twice.sql",
+        format!("{views}{views}SELECT count(*) FROM verdicts"),
+    );
+    assert_mentions(&lab.run("sql --file twice.sql --format csv"), &["\n2\n"]);
+}

@@ -1,5 +1,7 @@
 //! `status`, `clean`, settings, and what scripts rely on.
 
+use std::fs::File;
+
 use serde_json::Value;
 
 use crate::{
@@ -59,7 +61,15 @@ fn clean_frees_leftovers_and_the_cache_but_no_verdict_model_or_strange_file() {
     ] {
         lab.run(line);
     }
-    lab.write("w/runs/default/notes.txt", "mine");
+    for name in [
+        "notes.txt",
+        "receipt-taxi.pdf",
+        "partial-results.txt",
+        "scores-mine.parquet",
+    ] {
+        lab.write(&format!("w/runs/default/{name}"), "mine");
+        lab.write(&format!("w/runs/mine/{name}"), "mine");
+    }
     let (before, results) = (lab.snapshot(), lab.run("export"));
     lab.write("w/runs/default/partial-abc", "left");
     assert_mentions(&lab.run("clean --dry-run"), &["Would free 4 B in 1 file"]);
@@ -113,6 +123,7 @@ fn scripts_get_json_and_an_exit_code_for_each_kind_of_failure() {
         ),
         (&2.into(), &true.into())
     );
+    assert_eq!(summary["report"]["read"]["records"], 2);
     assert_eq!(lab.run("import articles a.json --quiet"), "");
     let failure: Value =
         serde_json::from_slice(&lab.command(&["export", "--json"]).output().unwrap().stdout)
@@ -140,4 +151,53 @@ fn scripts_get_json_and_an_exit_code_for_each_kind_of_failure() {
         )
     };
     assert!(help("OTHER").contains('\x1b') && !help("NO_COLOR").contains('\x1b'));
+}
+
+#[test]
+fn a_result_that_cannot_be_written_is_a_failure() {
+    let lab = articles();
+    import_mosses(&lab);
+    lab.run("backfill 2019 --method match");
+    for line in [
+        "status",
+        "status --json",
+        "sql --list",
+        "sql new-descriptors",
+        "export",
+        "review precision",
+        "backfill 2019 --method match --dry-run",
+        "completions bash",
+    ] {
+        let full_disk = File::create("/dev/full").unwrap();
+        let words: Vec<_> = line.split(' ').collect();
+        assert_eq!(
+            exit_code(lab.command(&words).stdout(full_disk)),
+            1,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn the_command_that_status_suggests_makes_the_same_run_again() {
+    let lab = articles();
+    import_mosses(&lab);
+    lab.add_tiny_model();
+    let lines = [
+        "backfill 2019 --since=2018 --label=D900003 --run=a --method=lws --threshold=-0.5 --window=2 --budget=30% --model=tiny --pooling=cls",
+        "classify 2019 --run=b --min-precision=0.8 --model=tiny --lowercase=false --precision=f32",
+        "dataset 2019 --ratio=1:2 --seed=7 --human-only --name=c",
+    ];
+    for line in lines {
+        lab.run(line);
+    }
+    lab.write(
+        "b.json",
+        bioasq(&[("3", "On more peat moss.", &["Mosses"])]),
+    );
+    lab.run("import articles b.json");
+    let status = lab.run("status");
+    for line in lines {
+        assert_mentions(&status, &[&format!("litlabel -w w {line}\n")]);
+    }
 }

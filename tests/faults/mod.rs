@@ -9,9 +9,9 @@ use std::{
     thread::sleep,
 };
 
-use litlabel_store::Workspace;
+use litlabel_store::{WhenBusy, Workspace};
 
-use self::stages::{STAGES, Stage, state};
+use self::stages::{MIGRATION, STAGES, Stage, stages_and_migration, state};
 use crate::harness::{Lab, assert_mentions, exit_code, fails, succeeds};
 
 fn start(command: &mut Command) -> Child {
@@ -45,9 +45,9 @@ fn is_possible(under: &[&str]) -> bool {
 }
 
 /// Only a signal that ends the process counts.
-fn interrupt(signal: i32, times: usize) {
+fn interrupt(signal: i32, stages: &[&Stage], times: usize) {
     let mut rng = fastrand::Rng::with_seed(signal as u64);
-    for stage in STAGES.iter().cycle().take(times) {
+    for stage in stages.iter().cycle().take(times) {
         let mut longest = stage.duration;
         let lab = loop {
             let lab = stage.before.copy();
@@ -72,10 +72,14 @@ fn interrupt(signal: i32, times: usize) {
 
 #[test]
 fn a_kill_at_any_moment_loses_and_duplicates_nothing() {
-    interrupt(
-        9,
-        env::var("LITLABEL_KILLS").map_or(STAGES.len(), |count| count.parse().unwrap()),
-    );
+    let stages = stages_and_migration();
+    let kills = env::var("LITLABEL_KILLS").map_or(stages.len(), |count| count.parse().unwrap());
+    interrupt(9, &stages, kills);
+}
+
+#[test]
+fn a_migration_can_be_killed_at_any_moment() {
+    interrupt(9, &[&MIGRATION], 12);
 }
 
 #[test]
@@ -87,16 +91,17 @@ fn nor_does_ctrl_c() {
         .unwrap()
         .signal()
         == Some(2);
-    interrupt(if is_heard { 2 } else { 15 }, STAGES.len());
+    let stages = stages_and_migration();
+    interrupt(if is_heard { 2 } else { 15 }, &stages, stages.len());
 }
 
 #[test]
 fn a_full_disk_is_named_and_loses_nothing() {
     let (mut rng, own_mounts) = (fastrand::Rng::with_seed(0), ["unshare", "-rm"]);
-    for stage in STAGES
-        .iter()
-        .filter(|stage| !stage.line.starts_with("clean"))
-    {
+    for stage in stages_and_migration() {
+        if stage.line.starts_with("clean") {
+            continue;
+        }
         let mut room = rng.usize(..32);
         let (lab, error) = loop {
             let lab = stage.before.copy();
@@ -143,13 +148,19 @@ fn a_read_only_workspace_refuses_every_writer_and_serves_readers() {
     } else {
         &[]
     };
-    for stage in STAGES.iter() {
+    for stage in stages_and_migration() {
         let lab = stage.before.copy();
         let before = lab.snapshot();
-        let script = "chmod -R a-w w; \"$1\" -w w sql 'FROM descriptors' && \"$@\"; code=$?; chmod -R u+w w; exit $code";
+        let script = "chmod -R a-w w; \"$1\" -w w sql 'FROM descriptors' --format csv && \"$@\"; code=$?; chmod -R u+w w; exit $code";
+        let mut command = within(&lab, stage, under, script);
+        let output = if stage.line.starts_with("eval") {
+            succeeds(&mut command)
+        } else {
+            fails(&mut command)
+        };
         assert_mentions(
-            &fails(&mut within(&lab, stage, under, script)),
-            &["Mosses", "cannot write", "Permission denied"],
+            &output,
+            &["scope_note", "cannot write", "Permission denied"],
         );
         assert!(lab.snapshot() == before, "{}", stage.line);
     }
@@ -157,9 +168,12 @@ fn a_read_only_workspace_refuses_every_writer_and_serves_readers() {
 
 #[test]
 fn a_second_writer_is_refused_or_waits_and_a_query_meanwhile_sees_a_whole_state() {
-    for stage in STAGES.iter() {
+    // Measures and verdicts do not wait for a writer.
+    let needs_the_lock =
+        |stage: &&Stage| !stage.line.starts_with("eval") && !stage.line.starts_with("review");
+    for stage in STAGES.iter().filter(needs_the_lock) {
         let lab = stage.before.copy();
-        let holder = Workspace::edit(&lab.path("w")).unwrap();
+        let holder = Workspace::edit(&lab.path("w"), WhenBusy::Refuse).unwrap();
         assert_eq!(exit_code(&mut stage.command(&lab)), 5, "{}", stage.line);
         let mut writers = [(); 2].map(|()| start(stage.command(&lab).arg("--wait")));
         drop(holder);
@@ -186,7 +200,12 @@ fn a_second_writer_is_refused_or_waits_and_a_query_meanwhile_sees_a_whole_state(
 fn a_damaged_part_is_named_and_never_read_and_its_stage_makes_it_again() {
     let mut rng = fastrand::Rng::with_seed(0);
     for (stage, next) in STAGES.iter().zip(&STAGES[1..]) {
-        let (lab, old) = (next.before.copy(), stage.before.snapshot());
+        // Only the first sheet can make all the verdicts again.
+        if stage.line.ends_with("--no-refit") {
+            continue;
+        }
+        let lab = next.before.copy();
+        let old = stage.before.snapshot();
         let is_new = |path: &std::path::PathBuf| {
             old.keys()
                 .all(|known| known.file_name() != path.file_name())
@@ -211,7 +230,7 @@ fn a_damaged_part_is_named_and_never_read_and_its_stage_makes_it_again() {
             assert_eq!(exit_code(&mut lab.command(&["sql", &query])), 6, "{name}");
             let _ = fs::remove_file(&path);
         }
-        if name.starts_with("verdicts") {
+        if name.starts_with("verdict") {
             assert_mentions(&lab.fails(stage.line), &["import the sheets again"]);
             fs::rename(path.parent().unwrap(), lab.path("aside")).unwrap();
         }

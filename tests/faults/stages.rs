@@ -10,7 +10,7 @@ use litlabel_store::catalog;
 
 use crate::{fixtures::*, harness::Lab};
 
-const LINES: [&str; 17] = [
+const LINES: [&str; 19] = [
     "import mesh --release 2019 new.xml",
     "import articles a.xml b.xml",
     "import articles update.xml",
@@ -23,6 +23,8 @@ const LINES: [&str; 17] = [
     "eval --run set",
     "backtest --method zsl --model tiny",
     "review import sheet.csv",
+    "review import second.csv --no-refit",
+    "review undo --change 2 --no-refit",
     "import articles coded.csv --corpus coded",
     "train --corpus coded --method tfidf --run words",
     "train --corpus coded --method linear --model tiny --epochs 2 --checkpoint-every 0 --run network",
@@ -52,6 +54,10 @@ pub fn state(lab: &Lab) -> State {
             "epochs" => (
                 "Run".into(),
                 "SELECT * EXCLUDE seconds FROM stored.epochs".into(),
+            ),
+            name @ ("verdicts" | "verdict_history") => (
+                "Verdicts".into(),
+                format!("SELECT * EXCLUDE decided_at FROM stored.{name}"),
             ),
             name => (format!("{:?}", table.kind), format!("FROM stored.{name}")),
         };
@@ -144,6 +150,10 @@ fn inputs() -> Lab {
         "sheet.csv",
         "label,doc_id,verdict\nD900003,5,yes\nD900003,1,no\n",
     );
+    lab.write(
+        "second.csv",
+        "label,doc_id,verdict\nD900003,5,no\nD900003,10,yes\n",
+    );
     let rows: String = (0..40)
         .map(|id| format!("{id},{0} in plot {id}.,{0}\n", topics[id % 5].0))
         .collect();
@@ -153,26 +163,41 @@ fn inputs() -> Lab {
     lab
 }
 
+/// Each begins with the workspace that the one before it left.
 pub static STAGES: LazyLock<Vec<Stage>> = LazyLock::new(|| {
     let lab = inputs();
-    let mut new = state(&lab);
-    Vec::from_iter(LINES.map(|line| {
-        let (before, start) = (lab.copy(), Instant::now());
+    LINES.map(|line| Stage::run(&lab, line)).into()
+});
+
+/// The first write to a workspace of format 1.
+pub static MIGRATION: LazyLock<Stage> = LazyLock::new(|| {
+    let lab = Lab::of_format(1);
+    lab.write("labels.csv", "name\nFerns\n");
+    Stage::run(&lab, "import labels labels.csv --name more")
+});
+
+pub fn stages_and_migration() -> Vec<&'static Stage> {
+    STAGES.iter().chain([&*MIGRATION]).collect()
+}
+
+impl Stage {
+    fn run(lab: &Lab, line: &'static str) -> Self {
+        let before = lab.copy();
+        let old = state(lab);
+        let start = Instant::now();
         lab.run(line);
         let duration = start.elapsed();
-        let old = std::mem::replace(&mut new, state(&lab));
+        let new = state(lab);
         assert!(old != new, "`{line}` writes nothing");
-        Stage {
+        Self {
             line,
             before,
             old,
-            new: new.clone(),
+            new,
             duration,
         }
-    }))
-});
+    }
 
-impl Stage {
     pub fn command(&self, lab: &Lab) -> std::process::Command {
         lab.command(&Vec::from_iter(self.line.split(' ')))
     }
@@ -194,8 +219,12 @@ impl Stage {
     /// The workspace is whole, and the same command ends as if nothing had happened.
     pub fn assert_recovers(&self, lab: &Lab) {
         lab.run("status --verify");
-        self.assert_old_or_new(&state(lab));
-        lab.run(self.line);
+        let found = state(lab);
+        self.assert_old_or_new(&found);
+        // A change can be undone only once.
+        if !(self.line.starts_with("review undo") && found == self.new) {
+            lab.run(self.line);
+        }
         assert_eq!(state(lab), self.new, "{}", self.line);
     }
 }

@@ -7,7 +7,7 @@ sample=$PWD/crates/cli/sample folder=tests/formats/$1
 mkdir "$folder"
 cp -R "$2" "$folder/tiny"
 cd "$folder"
-export LITLABEL_WORKSPACE=w
+export LITLABEL_WORKSPACE=w LITLABEL_REVIEWER=fixture
 {
     echo id,text,label,split
     for id in 1 2 3 4 5 6; do

@@ -1,4 +1,4 @@
-use litlabel_eval::{Cell, Grid, rank_sum_p};
+use litlabel_eval::{Cell, Grid, GridMeasures, rank_sum_p};
 use serde_json::Value;
 
 use super::{data, lab};
@@ -46,7 +46,7 @@ fn the_measures_match_scikit_learn_and_scipy() {
         gold: gold[article][label] == 1.0,
         term: false,
     };
-    let (averages, by_label) = Grid::new(places.map(cell).collect()).measures();
+    let GridMeasures { averages, by_label } = Grid::new(places.map(cell).collect()).measures();
     let expect = |found: f64, path: &str| {
         assert_near(
             found,

@@ -1,8 +1,11 @@
 """Data flows one way through the crates, and each heavy dependency stays in its own."""
 
+import re
 import tomllib
 
+import pytest
 from conftest import ROOT
+from imports import COMMENT_OR_TEXT, INLINE_TESTS, circle_in
 
 # A crate may use only those of earlier layers, so no stage calls another.
 LAYERS = [
@@ -10,12 +13,12 @@ LAYERS = [
     {"store", "encoder", "fetch", "linear"},
     {"ingest", "mesh", "dataset", "classify", "eval", "query", "report"},
     {"litmc"},
+    {"engine"},
     {"cli", "fuzz"},
 ]
 HOMES = {
     "parquet": {"store"},
     "reqwest": {"fetch"},
-    "hf-hub": {"fetch"},
     "quick-xml": {"ingest"},
     "polars": {"dataset"},
     "candle": {"encoder", "litmc"},
@@ -42,3 +45,33 @@ def test_a_crate_uses_only_earlier_layers():
 def test_each_heavy_dependency_is_in_its_home_alone():
     for heavy, homes in HOMES.items():
         assert {crate for crate, names in CRATES.items() if any(name.startswith(heavy) for name in names)} == homes
+
+
+def test_the_command_line_uses_the_engine_alone():
+    assert [name for name in CRATES["cli"] if name.startswith("litlabel-")] == ["litlabel-engine"]
+
+
+@pytest.mark.parametrize("crate", sorted(CRATES))
+def test_no_files_import_each_other_in_a_circle(crate):
+    assert circle_in(ROOT / "crates" / crate / "src") == []
+
+
+def test_a_circle_is_found_through_a_path_and_a_re_export(tmp_path):
+    (tmp_path / "lib.rs").write_text("mod a;\nmod b;\npub use b::B;\n")
+    (tmp_path / "a.rs").write_text("use crate::{B};\n")
+    (tmp_path / "b.rs").write_text("// crate::a::A\npub struct B;\n")
+    assert circle_in(tmp_path) == []
+    (tmp_path / "b.rs").write_text("pub struct B(super::a::A);\n")
+    assert set(circle_in(tmp_path)) == {"a.rs", "b.rs"}
+
+
+@pytest.mark.parametrize("crate", sorted(set(CRATES) - {"cli", "fuzz"}))
+def test_no_library_reads_the_environment_prints_or_names_a_flag(crate):
+    for file in (ROOT / "crates" / crate / "src").rglob("*.rs"):
+        if "tests" in file.with_suffix("").parts:
+            continue
+        source = INLINE_TESTS.sub("", file.read_text())
+        texts = [found for found in COMMENT_OR_TEXT.findall(source) if found.startswith('"')]
+        code = COMMENT_OR_TEXT.sub("", source)
+        assert re.findall(r"env::(?:set_)?var|build_global|\be?print(?:ln)?!|io::std(?:in|out|err)", code) == [], file
+        assert [text for text in texts if re.search(r"[` ]--[a-z]", text)] == [], file

@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::Context;
 use litlabel_core::{Document, Encoder, Silent, is_informative};
 use litlabel_encoder::{BertEncoder, Device, ModelOptions};
-use litlabel_fetch::Hub;
+use litlabel_engine::Hub;
 use litlabel_ingest::{ArticleOptions, import_articles};
 use litlabel_store::{Corpus, Workspace};
 
@@ -16,7 +16,7 @@ use litlabel_store::{Corpus, Workspace};
 mod process;
 
 fn main() -> anyhow::Result<()> {
-    process::prepare(None)?;
+    process::prepare(None);
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [name, articles, count, precision, device] = arguments.as_slice() else {
         anyhow::bail!("usage: encode MODEL ARTICLES COUNT PRECISION DEVICE")
@@ -50,7 +50,11 @@ fn main() -> anyhow::Result<()> {
         device,
         ..ModelOptions::default()
     };
-    let model = BertEncoder::open(name, &Hub::default().model_folder(name, &Silent)?, &options)?;
+    let model = BertEncoder::open(
+        name,
+        &Hub::from_variables(|name| std::env::var(name).ok()).model_folder(name, &Silent)?,
+        &options,
+    )?;
     let tokens = sentences
         .iter()
         .map(|text| model.token_ids(text).map(|ids| ids.len()))

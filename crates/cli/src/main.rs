@@ -64,7 +64,8 @@ fn parse_or_exit(configured: &ConfiguredProgram) -> ArgMatches {
         Ok(matches) => return matches,
         Err(error) => error,
     };
-    let is_bad_value = [ErrorKind::InvalidValue, ErrorKind::ValueValidation].contains(&error.kind());
+    let is_bad_value =
+        [ErrorKind::InvalidValue, ErrorKind::ValueValidation].contains(&error.kind());
     if is_bad_value && let Some(file) = &configured.file {
         print_to_stderr(format!("note: some defaults are from {}", file.display()));
     }

@@ -101,13 +101,13 @@ pub use output::destination::Destination;
 pub use project::Project;
 pub use reports::{
     CandidatesReport, CostEstimate, DiffReport, HiddenReport, Interval, KeptVerdicts,
-    LabelPrecision, PredictedRun, PrecisionReport, Published, RunSummary, ScoringReport,
+    LabelPrecision, PrecisionReport, PredictedRun, Published, RunSummary, ScoringReport,
     ScoringResult, TrainedRun, TrainingSize,
 };
 pub use spec::{
-    names::{DEFAULT_NAME, check_name},
     dataset::DatasetSpec,
     method::{MethodSpec, ModelSpec},
+    names::{DEFAULT_NAME, check_name},
     runs::{BackfillSpec, BacktestSpec, ClassifyInput, ClassifySpec, LabelSource},
     stored::Spec,
     train::TrainSpec,

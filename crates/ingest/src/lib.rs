@@ -40,5 +40,5 @@ pub use error::IngestError;
 pub use format::Format;
 pub use import::Import;
 pub use labels::{LabelColumns, import_labels};
-pub use marks::{Mark, read_marks, read_verdicts, unguarded};
+pub use marks::{Mark, read_marks, read_verdicts};
 pub use mesh::import_mesh;

@@ -21,13 +21,10 @@ const UNDECIDED: [&str; 6] = ["?", "-", "maybe", "unsure", "unclear", "skip"];
 /// A score without a yes or no means yes if it is above this.
 const SCORE_THRESHOLD: f32 = 0.5;
 
-/// A spreadsheet takes a cell that starts with one of these for a formula.
-const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
-
 /// What a table says of one article and one label.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
-    /// The label's id or name as the table has it, with any leading apostrophe: see [`unguarded`].
+    /// The label's id or name as the table has it, with any leading apostrophe.
     pub label: String,
     /// The article's id, which keeps a leading apostrophe too. A number loses a spreadsheet's formatting.
     pub doc_id: DocId,
@@ -48,17 +45,6 @@ pub fn read_verdicts(path: &Path, encoding: Option<Encoding>) -> Result<Vec<Mark
 /// In the first, [`Mark::value`] comes from `value_column`, such as `gold`.
 pub fn read_marks(path: &Path, value_column: &str) -> Result<Vec<Mark>, IngestError> {
     read_file(path, None, &MarkReader::new(value_column, Scores::Accepted))
-}
-
-/// A cell without its guard: the apostrophe that an export puts before what a spreadsheet would run as a formula.
-///
-/// The cell `'=4+4` may be a guarded `=4+4`, or a label that really starts with an apostrophe. So look a cell up as
-/// it is written first, and without its guard only if that fails.
-pub fn unguarded(cell: &str) -> &str {
-    match cell.strip_prefix('\'') {
-        Some(rest) if rest.trim_start().starts_with(FORMULA_SIGNS) => rest,
-        _ => cell,
-    }
 }
 
 fn read_file(
@@ -286,15 +272,6 @@ mod tests {
         let marks = read_sheet(b"label,doc_id,verdict\n'=4+4,'-a7,yes\n", None).unwrap();
         assert_eq!(marks[0].label, "'=4+4");
         assert_eq!(marks[0].doc_id.as_str(), "'-a7");
-    }
-
-    #[test]
-    fn only_an_apostrophe_before_a_formula_is_a_guard() {
-        assert_eq!(unguarded("'=4+4"), "=4+4");
-        assert_eq!(unguarded("' @home"), " @home");
-        for cell in ["=4+4", "'t Hart", "''=4+4", "'", ""] {
-            assert_eq!(unguarded(cell), cell);
-        }
     }
 
     #[test]

@@ -88,7 +88,11 @@ impl Vectorizer {
 }
 
 impl Tfidf {
-    pub fn fit(data: &TrainingData, settings: &TrainingSettings, progress: &dyn Progress) -> Result<Self, Cancelled> {
+    pub fn fit(
+        data: &TrainingData,
+        settings: &TrainingSettings,
+        progress: &dyn Progress,
+    ) -> Result<Self, Cancelled> {
         let texts: Vec<_> = data
             .train
             .par_iter()

@@ -91,9 +91,9 @@ impl DecisionRule {
         let mut by_label = Vec::new();
         for step in 0..=STEPS {
             rule.thresholds.fill(threshold_at(step));
-            let (average, each_label) = rule.dev_grid(data, dev_scores).measures();
-            averages.push(average);
-            by_label.push(each_label);
+            let measures = rule.dev_grid(data, dev_scores).measures();
+            averages.push(measures.averages);
+            by_label.push(measures.by_label);
         }
 
         let shared = best_threshold(|step| averages[step]["macro_f1"] + averages[step]["micro_f1"]);

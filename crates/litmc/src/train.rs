@@ -314,7 +314,8 @@ impl<'a> ModelDraft<'a> {
     ) -> Result<TrainedModel, TrainError> {
         let scores = self.score_dev(device, progress)?;
         let decision_rule = DecisionRule::choose(thresholds, self.data, &scores);
-        let (mut averages, _) = decision_rule.dev_grid(self.data, &scores).measures();
+        let grid = decision_rule.dev_grid(self.data, &scores);
+        let mut averages = grid.measures().averages;
         averages.retain(|name, _| !OMITTED_MEASURES.iter().any(|part| name.contains(part)));
         self.card.dev = averages;
 

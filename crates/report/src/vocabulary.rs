@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use litlabel_core::{Change, Descriptor, Host, NewDescriptor, Origin, OwnLabel, Release, Ui};
-use litlabel_store::{Artifact, HIDDEN_FROM, Key, StoreError, Workspace};
+use litlabel_store::{Artifact, HIDDEN_FROM, Key, Source, StoreError, Workspace};
 
 use crate::subject::Subject;
 
@@ -36,7 +36,7 @@ impl Vocabulary {
             .parameter("release")
             .or(subject.parameter(HIDDEN_FROM))
             .map(str::to_owned);
-        for (key, _) in &subject.run.artifact().summary().sources {
+        for Source { key, .. } in &subject.run.artifact().summary().sources {
             let Some(source) = workspace.find(key)? else {
                 continue;
             };

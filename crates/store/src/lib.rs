@@ -69,9 +69,7 @@ pub use tables::{
     table::Table,
     verdicts::{LabelIdentity, Verdict, VerdictEvent},
 };
-pub use vectors::{
-    cache::EmbeddingCounts, embeddings::Embeddings, sentences::EmbeddedSentences,
-};
+pub use vectors::{cache::EmbeddingCounts, embeddings::Embeddings, sentences::EmbeddedSentences};
 pub use workspace::{
     artifact::{Artifact, Outcome},
     counts::Counts,

@@ -70,20 +70,45 @@ fn rows_come_back_as_written_across_parts() {
 }
 
 #[test]
-fn an_abandoned_draft_leaves_the_files_as_they_were() {
+fn a_discarded_draft_leaves_the_files_as_they_were() {
     let (folder, workspace) = workspace();
     publish(&workspace, key(), &[article(0, "old")]);
     let before = files(&folder.path().join("corpora/c"));
     let draft = workspace.draft(key()).unwrap();
     for title in ["old", "new"] {
-        draft
-            .shard(&Fingerprint::of(&title), "", |shard| {
-                shard.write([&article(0, title)])
-            })
-            .unwrap();
+        let write = |shard: &ShardWriter<'_>| shard.write([&article(0, title)]);
+        draft.shard(&Fingerprint::of(&title), "", write).unwrap();
+    }
+    draft.discard();
+    assert_eq!(files(&folder.path().join("corpora/c")), before);
+}
+
+#[test]
+fn a_failed_draft_keeps_its_finished_shards_and_no_half_written_one() {
+    let (folder, workspace) = workspace();
+    let draft = workspace.draft(key()).unwrap();
+    for number in 0..4 {
+        let outcome = draft.shard(&Fingerprint::of(&number), "", |shard| {
+            shard.write([&article(number, "t")])?;
+            match number {
+                3 => Err(StoreError::Table("the disk is full".into())),
+                _ => Ok(()),
+            }
+        });
+        assert_eq!(outcome.is_ok(), number < 3);
     }
     drop(draft);
-    assert_eq!(files(&folder.path().join("corpora/c")), before);
+    let names = files(&folder.path().join("corpora/c"));
+    assert_eq!(
+        names
+            .iter()
+            .filter(|name| name.ends_with(".parquet"))
+            .count(),
+        3
+    );
+    let draft = workspace.draft(key()).unwrap();
+    let is_finished = |number: u32| draft.finished(&Fingerprint::of(&number)).is_some();
+    assert_eq!([0, 1, 2, 3].map(is_finished), [true, true, true, false]);
 }
 
 #[test]
@@ -124,34 +149,46 @@ fn replaced_parts_stay_while_a_reader_is_at_work() {
 fn a_second_writer_is_refused() {
     let (folder, workspace) = workspace();
     assert!(matches!(
-        Workspace::edit(folder.path()),
+        Workspace::edit(folder.path(), WhenBusy::Refuse),
         Err(StoreError::Busy(_))
     ));
     drop(workspace);
-    assert!(Workspace::edit(folder.path()).is_ok());
+    assert!(Workspace::edit(folder.path(), WhenBusy::Refuse).is_ok());
 }
 
 #[test]
-fn verdicts_without_their_manifest_are_named_as_damage() {
+fn any_changed_letter_or_digit_of_a_manifest_is_refused() {
     let (folder, workspace) = workspace();
-    let verdict = Verdict {
-        label: "Moss".into(),
-        doc_id: "1".into(),
-        verdict: true,
-        random: false,
-        drawn_from: None,
-        drawn_among: None,
-    };
-    Verdicts::add(&workspace, "c", vec![verdict.clone()]).unwrap();
-    fs::remove_file(folder.path().join("verdicts/c/manifest.json")).unwrap();
-    assert!(matches!(
-        Verdicts::add(&workspace, "c", vec![verdict]),
-        Err(StoreError::Damaged { .. })
-    ));
-    assert!(matches!(
-        workspace.artifacts(),
-        Err(StoreError::Damaged { .. })
-    ));
+    publish(&workspace, key(), &[article(0, "t")]);
+    let path = folder.path().join("corpora/c/manifest.json");
+    let intact = fs::read(&path).unwrap();
+    for place in (0..intact.len()).filter(|&place| intact[place].is_ascii_alphanumeric()) {
+        let mut changed = intact.clone();
+        changed[place] ^= 1;
+        fs::write(&path, changed).unwrap();
+        assert!(workspace.find(&key()).is_err(), "byte {place}");
+    }
+}
+
+#[test]
+fn one_article_is_found_by_its_id_and_never_read_from_a_damaged_block() {
+    let (_folder, workspace) = workspace();
+    // Hashes do not compress, so the titles fill many blocks of the file.
+    let title = |number: u32| blake3::hash(&number.to_le_bytes()).to_hex().to_string();
+    let documents: Vec<_> = (0..30_000)
+        .map(|number| article(number, &title(number)))
+        .collect();
+    let artifact = publish(&workspace, key(), &documents);
+    let corpus = Corpus::open(&workspace, "c").unwrap();
+    let read = |id: &str| corpus.articles(&[id.into()].into());
+    assert_eq!(read("29000").unwrap(), [documents[29_000].clone()]);
+    assert_eq!(read("absent").unwrap(), []);
+
+    let path = artifact.path(&artifact.shards()[0].parts[0]);
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[30_000] ^= 1;
+    fs::write(&path, bytes).unwrap();
+    assert!(matches!(read("5"), Err(StoreError::Damaged { .. })));
 }
 
 #[test]
@@ -242,7 +279,7 @@ fn embed(
         fingerprint,
         seen: AtomicUsize::new(0),
     };
-    let mut embeddings = Embeddings::new(workspace, &encoder);
+    let mut embeddings = Embeddings::open(workspace, &encoder).unwrap();
     embeddings
         .embed(&corpus.parts()[0], &documents, &Silent)
         .unwrap();
@@ -279,4 +316,5 @@ fn a_text_is_embedded_once_per_model_across_articles_and_corpora() {
         embed(&workspace, "a", &titles, "m2"),
         (2, vec![11.0, 15.0, 11.0])
     );
+    assert_eq!(embed(&workspace, "a", &titles, "m1").0, 0);
 }

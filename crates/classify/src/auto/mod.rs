@@ -48,13 +48,8 @@ mod weights;
 mod word_index;
 
 pub(crate) use self::{
-    judge::Judge,
-    learning::{LabelFit, learn},
-    lexicon::Lexicon,
-    profiles::Profiles,
-    screen::Screened,
-    survey::MOST_LATER_EXAMPLES,
-    weights::BUILT_IN_TEXT,
+    judge::Judge, learning::learn, lexicon::Lexicon, profiles::Profiles, screen::Screened,
+    survey::MOST_LATER_EXAMPLES, weights::BUILT_IN_TEXT,
 };
 pub use self::{
     training::fit_weights,

@@ -2,12 +2,13 @@
 //! right answers are known.
 
 use litlabel_core::{DocId, Document, Label, Progress, Unit};
-use litlabel_store::{
-    Corpus, EmbeddedSentences, Embeddings, HeadingLinks, Hiding, StoreError, Tie,
-};
+use litlabel_store::{Corpus, EmbeddedSentences, Embeddings, HeadingLinks, Hiding, Tie};
 
 use super::{lexicon::Lexicon, meaning::ArticleVectors, profiles::Profiles, screen::Outsiders};
-use crate::{ClassifyError, reading::reader::{Reader, ToRead}};
+use crate::{
+    ClassifyError,
+    reading::reader::{Reader, ToRead},
+};
 
 const UNINDEXED_SEED: u64 = 1;
 const UNEMBEDDED_SEED: u64 = 2;

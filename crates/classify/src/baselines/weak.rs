@@ -6,7 +6,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use litlabel_core::{Document, Encoder, Label, normalize};
 use litlabel_linear::{Bag, bag_of_words};
-use litlabel_store::{Pair, Pairs, StoreError};
+use litlabel_store::{Pair, Pairs};
 use rayon::prelude::*;
 
 use super::{

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use litlabel_core::{Document, Silent, Unit, dot, is_informative};
-use litlabel_store::{Embeddings, PairedArticle, StoreError};
+use litlabel_store::{Embeddings, PairedArticle};
 use rayon::prelude::*;
 
 use super::scorer::{Judgement, Scorer, best};

@@ -25,7 +25,9 @@ impl FromStr for Budget {
         }
         if let Some(number) = text.strip_suffix('%') {
             return match number.trim().replace(',', ".").parse::<f64>() {
-                Ok(percent) if percent > 0.0 && percent <= 100.0 => Ok(Self::Share(percent / 100.0)),
+                Ok(percent) if percent > 0.0 && percent <= 100.0 => {
+                    Ok(Self::Share(percent / 100.0))
+                }
                 _ => Err(HOW_TO_WRITE),
             };
         }

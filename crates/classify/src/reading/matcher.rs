@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
 };
 
 use litlabel_core::{
@@ -227,6 +227,7 @@ impl Matcher {
             let mut mentions = self.finder.find(&sentence.words);
             // The longest comes first, so that it is the one that an occurrence names.
             mentions.sort_by_key(|mention| (Reverse(mention.words.len()), mention.term));
+            let denying = self.denying_mentions(&mentions);
             for mention in &mentions {
                 let term = &self.terms[mention.term];
                 let label = term.label;
@@ -238,7 +239,7 @@ impl Matcher {
                             found.deny(label, index);
                         }
                     }
-                    _ if self.is_denied(mention, &mentions) => found.deny(label, index),
+                    _ if denying.denies(label, mention) => found.deny(label, index),
                     _ => {
                         found.add(term, mention, sentence, index);
                         if let Some(text) = abbreviation_after(mention, &sentence.words) {
@@ -257,20 +258,41 @@ impl Matcher {
         found
     }
 
-    /// Whether the mention is denied itself, or lies inside a negated or a longer term of its
-    /// label.
-    fn is_denied(&self, mention: &Mention, all: &[Mention]) -> bool {
-        let label = self.terms[mention.term].label;
-        let overrules = |other: &Mention| {
-            let term = &self.terms[other.term];
-            let denies_its_parts = match other.denial {
+    /// The mentions that deny the terms inside them: negated terms, and longer ones.
+    fn denying_mentions<'m>(&self, mentions: &'m [Mention]) -> DenyingMentions<'m> {
+        let mut denying = DenyingMentions::default();
+        for mention in mentions {
+            let term = &self.terms[mention.term];
+            let denies_its_parts = match mention.denial {
                 Some(Denial::Negated) => true,
                 Some(Denial::ListItems | Denial::IndefiniteArticle) => false,
                 None => term.role == TermRole::Longer,
             };
-            term.label == label && mention.yields_to(other) && denies_its_parts
-        };
-        mention.denial.is_some() || all.iter().any(overrules)
+            if denies_its_parts {
+                denying.insert(term.label, mention);
+            }
+        }
+        denying
+    }
+}
+
+/// Mentions by label and by each of their words. A text without full stops is one long sentence, in
+/// which comparing all mentions with each other would take hours.
+#[derive(Default)]
+struct DenyingMentions<'m>(HashMap<(usize, usize), Vec<&'m Mention>>);
+
+impl<'m> DenyingMentions<'m> {
+    fn insert(&mut self, label: usize, mention: &'m Mention) {
+        for word in mention.words.clone() {
+            self.0.entry((label, word)).or_default().push(mention);
+        }
+    }
+
+    /// Whether the mention is denied itself, or lies inside one of these that has its label.
+    fn denies(&self, label: usize, mention: &Mention) -> bool {
+        let overlapping = self.0.get(&(label, mention.words.start));
+        let mut overlapping = overlapping.into_iter().flatten();
+        mention.denial.is_some() || overlapping.any(|other| mention.yields_to(other))
     }
 }
 

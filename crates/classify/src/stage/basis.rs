@@ -125,7 +125,10 @@ fn lineage(recipe: &Fingerprint, parts: &[CorpusPart]) -> Fingerprint {
 /// Whether a basis has this recipe, and the corpus has grown only a little since it was made.
 fn still_serves(job: &Job<'_>, recipe: &Fingerprint, basis: &Shard) -> bool {
     let corpus = job.corpus();
-    let Some(fitted_parts) = corpus.parts().get(..basis.counts.get(FITTED_PARTS) as usize) else {
+    let Some(fitted_parts) = corpus
+        .parts()
+        .get(..basis.counts.get(FITTED_PARTS) as usize)
+    else {
         return false;
     };
     let fitted_records: u64 = fitted_parts.iter().map(|part| part.part.rows).sum();

@@ -28,7 +28,9 @@ impl Coverage {
     pub fn find<'d>(draft: &'d Draft<'_>, corpus: &Corpus) -> Option<&'d Shard> {
         let mut shards = draft.published().into_iter().flat_map(Artifact::shards);
         shards.find(|shard| {
-            let parts = corpus.parts().get(..shard.counts.get(SCORED_PARTS) as usize);
+            let parts = corpus
+                .parts()
+                .get(..shard.counts.get(SCORED_PARTS) as usize);
             parts.is_some_and(|parts| shard.input == name_of(parts)) && draft.is_present(shard)
         })
     }

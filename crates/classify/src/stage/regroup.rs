@@ -3,9 +3,7 @@
 
 use std::collections::HashMap;
 
-use litlabel_store::{
-    CorpusPart, Fitted, Remark, Score, Shard, ShardWriter, StoreError, Table,
-};
+use litlabel_store::{CorpusPart, Fitted, Remark, Score, Shard, ShardWriter, StoreError, Table};
 use rayon::prelude::*;
 
 use super::{
@@ -64,12 +62,18 @@ pub(super) fn regroup(
         let mut shard = pending
             .writer
             .finish(&group.scores_key, group.fit_key.as_str());
-        let ids = group.labels.iter().map(|&label| &stage.job.labels[label].id);
+        let ids = group
+            .labels
+            .iter()
+            .map(|&label| &stage.job.labels[label].id);
         shard.labels = ids.cloned().collect();
         match &group.need {
             Need::Nothing(published) => shard = published.clone(),
             Need::Update(published) => {
-                let fits = published.parts.iter().filter(|part| part.table != Score::NAME);
+                let fits = published
+                    .parts
+                    .iter()
+                    .filter(|part| part.table != Score::NAME);
                 shard.parts.extend(fits.cloned());
             }
             Need::Fit => {}

@@ -142,7 +142,9 @@ impl Classifier<'_, '_, '_> {
 
         let summary = self.summary(fingerprint, &verdicts).counting(counts);
         let artifact = draft.publish(shards, summary)?;
-        let fitted = groups.iter().filter(|group| matches!(group.need, Need::Fit));
+        let fitted = groups
+            .iter()
+            .filter(|group| matches!(group.need, Need::Fit));
         Ok(Some(Classified {
             fitted_labels: fitted.map(|group| group.labels.len() as u64).sum(),
             kept_articles,

@@ -5,7 +5,9 @@ use litlabel_engine::{BackfillSpec, DEFAULT_NAME};
 use super::scoring::print_scoring;
 use crate::{
     context::Context,
-    options::{labels::LabelOptions, method::MethodOptions, name, run::RunOptions, task::ClusterOptions},
+    options::{
+        labels::LabelOptions, method::MethodOptions, name, run::RunOptions, task::ClusterOptions,
+    },
 };
 
 #[derive(clap::Args)]

@@ -141,7 +141,12 @@ fn prediction_row(title: String, row: &Prediction) -> Vec<String> {
         row.doc_id.to_string(),
         probability.unwrap_or_default(),
         row.evidence_kind.map_or("", EvidenceKind::in_words).into(),
-        if match_finds_it { "finds it" } else { "misses it" }.into(),
+        if match_finds_it {
+            "finds it"
+        } else {
+            "misses it"
+        }
+        .into(),
         row.evidence.clone().unwrap_or_default(),
     ]
 }

@@ -100,7 +100,10 @@ pub fn summary(sets: &[MeasureSet<'_>]) -> Table {
 /// The rows of [`summary`] for the baselines that were measured.
 fn baseline_rows(averages: Measures<'_>) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
-    for (baseline, in_words) in [("accept_all", "accept all"), ("term_occurs", "a term occurs")] {
+    for (baseline, in_words) in [
+        ("accept_all", "accept all"),
+        ("term_occurs", "a term occurs"),
+    ] {
         let macro_f1 = averages.cell(&format!("macro_{baseline}_f1"));
         if macro_f1.is_empty() {
             continue;
@@ -159,7 +162,10 @@ struct Column<'a> {
 
 impl Column<'_> {
     fn values(&self, measure: &str) -> Vec<f64> {
-        let rows = self.repeats.iter().filter_map(|repeat| repeat.find(measure));
+        let rows = self
+            .repeats
+            .iter()
+            .filter_map(|repeat| repeat.find(measure));
         rows.map(|row| row.value).collect()
     }
 }

@@ -37,11 +37,15 @@ pub fn measure_sets(runs: &[MeasuredRun]) -> Vec<MeasureSet<'_>> {
     let same_articles = |a: &Metric, b: &Metric| a.corpus == b.corpus && a.split == b.split;
     let mut sets = Vec::new();
     for run in runs {
-        sets.extend(run.metrics.chunk_by(same_articles).map(|metrics| MeasureSet {
-            run: &run.name,
-            method: &run.method,
-            metrics,
-        }));
+        sets.extend(
+            run.metrics
+                .chunk_by(same_articles)
+                .map(|metrics| MeasureSet {
+                    run: &run.name,
+                    method: &run.method,
+                    metrics,
+                }),
+        );
     }
     sets
 }

@@ -16,7 +16,9 @@ pub fn words(step: &NextStep, program: &clap::Command) -> Vec<String> {
             Spec::Classify(spec) => command("classify").classify(spec),
             Spec::Backtest(spec) => command("backtest").backtest(spec),
             Spec::Dataset(spec) => command("dataset").dataset(spec),
-            Spec::Train(_) => unreachable!("a trained run goes out of date only in its predictions"),
+            Spec::Train(_) => {
+                unreachable!("a trained run goes out of date only in its predictions")
+            }
         },
         NextStep::Diff { old, new } => command("diff").word(old).word(new),
         NextStep::Predict { run, corpus } => command("predict")
@@ -79,7 +81,10 @@ impl<'a> Words<'a> {
         let mut arguments = self.definition.get_arguments();
         let argument = arguments.find(|argument| argument.get_long() == Some(flag));
         let defaults = argument.expect("an option's name").get_default_values();
-        let is_default = defaults.iter().map(AsRef::<OsStr>::as_ref).eq(values.iter().map(OsStr::new));
+        let is_default = defaults
+            .iter()
+            .map(AsRef::<OsStr>::as_ref)
+            .eq(values.iter().map(OsStr::new));
         if !is_default {
             let words = values.iter().map(|value| format!("--{flag}={value}"));
             self.words.extend(words);

@@ -108,7 +108,9 @@ fn in_words(advice: &Advice) -> String {
         Advice::Predict => "a trained model makes them with `litlabel predict`",
 
         Advice::GiveParameter(name) => &format!("give `--param {name}=…`"),
-        Advice::ListQueries => "`SHOW TABLES` lists the views, and `DESCRIBE name` a view's columns",
+        Advice::ListQueries => {
+            "`SHOW TABLES` lists the views, and `DESCRIBE name` a view's columns"
+        }
         Advice::GetDuckDb => {
             "`make install` in its source folder installs one with it; `litlabel sql --views` serves \
              your own DuckDB"

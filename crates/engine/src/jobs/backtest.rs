@@ -83,7 +83,9 @@ impl Project {
         destination: Destination<'_>,
         observer: &dyn Observer,
     ) -> Result<WeightsReport> {
-        self.run(observer, |context| write_weights(context, spec, destination))
+        self.run(observer, |context| {
+            write_weights(context, spec, destination)
+        })
     }
 }
 
@@ -100,7 +102,10 @@ pub(super) fn backtest(context: Context<'_>, spec: &BacktestSpec) -> Result<Back
         release: None,
         sources: vec![workspace.get(&Key::Mesh(release))?.as_source()],
     };
-    let used = set.labels.iter().filter(|label| usage.uses.contains_key(&label.id));
+    let used = set
+        .labels
+        .iter()
+        .filter(|label| usage.uses.contains_key(&label.id));
     let with_articles = used.count() as u64;
     if with_articles == 0 {
         return Err(nothing_to_hide(&spec.corpus));
@@ -174,8 +179,10 @@ fn release_to_hide_from(workspace: &Workspace, wanted: Option<Release>) -> Resul
         .collect();
     match releases[..] {
         [release] | [.., release, _] => Ok(release),
-        [] => Err(Error::refused("there is no MeSH in the workspace")
-            .advising(Advice::ImportMesh(None))),
+        [] => {
+            Err(Error::refused("there is no MeSH in the workspace")
+                .advising(Advice::ImportMesh(None)))
+        }
     }
 }
 
@@ -189,7 +196,8 @@ fn write_weights(
     let thesaurus = Thesaurus::read(&workspace, release)?;
     let mut left_out = BTreeSet::new();
     for path in &spec.leave_out {
-        let uis = uis_in(path).map_err(|error| error.under(format!("cannot read {}", path.display())));
+        let uis =
+            uis_in(path).map_err(|error| error.under(format!("cannot read {}", path.display())));
         left_out.extend(uis?);
     }
 

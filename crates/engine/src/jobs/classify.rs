@@ -114,7 +114,12 @@ impl ClassifyJob<'_> {
         scoring.run(context, workspace)
     }
 
-    fn on_dataset(&self, name: &str, split: SetKind, ratio: Option<Ratio>) -> Result<ScoringReport> {
+    fn on_dataset(
+        &self,
+        name: &str,
+        split: SetKind,
+        ratio: Option<Ratio>,
+    ) -> Result<ScoringReport> {
         let workspace = &self.workspace;
         let dataset = Dataset::open(workspace, name)?;
         // The workers of a job array cannot publish, and task 0 has done this for them.
@@ -177,8 +182,8 @@ impl DatasetPairs {
         let mut pairs = Self::default();
         for example in &examples {
             let label = label_indexes.get(example.label.as_str());
-            let pair =
-                label.and_then(|&label| dataset.corpus.pair(&example.source, example.record, label));
+            let pair = label
+                .and_then(|&label| dataset.corpus.pair(&example.source, example.record, label));
             let Some(pair) = pair else {
                 let key = dataset.artifact.key();
                 let problem = format!("the articles or descriptors of {key} have changed");
@@ -203,7 +208,11 @@ impl DatasetPairs {
 }
 
 /// The wanted ratio if the dataset has training sets at it, or else its first.
-fn training_ratio(dataset: &Dataset, examples: &[Example], wanted: Option<Ratio>) -> Result<String> {
+fn training_ratio(
+    dataset: &Dataset,
+    examples: &[Example],
+    wanted: Option<Ratio>,
+) -> Result<String> {
     let ratios: BTreeSet<_> = examples
         .iter()
         .filter(|example| example.split == SetKind::Train)

@@ -158,7 +158,9 @@ fn gold_for(workspace: &Workspace, run: &Run, corpus: &str, spec: &EvalSpec) -> 
         });
         Gold::listed(pairs, None)
     } else {
-        let release = artifact.parameter(RELEASE).and_then(|year| year.parse().ok());
+        let release = artifact
+            .parameter(RELEASE)
+            .and_then(|year| year.parse().ok());
         let corpus = Corpus::open(workspace, corpus)?;
         gold::from_corpus(workspace, &corpus, labels, release)?
     };

@@ -99,7 +99,9 @@ impl Project {
                     let problem = "a dataset is exported as csv, jsonl or parquet";
                     return Err(Error::refused(problem));
                 }
-                (ExportSubject::Predictions(chosen), Some(format)) => export.pairs(chosen, format)?,
+                (ExportSubject::Predictions(chosen), Some(format)) => {
+                    export.pairs(chosen, format)?
+                }
                 (ExportSubject::Predictions(chosen), None) => {
                     export.articles(chosen, spec.format)?
                 }

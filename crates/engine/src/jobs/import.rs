@@ -279,7 +279,9 @@ fn warn_of_unused_cells(context: Context<'_>, read: &Counts) {
     let observer = context.observer;
     for column in read.named("doubtful column ") {
         observer.warn(Warning::with_advice(
-            format!("the column `{column}` holds more than 0 and 1, so it is not taken for a label"),
+            format!(
+                "the column `{column}` holds more than 0 and 1, so it is not taken for a label"
+            ),
             Advice::NameLabelColumns,
         ));
     }

@@ -97,10 +97,16 @@ impl Project {
 fn warn_of_doubtful_articles(observer: &dyn Observer, counts: PredictionCounts) {
     let warn = |count: u64, what: &str| {
         if count > 0 {
-            observer.warn(Warning::new(format!("{} {what}", counted(count, "article"))));
+            observer.warn(Warning::new(format!(
+                "{} {what}",
+                counted(count, "article")
+            )));
         }
     };
-    warn(counts.truncated, "had to be cut at the model's length limit");
+    warn(
+        counts.truncated,
+        "had to be cut at the model's length limit",
+    );
     warn(counts.empty, "had no text, and got no label");
     warn(
         counts.trained_on,

@@ -103,12 +103,24 @@ pub struct ModelStatus {
 pub enum NextStep {
     /// Make a run or a dataset with this spec.
     Make(Box<Spec>),
-    Diff { old: Release, new: Release },
+    Diff {
+        old: Release,
+        new: Release,
+    },
     /// The corpus is None where the user must choose it.
-    Predict { run: String, corpus: Option<String> },
-    WritePage { run: String },
-    Backtest { corpus: String },
-    TrainTfidf { corpus: String },
+    Predict {
+        run: String,
+        corpus: Option<String>,
+    },
+    WritePage {
+        run: String,
+    },
+    Backtest {
+        corpus: String,
+    },
+    TrainTfidf {
+        corpus: String,
+    },
     ImportArticles,
     ImportMesh,
 }
@@ -227,7 +239,9 @@ fn content_of(artifact: &Artifact) -> Content {
 
 /// A model that is still being written has an extension.
 fn model_folders(workspace: &Workspace) -> Vec<PathBuf> {
-    let entries = fs::read_dir(workspace.models_folder()).into_iter().flatten();
+    let entries = fs::read_dir(workspace.models_folder())
+        .into_iter()
+        .flatten();
     let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     folders.retain(|folder| folder.is_dir() && folder.extension().is_none());
     folders.sort();

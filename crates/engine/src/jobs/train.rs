@@ -78,25 +78,35 @@ fn checked_settings(spec: &TrainSpec) -> Result<TrainingSettings> {
         settings.set(assignment).map_err(Error::refused)?;
     }
     if (spec.method == Method::Ensemble) == spec.members.is_empty() {
-        let problem = "an ensemble needs the runs that it is made of, and no other method takes any";
+        let problem =
+            "an ensemble needs the runs that it is made of, and no other method takes any";
         return Err(Error::refused(problem).advising(Advice::NameEnsembleMembers));
     }
     let is_ablation = !spec.label_module || !spec.pair_module;
     if is_ablation && spec.method != Method::Litmc {
-        return Err(Error::refused("only the method `litmc` has modules to leave out"));
+        return Err(Error::refused(
+            "only the method `litmc` has modules to leave out",
+        ));
     }
     if spec.limit == Some(0) || spec.seeds == Some(0) {
-        return Err(Error::refused("training needs at least one article and one seed"));
+        return Err(Error::refused(
+            "training needs at least one article and one seed",
+        ));
     }
     Ok(settings)
 }
 
-fn read_data(context: Context<'_>, workspace: &Workspace, spec: &TrainSpec) -> Result<TrainingData> {
+fn read_data(
+    context: Context<'_>,
+    workspace: &Workspace,
+    spec: &TrainSpec,
+) -> Result<TrainingData> {
     let selection = DataSelection {
         labels: spec.labels.clone(),
         limit: spec.limit.map(|limit| limit as usize),
     };
-    let data = TrainingData::read(&Corpus::open(workspace, &spec.corpus)?, &selection)?;
+    let corpus = Corpus::open(workspace, &spec.corpus)?;
+    let data = TrainingData::read(&corpus, &selection, context.progress())?;
     for message in &data.warnings {
         context.observer.warn(Warning::new(message));
     }
@@ -146,7 +156,12 @@ impl TrainJob<'_> {
                 thresholds: self.thresholds(),
                 checkpoint_interval: Duration::from_secs(spec.checkpoint_seconds),
             };
-            let model = train(&self.workspace, &self.data, &recipe, self.context.progress())?;
+            let model = train(
+                &self.workspace,
+                &self.data,
+                &recipe,
+                self.context.progress(),
+            )?;
             let name = match spec.seeds {
                 Some(_) => seeds::name(&spec.run, seed),
                 None => spec.run.clone(),
@@ -176,11 +191,16 @@ impl TrainJob<'_> {
             device: self.device.clone(),
             ..ModelOptions::default()
         };
-        Ok(Some(BertEncoder::open(&model.name, &model.folder, &options)?))
+        Ok(Some(BertEncoder::open(
+            &model.name,
+            &model.folder,
+            &options,
+        )?))
     }
 
     fn thresholds(&self) -> Thresholds {
-        let follows_a_paper = self.spec.preset == Preset::Paper || self.spec.method == Method::Mlnet;
+        let follows_a_paper =
+            self.spec.preset == Preset::Paper || self.spec.method == Method::Mlnet;
         match self.spec.threshold {
             Some(chosen) => chosen,
             None if follows_a_paper => Thresholds::Fixed(0.5),

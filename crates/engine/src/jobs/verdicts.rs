@@ -180,8 +180,9 @@ impl Project {
             let log = VerdictLog::open(&workspace, &corpus)?;
             let change = log.undo(spec.change, review.reviewer.as_deref())?;
             drop(workspace);
-            let refit = refit(context, review)
-                .map_err(|error| error.under("the change is undone, but the run was not fitted again"))?;
+            let refit = refit(context, review).map_err(|error| {
+                error.under("the change is undone, but the run was not fitted again")
+            })?;
             Ok(UndoReport { change, refit })
         })
     }
@@ -230,7 +231,7 @@ fn add_verdicts(
     let yes = verdicts.iter().filter(|row| row.verdict).count() as u64;
     let no = verdicts.len() as u64 - yes;
     let workspace = context.edit_verdicts()?;
-    let change = VerdictLog::open(&workspace, &corpus)?.add(verdicts)?;
+    let change = VerdictLog::open(&workspace, &corpus)?.record(verdicts)?;
     drop(workspace);
 
     let kept = KeptVerdicts {
@@ -240,8 +241,9 @@ fn add_verdicts(
         precision: precision(context, spec)?,
     };
     context.observer.event(Event::VerdictsKept(&kept));
-    let refit = refit(context, spec)
-        .map_err(|error| error.under("the verdicts are kept, but the run could not be fitted again"))?;
+    let refit = refit(context, spec).map_err(|error| {
+        error.under("the verdicts are kept, but the run could not be fitted again")
+    })?;
     Ok(VerdictsReport { kept, refit })
 }
 
@@ -263,7 +265,10 @@ fn to_store(
     for row in given {
         let Some(label) = lookup.find(&row.label) else {
             let key = run.artifact().key();
-            let problem = format!("{key} has no label `{}`, so nothing was imported", row.label);
+            let problem = format!(
+                "{key} has no label `{}`, so nothing was imported",
+                row.label
+            );
             return Err(Error::refused(problem).advising(Advice::NameRunOfSheet));
         };
         let threshold = thresholds[label];

@@ -35,7 +35,11 @@ pub(crate) fn guarded_for_return(text: &str) -> String {
 }
 
 pub(crate) fn without_guard(cell: &str) -> &str {
-    if looks_guarded(cell) { &cell[1..] } else { cell }
+    if looks_guarded(cell) {
+        &cell[1..]
+    } else {
+        cell
+    }
 }
 
 #[cfg(test)]

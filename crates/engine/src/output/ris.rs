@@ -25,7 +25,10 @@ pub(crate) fn write_record(
 
     let id = document.doc_id.as_str();
     if document.doc_id.pmid().is_some() {
-        field("UR", Some(&format!("https://pubmed.ncbi.nlm.nih.gov/{id}/")))?;
+        field(
+            "UR",
+            Some(&format!("https://pubmed.ncbi.nlm.nih.gov/{id}/")),
+        )?;
         field("DB", Some("PubMed"))?;
         field("AN", Some(id))?;
     } else if id.starts_with("10.") {

@@ -8,4 +8,3 @@ pub mod names;
 pub mod runs;
 pub mod stored;
 pub mod train;
-

@@ -88,7 +88,8 @@ impl LabelSet {
         if wanted.is_empty() {
             return Ok(());
         }
-        let is_named = |label: &Label, text: &str| means(text, &label.id) || means(text, &label.name);
+        let is_named =
+            |label: &Label, text: &str| means(text, &label.id) || means(text, &label.name);
         for text in wanted {
             if !self.labels.iter().any(|label| is_named(label, text)) {
                 return Err(self.unknown_label(text));

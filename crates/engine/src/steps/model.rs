@@ -92,17 +92,16 @@ pub(crate) fn locate(
 }
 
 pub(crate) fn open_device(name: &str) -> Result<Device> {
-    Device::open(name).map_err(Error::refused)
+    Device::open(name).map_err(|error| Error::refused(&error).advising(error.advice()))
 }
 
 pub(crate) fn open_model(context: Context<'_>, spec: &ModelSpec) -> Result<BertEncoder> {
     let device = open_device(&spec.device)?;
     let model = locate(context, &spec.name, spec.folder.as_deref())?;
-    let [fastest_precision, _] = device.precisions();
     let options = ModelOptions {
         pooling: spec.pooling.or(model.usual_pooling),
         lowercase: spec.lowercase,
-        precision: spec.precision.unwrap_or(fastest_precision),
+        precision: spec.precision.unwrap_or(device.fastest_precision()),
         device,
     };
     Ok(BertEncoder::open(&model.name, &model.folder, &options)?)

@@ -67,7 +67,9 @@ pub(crate) fn narrow_to_labels(run: &mut Run, wanted: &[String]) -> Result<()> {
 
 /// The run's thresholds for one corpus.
 pub(crate) fn thresholds_in<'a>(run: &'a Run, corpus: &str) -> impl Iterator<Item = &'a Threshold> {
-    run.thresholds().iter().filter(move |row| row.corpus == corpus)
+    run.thresholds()
+        .iter()
+        .filter(move |row| row.corpus == corpus)
 }
 
 pub(crate) fn label_names<'a>(run: &'a Run, corpus: &str) -> Vec<LabelName<'a>> {

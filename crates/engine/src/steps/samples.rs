@@ -45,7 +45,8 @@ impl Samples for TrainingSampler<'_> {
     }
 
     fn training(&self, with_background: bool) -> Result<(&Corpus, Sample), SampleError> {
-        let draw = |links, sizes| draw_training(self.corpus, links, self.labels, sizes, self.progress);
+        let draw =
+            |links, sizes| draw_training(self.corpus, links, self.labels, sizes, self.progress);
         let sample = match &self.strategy {
             Sampling::Candidates(links) => {
                 let sizes = TrainingSizes {

@@ -11,7 +11,7 @@ use super::{
     CancelEarly, assert_mentions, fetcher, files_below,
     server::{Reply, Request, Server},
 };
-use crate::{Eutils, FetchError, Fetcher, Found, Search, NetworkSettings, release_searches};
+use crate::{Eutils, FetchError, Fetcher, Found, NetworkSettings, Search, release_searches};
 
 const API_KEY: &str = "sesame";
 

@@ -30,7 +30,7 @@ use crate::{
     encoding::Encoding,
     error::{IngestError, ReadError},
     format::Format,
-    import::{Import, fingerprint_of_keys},
+    import::{Import, abandon, fingerprint_of_keys},
     input::{Input, read_some_inputs},
 };
 
@@ -49,7 +49,10 @@ pub fn import_articles(
     progress: &dyn Progress,
 ) -> Result<Import, IngestError> {
     let draft = workspace.draft(Key::Corpus(corpus.into()))?;
-    let given = read_files(workspace, &draft, files, options, progress)?;
+    let given = match read_files(workspace, &draft, files, options, progress) {
+        Ok(shards) => shards,
+        Err(error) => return Err(abandon(draft, error)),
+    };
     let read = Counts::total(&given);
 
     let published = draft.published().map_or(&[][..], Artifact::shards);

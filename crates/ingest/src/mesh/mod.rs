@@ -16,7 +16,7 @@ use litlabel_store::{
 use crate::{
     encoding::Encoding,
     error::{IngestError, ReadError},
-    import::{Import, fingerprint_of_keys},
+    import::{Import, abandon, fingerprint_of_keys},
     input::{DataFile, read_inputs},
     xml::{Element, XmlRecords},
 };
@@ -33,7 +33,10 @@ pub fn import_mesh(
     progress: &dyn Progress,
 ) -> Result<Import, IngestError> {
     let draft = workspace.draft(Key::Mesh(release))?;
-    let given = read_files(&draft, files, encoding, progress)?;
+    let given = match read_files(&draft, files, encoding, progress) {
+        Ok(shards) => shards,
+        Err(error) => return Err(abandon(draft, error)),
+    };
     let read = Counts::total(given.values());
 
     let mut by_table = BTreeMap::new();

@@ -6,9 +6,9 @@ use litlabel_encoder::{
     BertEncoder, TokenIds, TokenWindow,
     training::{Dropout, Parameters, TextLengths},
 };
+use litlabel_linear::sigmoid;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use litlabel_linear::sigmoid;
 
 use crate::{
     Method, TrainError, TrainingData, TrainingSettings,

@@ -9,8 +9,8 @@ use super::{
     initializer::{Initializer, LayerShape},
     lstm::{Direction, FORGET_GATE, GATES, lstm},
 };
-use litlabel_linear::sigmoid;
 use crate::loss::{pairwise_ranking, softmax_cross_entropy, sum_over_rows};
+use litlabel_linear::sigmoid;
 
 const GAIN: f32 = 1.0;
 const RECURRENT_GAIN: f32 = 0.3;

@@ -42,7 +42,8 @@ impl<F: ChunkReader + Clone + 'static> ParquetFile<F> {
                 .iter()
                 .find(|chunk| chunk.column_path().string() == column)
                 .and_then(|chunk| chunk.statistics());
-            let range = statistics.and_then(|found| found.min_bytes_opt().zip(found.max_bytes_opt()));
+            let range =
+                statistics.and_then(|found| found.min_bytes_opt().zip(found.max_bytes_opt()));
             range.is_none_or(|(least, greatest)| {
                 let nearest = values.range::<&[u8], _>(least..).next();
                 nearest.is_some_and(|value| *value <= greatest)

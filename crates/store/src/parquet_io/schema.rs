@@ -73,4 +73,3 @@ pub(crate) fn with_key_columns(key: &Key, batch: &RecordBatch) -> Result<RecordB
         .collect();
     RecordBatch::try_new(Arc::new(Schema::new(fields)), columns).map_err(StoreError::table)
 }
-

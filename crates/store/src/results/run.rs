@@ -144,10 +144,12 @@ impl Run {
 
     /// Whether its method learns from verdicts, and they have changed since it did.
     pub fn has_verdicts_to_learn(&self) -> bool {
-        self.artifact.parameter(LEARNT_VERDICTS).is_some_and(|learnt| {
-            let mut reviews = self.reviews.values();
-            reviews.any(|review| review.verdicts.fingerprint().as_str() != learnt)
-        })
+        self.artifact
+            .parameter(LEARNT_VERDICTS)
+            .is_some_and(|learnt| {
+                let mut reviews = self.reviews.values();
+                reviews.any(|review| review.verdicts.fingerprint().as_str() != learnt)
+            })
     }
 
     /// Forgets the other labels, whose files are then not read.

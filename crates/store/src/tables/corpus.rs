@@ -44,4 +44,3 @@ pub struct Candidate {
     /// The label's id.
     pub label: String,
 }
-

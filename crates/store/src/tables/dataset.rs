@@ -36,4 +36,3 @@ pub struct DatasetCard {
     /// Its sources and counts, in Markdown.
     pub card: String,
 }
-

@@ -177,4 +177,3 @@ impl Artifact {
             .try_for_each(|shard| check_present(&self.folder, shard))
     }
 }
-

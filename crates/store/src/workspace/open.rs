@@ -58,8 +58,8 @@ impl Workspace {
     /// is closed.
     pub fn preview(root: &Path) -> Result<Self, StoreError> {
         let workspace = Self::open(root)?;
-        let scratch = tempfile::tempdir()
-            .map_err(StoreError::io("create a temporary folder for", root))?;
+        let scratch =
+            tempfile::tempdir().map_err(StoreError::io("create a temporary folder for", root))?;
         Ok(Self {
             access: Access::Preview(scratch),
             ..workspace

@@ -94,9 +94,16 @@ impl Articles {
     }
 }
 
-pub fn import(context: &Context, spec: &ImportArticlesSpec, task: Option<Task>) -> anyhow::Result<()> {
+pub fn import(
+    context: &Context,
+    spec: &ImportArticlesSpec,
+    task: Option<Task>,
+) -> anyhow::Result<()> {
     let console = &context.console;
-    let report = context.project.as_task(task).import_articles(spec, console)?;
+    let report = context
+        .project
+        .as_task(task)
+        .import_articles(spec, console)?;
     console.record_report(&report);
     if let Some(corpus) = &report.corpus {
         console.record_published(&corpus.published);

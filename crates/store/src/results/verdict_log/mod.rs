@@ -76,7 +76,7 @@ impl<'w> VerdictLog<'w> {
     }
 
     /// Stores verdicts as one change. None if all of them were in force already.
-    pub fn add(mut self, verdicts: Vec<Verdict>) -> Result<Option<ChangeSummary>, StoreError> {
+    pub fn record(mut self, verdicts: Vec<Verdict>) -> Result<Option<ChangeSummary>, StoreError> {
         let change = self.next_change();
         let now = now();
         let before = InForce::of(&self.history);
@@ -267,3 +267,6 @@ fn says_the_same(stored: &Verdict, new: &Verdict) -> bool {
 fn now() -> String {
     Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true)
 }
+
+#[cfg(test)]
+mod tests;
