@@ -108,8 +108,10 @@ fn an_abstract_of_ten_megabytes_without_a_full_stop_is_judged_within_a_gigabyte(
         table += &format!("{},Peat moss,{text},Mosses\n", index + 1);
     }
     lab.write("a.csv", table);
+    let import = lab.run("import articles a.csv");
+    assert_mentions(&import, &["in 3 records", "first 1,000,000 bytes"]);
     for line in [
-        "import articles a.csv",
+        "import articles a.csv --corpus again",
         "embed --model tiny",
         "backfill 2019 --model tiny",
         "backfill 2019 --model tiny --method lws --run lws",

@@ -84,7 +84,7 @@ fn an_update_scores_its_own_citations_alone_until_the_corpus_has_grown_by_a_tent
         &lab.run("status"),
         &[
             "stale, by a change in corpus `default`",
-            "backfill 2019 --model=tiny",
+            "backfill 2019 --model tiny",
         ],
     );
     assert_mentions(

@@ -43,7 +43,7 @@ fn status_leads_from_step_to_step() {
         &[
             "stale, by a change in MeSH 2018",
             "diff 2018 2019",
-            "backfill 2019 '--run=it'",
+            r"backfill 2019 --run 'it'\''s' --method match",
         ],
     );
 }
@@ -184,9 +184,9 @@ fn the_command_that_status_suggests_makes_the_same_run_again() {
     import_mosses(&lab);
     lab.add_tiny_model();
     let lines = [
-        "backfill 2019 --since=2018 --label=D900003 --run=a --method=lws --threshold=-0.5 --window=2 --budget=30% --model=tiny --pooling=cls",
-        "classify 2019 --run=b --min-precision=0.8 --model=tiny --lowercase=false --precision=f32",
-        "dataset 2019 --ratio=1:2 --seed=7 --human-only --name=c",
+        "backfill 2019 --since 2018 --label D900003 --run a --method lws --threshold=-0.5 --window 2 --budget 30% --model tiny --pooling cls",
+        "classify 2019 --run b --min-precision 0.8 --model tiny --lowercase false --precision f32",
+        "dataset 2019 --ratio 1:2 --seed 7 --human-only --name c",
     ];
     for line in lines {
         lab.run(line);

@@ -72,6 +72,10 @@ pub struct Heading {
 }
 
 impl Document {
+    /// Methods read so much of a title and of an abstract, which bounds their memory. It is the length
+    /// of a book. The rest is stored and exported all the same.
+    pub const READ_BYTES: usize = 1_000_000;
+
     /// An article with no text yet.
     pub fn new(doc_id: impl Into<DocId>) -> Self {
         Self {
@@ -96,22 +100,30 @@ impl Document {
         self.supplementary_names.push(name);
     }
 
-    /// The title and the abstract.
+    /// The title and the abstract, as far as methods read them.
     pub fn text(&self) -> String {
-        [self.title.as_deref(), self.abstract_text.as_deref()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let parts = [readable(&self.title), readable(&self.abstract_text)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    /// The title, whole, and then the abstract's sentences, each with its ordinal.
+    /// The title, as one, and then the abstract's sentences, each with its ordinal.
     /// Ordinal 0 is the title's, also where there is none.
     pub fn sentences(&self) -> impl Iterator<Item = (u32, &str)> {
-        let title = self.title.as_deref().map(|title| (0, title));
-        let body = split_sentences(self.abstract_text.as_deref().unwrap_or_default());
+        let title = readable(&self.title).map(|title| (0, title));
+        let body = split_sentences(readable(&self.abstract_text).unwrap_or_default());
         title.into_iter().chain((1..).zip(body))
     }
+
+    /// Whether the title or the abstract has more than [`Self::READ_BYTES`].
+    pub fn is_too_long_to_read(&self) -> bool {
+        let mut parts = self.title.iter().chain(&self.abstract_text);
+        parts.any(|text| text.len() > Self::READ_BYTES)
+    }
+}
+
+fn readable(text: &Option<String>) -> Option<&str> {
+    let text = text.as_deref()?;
+    Some(&text[..text.floor_char_boundary(Document::READ_BYTES)])
 }
 
 /// A file's notice that one version of a citation is withdrawn.

@@ -1,6 +1,6 @@
 //! A job that `status` suggests, as the words of its command.
 
-use std::{ffi::OsStr, fmt::Display, path::Path};
+use std::{fmt::Display, path::Path};
 
 use litlabel_engine::{
     BackfillSpec, BacktestSpec, ClassifyInput, ClassifySpec, DatasetSpec, LabelSource, MethodSpec,
@@ -30,8 +30,7 @@ pub fn words(step: &NextStep, program: &clap::Command) -> Vec<String> {
             .word("report.html"),
         NextStep::Backtest { corpus } => command("backtest").option("corpus", corpus),
         NextStep::TrainTfidf { corpus } => command("train")
-            .word("--method")
-            .word("tfidf")
+            .option("method", "tfidf")
             .option("corpus", corpus),
         NextStep::ImportArticles => command("import").word("articles").word("FILE"),
         NextStep::ImportMesh => command("import")
@@ -74,22 +73,31 @@ impl<'a> Words<'a> {
         self.options(flag, [value])
     }
 
-    /// Repeats the option for each value, unless these are its default. The `=` keeps a value that
-    /// begins with a hyphen from being read as a flag.
+    /// Repeats the option for each value, unless these are its default.
     fn options(mut self, flag: &str, values: impl IntoIterator<Item = impl Display>) -> Self {
         let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
+        if values == self.defaults_of(flag) {
+            return self;
+        }
+        for value in values {
+            // Standing alone, such a value would be read as a flag.
+            self = if value.starts_with('-') {
+                self.word(format!("--{flag}={value}"))
+            } else {
+                self.word(format!("--{flag}")).word(value)
+            };
+        }
+        self
+    }
+
+    fn defaults_of(&self, flag: &str) -> Vec<String> {
         let mut arguments = self.definition.get_arguments();
         let argument = arguments.find(|argument| argument.get_long() == Some(flag));
         let defaults = argument.expect("an option's name").get_default_values();
-        let is_default = defaults
+        defaults
             .iter()
-            .map(AsRef::<OsStr>::as_ref)
-            .eq(values.iter().map(OsStr::new));
-        if !is_default {
-            let words = values.iter().map(|value| format!("--{flag}={value}"));
-            self.words.extend(words);
-        }
-        self
+            .map(|value| value.display().to_string())
+            .collect()
     }
 
     fn backfill(self, spec: &BackfillSpec) -> Self {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use litlabel_core::{Advice, Release, Split};
+use litlabel_core::{Advice, Document, Release, Split};
 use litlabel_ingest::{
     ArticleColumns, ArticleOptions, Encoding, Format, LabelColumns, import_articles, import_labels,
     import_mesh, import_share,
@@ -20,7 +20,7 @@ use crate::{
     reports::Published,
     spec::names::{check_name, default_name},
     steps::candidates::warn_of_unknown_headings,
-    text::counted,
+    text::{counted, with_separators},
 };
 
 /// Import a release's `desc`, `supp` and `qual` XML. Each file replaces the release's file of its kind.
@@ -289,6 +289,13 @@ fn warn_of_unused_cells(context: Context<'_>, read: &Counts) {
         let rows = counted(read.get("rows_without_text"), "row");
         let message = format!("left out {rows} without a title, an abstract or a numeric id");
         observer.warn(Warning::new(message));
+    }
+    if read.get("too_long") > 0 {
+        observer.warn(Warning::new(format!(
+            "in {}, methods will read only the first {} bytes of the title or abstract",
+            counted(read.get("too_long"), "record"),
+            with_separators(Document::READ_BYTES as u64),
+        )));
     }
     if read.get("unread_years") > 0 {
         let dates = counted(read.get("unread_years"), "date");

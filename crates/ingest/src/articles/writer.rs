@@ -75,6 +75,9 @@ impl<'s> ArticleWriter<'s> {
         shard.count("indexed", document.headings.is_some().into());
         shard.count("headings", headings.len());
         shard.count("labelled", document.own_labels.is_some().into());
+        if document.is_too_long_to_read() {
+            shard.count("too_long", 1);
+        }
         Ok(self.documents.push(&document)?)
     }
 
