@@ -172,3 +172,25 @@ fn annotations_that_nlm_moves_over_are_gold_and_a_small_set_has_a_reason() {
     );
     assert_no_rule_is_broken(&lab);
 }
+
+#[test]
+fn an_article_under_a_narrower_descriptor_is_no_negative() {
+    let lab = Lab::new();
+    let old = [
+        descriptor("D900001", "Mosses", &placed("B01")),
+        descriptor("D900002", "Rats", &placed("B02")),
+    ];
+    let new = [
+        descriptor("D900003", "Peat Moss", &placed("B01.1")),
+        descriptor("D900004", "Red Peat Moss", &placed("B01.1.1")),
+    ];
+    import_releases(&lab, [release(&old), release(&[old, new].concat())]);
+    let heading = |pmid: u32| ["D900003", "D900004", "D900002", "D900002"][pmid as usize % 4];
+    let article = |pmid| citation(pmid, &format!("Site {pmid}."), 2020, &[heading(pmid)]);
+    lab.write("a.xml", pubmed(&Vec::from_iter((1..=40).map(article))));
+    lab.run("import articles a.xml");
+    lab.run("dataset 2019");
+    let negatives = "SELECT DISTINCT labels[1] FROM examples JOIN documents USING (doc_id) \
+                     WHERE label = 'D900003' AND NOT gold";
+    assert_eq!(lab.rows(negatives), ["D900002"]);
+}

@@ -265,3 +265,15 @@ fn the_zero_shot_papers_pipeline_prints_its_figures_beside_ours() {
         ],
     );
 }
+
+#[test]
+fn no_threshold_accepts_an_article_that_the_budget_passed_over() {
+    let lab = mosses();
+    for method in ["zsl", "wsl-embedding"] {
+        lab.run(&format!(
+            "backfill 2019 --method {method} --budget 8 --threshold -5"
+        ));
+        let passed_over = "SELECT DISTINCT predicted FROM predictions WHERE passed_over";
+        assert_eq!(lab.rows(passed_over), ["false"], "{method}");
+    }
+}

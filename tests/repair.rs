@@ -55,3 +55,29 @@ fn a_missing_part_of_any_cache_is_mended_as_advised() {
         assert_eq!(lab.run("export"), results);
     }
 }
+
+#[test]
+fn a_file_that_an_earlier_release_imported_replaces_its_own_rows_and_mends_them() {
+    for is_damaged in [false, true] {
+        let lab = Lab::of_format(1);
+        if is_damaged {
+            fs::remove_file(lab.part("corpora/coded", "documents")).unwrap();
+        }
+        lab.run("import articles coded.csv --corpus coded");
+        lab.run("status --verify");
+        let records = "SELECT count(*) FROM stored.documents WHERE corpus = 'coded'";
+        assert_eq!(lab.rows(records), ["12"]);
+    }
+}
+
+#[test]
+fn a_dataset_whose_articles_are_gone_is_not_exported_without_them() {
+    let lab = mosses();
+    lab.run("dataset 2019");
+    fs::remove_dir_all(lab.path("w/corpora")).unwrap();
+    lab.run("import articles a.xml --split train");
+    assert_mentions(
+        &lab.fails("export --dataset 2019"),
+        &["litlabel dataset 2019"],
+    );
+}

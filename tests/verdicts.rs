@@ -214,3 +214,19 @@ fn one_verdict_among_400_labels_refits_one_and_leaves_the_files_of_the_others() 
     }
     assert_eq!(rewritten_labels, [names[0].clone()].into());
 }
+
+#[test]
+fn a_refit_compares_the_releases_that_the_run_compared() {
+    let lab = mosses();
+    lab.add_tiny_model();
+    let [_, with_peat_moss] = moss_releases();
+    lab.write("later.xml", with_peat_moss);
+    lab.run("import mesh --release 2021 later.xml");
+    fs::rename(lab.path("w/mesh/2019"), lab.path("aside")).unwrap();
+    lab.run("backfill 2021 --model tiny");
+    lab.run("import mesh --release 2020 later.xml");
+    assert_mentions(
+        &give(&lab, "D900003,200,yes", ""),
+        &["MeSH 2018 to 2021", "of 1 label"],
+    );
+}

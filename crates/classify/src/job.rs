@@ -14,8 +14,8 @@ pub struct Job<'a> {
     pub candidates: &'a Pairs<'a>,
     /// Given if the candidates were chosen by their hosts. Without it, no method reads a heading.
     pub links: Option<&'a HeadingLinks>,
-    /// Whether the candidates are all that the corpus has, and no sample. `auto` then reads the other
-    /// articles too.
+    /// True for a backfill or a backtest, where `auto` also learns from the articles that are no
+    /// candidates, and a small update of the corpus keeps the fits. False for `classify`.
     pub whole_corpus: bool,
     /// The method and its options.
     pub settings: MethodSettings,

@@ -156,9 +156,9 @@ impl FromStr for Split {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.to_ascii_lowercase().as_str() {
-            "train" => Ok(Self::Train),
-            "dev" | "val" | "valid" | "validation" => Ok(Self::Dev),
-            "test" => Ok(Self::Test),
+            "train" | "training" => Ok(Self::Train),
+            "dev" | "devel" | "development" | "val" | "valid" | "validation" => Ok(Self::Dev),
+            "test" | "testing" => Ok(Self::Test),
             _ => Err("a split is train, dev or test"),
         }
     }

@@ -37,8 +37,8 @@ pub struct Label {
     pub narrower: Vec<Relative>,
     /// The descriptors that share a parent with it.
     pub siblings: Vec<Relative>,
-    /// Other labels' and descriptors' terms that hold one of its own, or read like one that is
-    /// inverted. There, its term means something else.
+    /// Longer terms that contain one of its own, as `Moss Animals` contains `Moss`. Inside them, its
+    /// term means something else. So does an inverted term's order: `School Nursing` for `Schools, Nursing`.
     pub longer_terms: Vec<String>,
 }
 

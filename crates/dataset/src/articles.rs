@@ -19,10 +19,7 @@ pub(crate) struct ArticleRow {
     year: Option<i32>,
     indexed_year: Option<i32>,
     indexing_method: Option<String>,
-    pub headings: Option<Vec<String>>,
-    /// One list for each heading.
-    pub qualifiers: Vec<Vec<String>>,
-    pub supplementary: Vec<String>,
+    headings: Option<Vec<String>>,
 }
 
 /// Which articles may be drawn. They always have a text, and headings if any in the corpus has.

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Raised when the same inputs would give other rows.
-const DATASET_VERSION: u32 = 1;
+const DATASET_VERSION: u32 = 2;
 
 /// Draws every label's training and test sets, and stores them with a card.
 pub fn build_dataset(
@@ -30,12 +30,13 @@ pub fn build_dataset(
     recipe: &DatasetRecipe,
     progress: &dyn Progress,
 ) -> Result<Outcome, DatasetError> {
-    let rules = Rules::new(labels, links)?;
+    let ties = Ties::new(labels, links);
+    let rules = Rules::new(&ties)?;
     let fingerprint = Fingerprint::of(&(
         DATASET_VERSION,
         recipe,
         labels,
-        Ties::new(labels, links),
+        &ties,
         corpus.artifact().fingerprint(),
         &recipe.provenance.sources,
     ));

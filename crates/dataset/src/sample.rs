@@ -95,9 +95,9 @@ impl Pools {
 /// How an article's ties are found.
 #[derive(Clone, Copy)]
 pub(crate) enum Linker<'a> {
-    /// From its headings as they are stored: the rules of a dataset.
+    /// By a join, for a dataset.
     Joins(&'a Rules),
-    /// As for candidates, and so without whatever the corpus hides.
+    /// By looking each entry up. It gives the same, and keeps polars off the path of a backfill.
     Ties(&'a Ties),
 }
 
@@ -128,7 +128,7 @@ impl Draw<'_> {
             let articles = self.shuffled(&rows, part);
             population += articles.len();
             if !articles.is_empty() {
-                let links = self.links(&rows, part)?;
+                let links = self.links(part)?;
                 offer_tied(&articles, &links, &mut pools);
                 offer_background(&articles, &links, &mut pools);
             }
@@ -137,13 +137,14 @@ impl Draw<'_> {
         Ok(Drawn { pools, population })
     }
 
-    fn links(&self, rows: &[ArticleRow], part: &CorpusPart) -> Result<Vec<Link>, DatasetError> {
+    fn links(&self, part: &CorpusPart) -> Result<Vec<Link>, DatasetError> {
+        let documents = self.corpus.indexing(part)?;
         let ties = match self.linker {
-            Linker::Joins(rules) => return Ok(rules.apply(rows)?),
+            Linker::Joins(rules) => return Ok(rules.apply(&documents)?),
             Linker::Ties(ties) => ties,
         };
         let mut links = Vec::new();
-        for document in self.corpus.indexing(part)? {
+        for document in documents {
             for (label, tie) in ties.of(&document) {
                 links.push(Link {
                     record: document.record,

@@ -121,7 +121,7 @@ pub(crate) fn training_sets(
 
     let candidates = Supply {
         members: &alternating,
-        description: if label.hosts.is_empty() {
+        description: if label.hosts.is_empty() && alternating.is_empty() {
             "host is known, so no candidates"
         } else {
             "articles before the release carry a host"

@@ -39,7 +39,7 @@ impl Project {
             observer,
         };
         match pool.install(|| job(context)) {
-            // Each stage has its own way to say so.
+            // The stages report a cancellation as different errors.
             Err(_) if observer.is_cancelled() => Err(Cancelled.into()),
             result => result,
         }

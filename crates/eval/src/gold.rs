@@ -111,7 +111,8 @@ impl Gold {
                 if document.headings.is_none() && document.own_labels.is_none() {
                     continue;
                 }
-                let known = carried_labels(&document, links)
+                let known = links
+                    .carried_labels(&document)
                     .filter_map(|spelling| label_by_spelling.get(&spelling.to_lowercase()))
                     .map(|&label| (label, true))
                     .collect();
@@ -196,19 +197,6 @@ impl Gold {
     pub(crate) fn split(&self, doc_id: &DocId) -> Option<String> {
         self.articles.get(doc_id)?.split.clone()
     }
-}
-
-/// The ids and names of all the labels that an article carries.
-fn carried_labels<'a>(
-    document: &'a Document,
-    links: &'a HeadingLinks,
-) -> impl Iterator<Item = &'a str> {
-    let names = document
-        .heading_names
-        .iter()
-        .chain(document.own_labels.iter().flatten())
-        .chain(document.publication_types.iter().flatten());
-    links.headings_of(document).chain(names.map(String::as_str))
 }
 
 /// Whether the article is known to have been indexed before the release.

@@ -24,7 +24,7 @@ mod statistics;
 pub use bootstrap::Resampling;
 pub use error::EvalError;
 pub use gold::{Gold, GoldPair, LabelName};
-pub use marks::{Decision, MarkedPair, evaluate_marks};
+pub use marks::{Decision, JudgedPair, evaluate_marks};
 pub use measures::{Grid, GridMeasures, Measures};
 pub use precision::{Precision, Stratum};
 pub use ranking::Cell;

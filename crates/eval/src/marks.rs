@@ -28,7 +28,7 @@ const UNSCORED: Decision = Decision {
 
 /// A label and an article, with what a method decided and what is right.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct MarkedPair<'a> {
+pub struct JudgedPair<'a> {
     /// The label's id.
     pub label: &'a str,
     /// The article.
@@ -41,7 +41,7 @@ pub struct MarkedPair<'a> {
 
 /// Judges pairs that come from no run. Their scores are not taken for probabilities, and there is
 /// no baseline of matching terms.
-pub fn evaluate_marks<'a>(pairs: impl IntoIterator<Item = MarkedPair<'a>>) -> Vec<Metric> {
+pub fn evaluate_marks<'a>(pairs: impl IntoIterator<Item = JudgedPair<'a>>) -> Vec<Metric> {
     let mut builder = GridBuilder::default();
     for pair in pairs {
         builder.add(pair, false);
@@ -69,7 +69,7 @@ pub(crate) struct GridBuilder {
 
 impl GridBuilder {
     /// For `term_occurs`, see [`Cell::term`].
-    pub fn add(&mut self, pair: MarkedPair<'_>, term_occurs: bool) {
+    pub fn add(&mut self, pair: JudgedPair<'_>, term_occurs: bool) {
         let next_label = self.label_numbers.len();
         let next_article = self.article_numbers.len();
         let decision = pair.decision.unwrap_or(UNSCORED);
@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn a_positive_without_a_decision_is_missed_and_ranks_last() {
         let doc_ids = ["1", "2", "3"].map(DocId::from);
-        let pair = |article: usize, score: Option<f32>, gold| MarkedPair {
+        let pair = |article: usize, score: Option<f32>, gold| JudgedPair {
             label: "Moss",
             doc_id: &doc_ids[article],
             decision: score.map(|score| Decision {

@@ -9,7 +9,7 @@ use crate::{
     bootstrap::Resampling,
     error::EvalError,
     gold::Gold,
-    marks::{Decision, GridBuilder, MarkedPair, needs_probabilities},
+    marks::{Decision, GridBuilder, JudgedPair, needs_probabilities},
 };
 
 /// A run's measures on one corpus.
@@ -124,7 +124,7 @@ impl JudgedPairs<'_> {
             return;
         };
         let split = self.gold.split(doc_id);
-        let pair = MarkedPair {
+        let pair = JudgedPair {
             label,
             doc_id,
             decision,

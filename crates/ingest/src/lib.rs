@@ -1,6 +1,6 @@
 //! Streams users' files into a workspace: [`import_mesh`], [`import_articles`] and [`import_labels`].
 //!
-//! A file's format and compression are told from its content, never its name. Memory holds one record
+//! A file's format and compression are told from its content; only HoC is known by its paths. Memory holds one record
 //! and one part of a table per thread. An import takes all its files or none.
 //!
 //! ```

@@ -188,7 +188,12 @@ impl<'a> MarkReader<'a> {
                 _ => return Ok(None),
             }
         } else {
-            let score = score.ok_or_else(|| missing_column(self.value_column, &row.columns))?;
+            if positions.score.is_none() || self.scores != Scores::Accepted {
+                return Err(missing_column(self.value_column, &row.columns));
+            }
+            let Some(score) = score else {
+                return Ok(None);
+            };
             score > SCORE_THRESHOLD
         };
         let label = row.cell(positions.label).text();

@@ -248,7 +248,7 @@ impl CorpusArticles {
         for part in corpus.parts() {
             progress.check()?;
             for document in corpus.artifact().read::<Document>(&part.part)? {
-                if document.split == Some(Split::Train) {
+                if matches!(document.split, Some(Split::Train) | None) {
                     train_ids.insert(document.doc_id.clone());
                 } else if document.split == Some(Split::Test) {
                     test_ids.insert(document.doc_id.clone());

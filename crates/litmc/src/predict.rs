@@ -127,7 +127,7 @@ pub fn predict(
     let mut shards = Vec::new();
     let mut requested_articles = 0;
     for (index, part) in corpus.parts().iter().enumerate() {
-        if !workspace.makes(index) {
+        if !workspace.owns_shard(index) {
             continue;
         }
         let part_shards = predictor.predict_part(&draft, part, &splits)?;

@@ -62,7 +62,7 @@ impl<'a> Trainer<'a> {
             settings,
             label_count,
             pairs: Vec::new(),
-            most_labels: label_count,
+            max_labels_per_article: label_count,
         };
         Self::new(encoder, head, &vec![0.5; label_count])
     }

@@ -1,6 +1,6 @@
 //! What can go wrong when descriptors become labels.
 
-use litlabel_core::{Advice, terms::TooManyTerms};
+use litlabel_core::terms::TooManyTerms;
 use litlabel_store::StoreError;
 
 /// A failure to make labels of descriptors.
@@ -12,13 +12,4 @@ pub enum MeshError {
 
     #[error(transparent)]
     Terms(#[from] TooManyTerms),
-}
-
-impl MeshError {
-    /// What the user can do about it.
-    pub fn advice(&self) -> Option<Advice> {
-        match self {
-            Self::Store(_) | Self::Terms(_) => None,
-        }
-    }
 }

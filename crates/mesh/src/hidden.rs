@@ -29,14 +29,14 @@ const MIN_UIS_TO_TELL_AGE: usize = 200;
 
 /// How a corpus uses MeSH.
 #[derive(Clone, Debug, Default)]
-pub struct Usage {
+pub struct HeadingCounts {
     /// The articles that have headings.
     pub articles: u64,
     /// How many of them carry each UI.
     pub uses: HashMap<String, u64>,
 }
 
-impl Usage {
+impl HeadingCounts {
     fn articles_with(&self, ui: &Ui) -> u64 {
         self.uses.get(ui.as_str()).copied().unwrap_or(0)
     }
@@ -89,7 +89,7 @@ impl Mix {
 /// A kind of descriptor to hide. Its most used parent is its first host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HiddenKind {
-    /// An old one with nothing below it, whose only host is that parent, and well used.
+    /// An old one with nothing below it. Its only host is that parent, which must have enough articles.
     Leaf,
     /// Any old one, with all its parents for hosts.
     Old,
@@ -123,7 +123,7 @@ impl Thesaurus {
     /// The descriptors to hide, as labels in the order of their UIs. None is above or below another.
     pub fn choose_hidden(
         &self,
-        usage: &Usage,
+        usage: &HeadingCounts,
         selection: &Selection<'_>,
     ) -> Result<Vec<Label>, MeshError> {
         let mut remaining = selection.mix;
@@ -174,7 +174,11 @@ impl Thesaurus {
     }
 
     /// The descriptors of the right age and frequency, in the seed's order.
-    fn shuffled_eligible(&self, usage: &Usage, selection: &Selection<'_>) -> Vec<&Descriptor> {
+    fn shuffled_eligible(
+        &self,
+        usage: &HeadingCounts,
+        selection: &Selection<'_>,
+    ) -> Vec<&Descriptor> {
         let newest_old = usage.newest_old_ui();
         let max_articles = MAX_ARTICLES.max((usage.articles as f64 * MAX_SHARE_OF_CORPUS) as u64);
         let is_recent =
@@ -198,7 +202,7 @@ impl Thesaurus {
     fn hosts_for_hiding<'a>(
         &'a self,
         descriptor: &'a Descriptor,
-        usage: &Usage,
+        usage: &HeadingCounts,
         selection: &Selection<'_>,
     ) -> Vec<&'a Descriptor> {
         let mut hosts: Vec<_> = self

@@ -31,7 +31,7 @@ mod thesaurus;
 pub use compare::{Diff, compare};
 pub use error::MeshError;
 pub use headings::link_headings;
-pub use hidden::{HiddenKind, Mix, Selection, Usage};
+pub use hidden::{HeadingCounts, HiddenKind, Mix, Selection};
 pub use labels::new_labels;
 pub use stage::{diff_releases, previous_release};
 pub use thesaurus::Thesaurus;

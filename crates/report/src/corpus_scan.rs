@@ -66,9 +66,9 @@ impl<'a> LabelIndex<'a> {
     }
 
     /// The labels under any of the keys.
-    fn labels_under(&self, keys: &[&str]) -> BTreeSet<usize> {
+    fn labels_under(&self, keys: &[impl AsRef<str>]) -> BTreeSet<usize> {
         keys.iter()
-            .filter_map(|&key| self.0.get(key))
+            .filter_map(|key| self.0.get(key.as_ref()))
             .flatten()
             .copied()
             .collect()
@@ -93,12 +93,16 @@ impl CorpusScan {
     ) -> Result<Self, StoreError> {
         let corpus = Corpus::open(workspace, subject.corpus)?;
         let links = HeadingLinks::stored(workspace, subject.corpus)?;
+        let lowercase_ids: Vec<_> = findings
+            .iter()
+            .map(|finding| finding.label().to_lowercase())
+            .collect();
         let mut by_id = LabelIndex::default();
         let mut by_host = LabelIndex::default();
         let mut by_found_article = LabelIndex::default();
         let mut listed = HashSet::new();
         for (index, finding) in findings.iter().enumerate() {
-            by_id.insert(finding.label(), index);
+            by_id.insert(&lowercase_ids[index], index);
             for host in vocabulary.hosts(finding.label()).keys() {
                 by_host.insert(host.as_str(), index);
             }
@@ -122,10 +126,11 @@ impl CorpusScan {
         for part in corpus.parts() {
             progress.check()?;
             for document in corpus.documents(part)? {
-                let carried = carried_labels(&document, &links);
+                let carried: Vec<_> = links.carried_labels(&document).collect();
+                let lowercase: Vec<_> = carried.iter().map(|name| name.to_lowercase()).collect();
                 let labels = ArticleLabels {
                     by_host: by_host.labels_under(&carried),
-                    carried: by_id.labels_under(&carried),
+                    carried: by_id.labels_under(&lowercase),
                     predicted: by_found_article.labels_under(&[document.doc_id.as_str()]),
                 };
                 scan.count_article(&labels, document.year);
@@ -154,17 +159,4 @@ impl CorpusScan {
             self.years[label].entry(year).or_default().found += 1;
         }
     }
-}
-
-/// The UIs and names of an article's headings, and its labels from other vocabularies.
-fn carried_labels<'a>(document: &'a Document, links: &'a HeadingLinks) -> Vec<&'a str> {
-    let names = document
-        .own_labels
-        .iter()
-        .flatten()
-        .chain(&document.heading_names);
-    links
-        .headings_of(document)
-        .chain(names.map(String::as_str))
-        .collect()
 }

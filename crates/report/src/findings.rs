@@ -116,7 +116,10 @@ impl<'a> Finding<'a> {
 }
 
 fn sample_candidates(rows: &[Prediction], quality: &Quality) -> Vec<SampledCandidate> {
-    let scored_count = rows.iter().filter(|row| row.score.is_some()).count();
+    let scored_count = rows
+        .iter()
+        .filter(|row| row.candidate && row.score.is_some())
+        .count();
     let step = scored_count.div_ceil(MAX_SAMPLE_SIZE).max(1);
     rows.iter()
         .filter(|row| row.candidate)

@@ -42,7 +42,7 @@ pub use articles::{
     heading_links::HeadingLinks,
     hiding::Hiding,
     pairs::{Pair, PairedArticle, PairedRecord, Pairs, Sample},
-    ties::{Tie, Ties},
+    ties::{IndexEntry, Tie, TieRule, Ties},
 };
 pub use disk::json::FORMAT_VERSION;
 pub use error::StoreError;

@@ -44,7 +44,7 @@ impl RateCounts {
     }
 
     /// As if it had counted this article, should it have counted none like it.
-    fn at_least(self, applies: bool, is_hit: bool) -> Self {
+    fn including_this_article(self, applies: bool, is_hit: bool) -> Self {
         Self {
             all: self.all.max(applies.into()),
             hits: self.hits.max((applies && is_hit).into()),
@@ -153,7 +153,9 @@ impl EarlierCounts {
     /// they were made.
     pub fn features(&self, pair: &PairFeatures) -> CorpusFeatures {
         let scaled = |count: u32| log_count((count as f32 * self.scale()).max(count.min(1) as f32));
-        let term = self.term.at_least(pair.has_term(), pair.has_title_term());
+        let term = self
+            .term
+            .including_this_article(pair.has_term(), pair.has_title_term());
         let of_text = CorpusFeatures {
             articles_with_term: scaled(term.all),
             articles_with_title_term: scaled(term.hits),
@@ -170,12 +172,14 @@ impl EarlierCounts {
         }
         let with_term = self
             .indexed_term
-            .at_least(pair.is_indexed() && pair.has_term(), pair.has_host());
+            .including_this_article(pair.is_indexed() && pair.has_term(), pair.has_host());
         let with_title_term = self
             .indexed_title_term
-            .at_least(pair.is_indexed() && pair.has_title_term(), pair.has_host());
+            .including_this_article(pair.is_indexed() && pair.has_title_term(), pair.has_host());
         let host = self.by_host[pair.compared_host];
-        let carried = host.carried.at_least(pair.has_host(), pair.has_term());
+        let carried = host
+            .carried
+            .including_this_article(pair.has_host(), pair.has_term());
         let named_among_carried = RateCounts {
             all: carried.all,
             hits: host.named.hits,

@@ -171,7 +171,8 @@ impl PartScorer for Judge<'_> {
             .filter_map(|PairedArticle { document, labels }| {
                 let analysis = self.profiles.analyse(document);
                 let pairs = screen.pairs(&analysis, labels);
-                let is_embedded = purpose.is_background() || self.cutoffs.affords(document, &pairs);
+                let is_embedded =
+                    purpose.is_background() || self.cutoffs.should_embed(document, &pairs);
                 (!pairs.is_empty()).then_some(Prepared {
                     analysis,
                     pairs,

@@ -172,7 +172,7 @@ fn read_drawn(
                 let is_later_example = drawn_for.iter().any(|one| matches!(one.role, Role::Later));
                 let is_embedded = is_later_example
                     || !cutoffs.is_limiting()
-                    || cutoffs.affords(document, &screen.pairs(&analysis, labels));
+                    || cutoffs.should_embed(document, &screen.pairs(&analysis, labels));
                 Some(DrawnArticle {
                     analysis,
                     drawn_for,

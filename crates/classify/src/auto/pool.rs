@@ -55,7 +55,7 @@ impl Moments {
 
     /// Raises the sum to `value` if it `applies`. A value above the sum cannot have been counted in
     /// it.
-    fn at_least(mut self, applies: bool, value: f32) -> Self {
+    fn including_this_article(mut self, applies: bool, value: f32) -> Self {
         if applies && value > self.sum {
             self.add(value - self.sum, 1.0);
         }
@@ -187,9 +187,15 @@ impl PoolStatistics {
 
         // The article may have been imported after the fit.
         let probability = sigmoid(first_logit);
-        let hosted = self.hosted.at_least(pair.has_host(), probability);
-        let elsewhere = self.elsewhere.at_least(!pair.has_host(), probability);
-        let with_term = self.with_term.at_least(pair.has_term(), probability);
+        let hosted = self
+            .hosted
+            .including_this_article(pair.has_host(), probability);
+        let elsewhere = self
+            .elsewhere
+            .including_this_article(!pair.has_host(), probability);
+        let with_term = self
+            .with_term
+            .including_this_article(pair.has_term(), probability);
         let expected = |moments: Moments| {
             ((moments.sum * scale).max(moments.sum.min(1.0)) + COUNT_SMOOTHING).ln()
         };

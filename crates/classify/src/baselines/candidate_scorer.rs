@@ -19,11 +19,11 @@ pub(crate) struct CandidateScorer<'a> {
     pub matcher: Matcher,
     pub scorer: Box<dyn Scorer + 'a>,
     /// None if the budget affords every candidate.
-    pub rationing: Option<Rationing<'a>>,
+    pub budget_filter: Option<BudgetFilter<'a>>,
 }
 
 /// What tells from an article's words whether it is within the budget.
-pub(crate) struct Rationing<'a> {
+pub(crate) struct BudgetFilter<'a> {
     pub profiles: Profiles<'a>,
     pub cutoffs: Cutoffs,
 }
@@ -31,11 +31,11 @@ pub(crate) struct Rationing<'a> {
 impl CandidateScorer<'_> {
     /// Whether each article is within the budget.
     fn afforded(&self, purpose: Purpose<'_>, articles: &[PairedArticle]) -> Vec<bool> {
-        match &self.rationing {
-            Some(Rationing { profiles, cutoffs }) if !purpose.is_background() => articles
+        match &self.budget_filter {
+            Some(BudgetFilter { profiles, cutoffs }) if !purpose.is_background() => articles
                 .iter()
                 .zip(screen_candidates(profiles, articles))
-                .map(|(article, pairs)| cutoffs.affords(&article.document, &pairs))
+                .map(|(article, pairs)| cutoffs.should_embed(&article.document, &pairs))
                 .collect(),
             _ => vec![true; articles.len()],
         }

@@ -13,16 +13,16 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Budget, ClassifyError, Job, Method,
     auto::{Profiles, Screened},
-    budget::{paid::PaidFor, quota::Quota},
+    budget::{paid::EmbeddedRecords, quota::Quota},
     greatest::Greatest,
 };
 
 /// `auto` can accept an article by its words, so it embeds those whose lexical logit is nearest to this.
-const DOUBTFUL: f32 = -0.5;
+const AUTO_TARGET_LOGIT: f32 = -0.5;
 /// The other methods cannot, so they embed the likeliest.
-const CERTAIN: f32 = 100.0;
+const BASELINE_TARGET_LOGIT: f32 = 100.0;
 /// They also embed one in so many at random, so that a threshold sees what the others are like.
-const RANDOM_SHARE: usize = 4;
+const ONE_RANDOM_IN: usize = 4;
 const MOST_RANDOM: usize = 500;
 /// `auto` may embed one article outside a label's hosts for every so many of its budget.
 const BUDGET_PER_OUTSIDER: usize = 4;
@@ -44,7 +44,7 @@ pub(crate) struct Cutoffs {
     /// The lexical logit that is most worth embedding.
     aim: f32,
     pub by_label: Vec<LabelCutoffs>,
-    paid_by_others: Arc<PaidFor>,
+    paid_by_others: Arc<EmbeddedRecords>,
 }
 
 /// The default affords every article.
@@ -59,11 +59,15 @@ pub(crate) struct LabelCutoffs {
 
 impl Cutoffs {
     /// `paid_by_others` are the articles that the run's labels outside this job have had embedded.
-    pub fn new(method: Method, by_label: Vec<LabelCutoffs>, paid_by_others: Arc<PaidFor>) -> Self {
+    pub fn new(
+        method: Method,
+        by_label: Vec<LabelCutoffs>,
+        paid_by_others: Arc<EmbeddedRecords>,
+    ) -> Self {
         let aim = if method == Method::Auto {
-            DOUBTFUL
+            AUTO_TARGET_LOGIT
         } else {
-            CERTAIN
+            BASELINE_TARGET_LOGIT
         };
         Self {
             aim,
@@ -79,7 +83,7 @@ impl Cutoffs {
     }
 
     /// Whether the article is embedded. If one label's budget pays for it, all its labels use it.
-    pub fn affords(&self, document: &Document, pairs: &[Screened]) -> bool {
+    pub fn should_embed(&self, document: &Document, pairs: &[Screened]) -> bool {
         let pays = |pair: &Screened| {
             let label = &self.by_label[pair.label];
             let lowest = if pair.is_candidate {
@@ -117,13 +121,13 @@ pub(crate) struct CutoffSearch {
 }
 
 impl CutoffSearch {
-    pub fn new(job: &Job<'_>, quotas: &[Quota], paid_by_others: Arc<PaidFor>) -> Self {
+    pub fn new(job: &Job<'_>, quotas: &[Quota], paid_by_others: Arc<EmbeddedRecords>) -> Self {
         let is_auto = job.settings.method == Method::Auto;
         let without_cutoffs = |quota: &Quota| {
             let random = if is_auto {
                 0
             } else {
-                (quota.embedded / RANDOM_SHARE).min(MOST_RANDOM)
+                (quota.embedded / ONE_RANDOM_IN).min(MOST_RANDOM)
             };
             let random_below = u64::MAX / quota.candidates.max(1) as u64 * random as u64;
             LabelCutoffs {
@@ -142,7 +146,11 @@ impl CutoffSearch {
             ),
             candidates: quotas
                 .iter()
-                .map(|quota| quota.is_short().then(|| Greatest::new(quota.embedded)))
+                .map(|quota| {
+                    quota
+                        .is_over_budget()
+                        .then(|| Greatest::new(quota.embedded))
+                })
                 .collect(),
             outsiders: quotas.iter().map(for_outsiders).collect(),
         }

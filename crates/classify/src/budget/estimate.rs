@@ -54,7 +54,7 @@ pub fn estimate(job: &Job<'_>, encoder: Option<&dyn Encoder>) -> Result<Estimate
     let method = job.settings.method;
     let short_labels = quotas
         .iter()
-        .filter(|quota| method.embeds_candidates() && quota.is_short())
+        .filter(|quota| method.embeds_candidates() && quota.is_over_budget())
         .count() as u64;
     let pairs: usize = quotas.iter().map(|quota| quota.candidates).sum();
     let mut estimate = Estimate {

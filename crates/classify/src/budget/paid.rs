@@ -10,9 +10,9 @@ use litlabel_store::Embedded;
 
 /// Records, by their imported file.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct PaidFor(BTreeMap<String, BTreeSet<u32>>);
+pub(crate) struct EmbeddedRecords(BTreeMap<String, BTreeSet<u32>>);
 
-impl PaidFor {
+impl EmbeddedRecords {
     pub fn add(&mut self, rows: Vec<Embedded>) {
         for row in rows {
             self.0.entry(row.source).or_default().insert(row.record);

@@ -16,7 +16,8 @@ impl Quota {
     fn new(budget: Budget, candidates: usize) -> Self {
         let embedded = match budget {
             Budget::Articles(most) => most.min(candidates),
-            Budget::Share(share) => (share * candidates as f64).ceil() as usize,
+            // In binary, 7% of 100 is a little over 7.
+            Budget::Share(share) => (share * candidates as f64 - 1e-9).ceil() as usize,
         };
         Self {
             candidates,
@@ -25,7 +26,7 @@ impl Quota {
     }
 
     /// Whether some candidates must be passed over.
-    pub fn is_short(self) -> bool {
+    pub fn is_over_budget(self) -> bool {
         self.embedded < self.candidates
     }
 }

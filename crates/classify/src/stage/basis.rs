@@ -1,7 +1,8 @@
 //! What all of a run's labels share: the method with its settings, and the corpus's word counts.
 //!
 //! Every label's key includes the basis's, so a new basis redoes them all. The published one is kept
-//! through small updates of the corpus, and through any change of the labels.
+//! through small updates of the corpus, and through changes of the labels, unless one makes the budget
+//! matter for the first time.
 
 use litlabel_core::Progress;
 use litlabel_store::{CorpusPart, Draft, Fingerprint, Fitted, Shard};
@@ -36,7 +37,8 @@ impl Basis {
     ) -> Result<Self, ClassifyError> {
         let method = job.settings.method;
         let needs_lexicon = method == Method::Auto
-            || (method.embeds_candidates() && quotas(job)?.iter().any(|quota| quota.is_short()));
+            || (method.embeds_candidates()
+                && quotas(job)?.iter().any(|quota| quota.is_over_budget()));
         let recipe = recipe(job, model, needs_lexicon);
         let published = draft.published().and_then(|run| run.shards().first());
         let key = match published {
@@ -60,8 +62,8 @@ impl Basis {
         progress: &dyn Progress,
     ) -> Result<Shard, ClassifyError> {
         let parts = job.corpus().parts();
-        let lineage = lineage(&self.recipe, parts);
-        timed_shard(draft, &self.key, lineage.as_str(), |shard| {
+        let recipe_and_parts_key = recipe_and_parts_key(&self.recipe, parts);
+        timed_shard(draft, &self.key, recipe_and_parts_key.as_str(), |shard| {
             shard.count(FITTED_PARTS, parts.len());
             if self.needs_lexicon {
                 let lexicon = Lexicon::of_corpus(job.corpus(), job.links, progress)?;
@@ -117,7 +119,7 @@ fn recipe(job: &Job<'_>, model: Option<&Fingerprint>, needs_lexicon: bool) -> Fi
 }
 
 /// Names a recipe and the parts of the corpus that it was used on.
-fn lineage(recipe: &Fingerprint, parts: &[CorpusPart]) -> Fingerprint {
+fn recipe_and_parts_key(recipe: &Fingerprint, parts: &[CorpusPart]) -> Fingerprint {
     let ids: Vec<_> = parts.iter().map(CorpusPart::id).collect();
     Fingerprint::of(&(recipe, ids))
 }
@@ -134,6 +136,6 @@ fn still_serves(job: &Job<'_>, recipe: &Fingerprint, basis: &Shard) -> bool {
     let fitted_records: u64 = fitted_parts.iter().map(|part| part.part.rows).sum();
     let growth = corpus.records() - fitted_records;
     !job.settings.refit
-        && basis.input == lineage(recipe, fitted_parts).as_str()
+        && basis.input == recipe_and_parts_key(recipe, fitted_parts).as_str()
         && growth <= fitted_records / GROWTH_TO_REFIT
 }

@@ -7,7 +7,7 @@ use litlabel_store::{
 
 use super::{
     basis::read_lexicon,
-    coverage::Coverage,
+    coverage::ScoredExtent,
     fit::{Shared, fit, load_scorer},
     plan::LabelGroup,
     subset::Subset,
@@ -27,7 +27,7 @@ pub(super) struct Stage<'a> {
     pub job: &'a Job<'a>,
     pub basis: &'a Shard,
     /// Of the published run.
-    pub coverage: &'a Coverage,
+    pub coverage: &'a ScoredExtent,
 }
 
 /// The workers of a job array can make nothing that all of them need.
@@ -37,7 +37,7 @@ pub(super) fn check_prepared(
     run: &Key,
     shard: &Fingerprint,
 ) -> Result<(), StoreError> {
-    if workspace.is_shared() && draft.finished(shard).is_none() {
+    if workspace.is_parallel_worker() && draft.finished(shard).is_none() {
         return Err(StoreError::Unprepared(run.clone()));
     }
     Ok(())
@@ -91,7 +91,7 @@ impl<'a> Batch<'a> {
         let mut scorer = None;
         let mut shards = Vec::new();
         for (index, part) in job.corpus().parts().iter().enumerate() {
-            if !self.stage.workspace.makes(index) {
+            if !self.stage.workspace.owns_shard(index) {
                 continue;
             }
             progress.check()?;
@@ -150,7 +150,7 @@ impl<'a> Batch<'a> {
     fn shared(&self) -> Result<Shared, ClassifyError> {
         Ok(Shared {
             lexicon: read_lexicon(self.stage.draft, self.stage.basis)?,
-            paid_for: self.stage.coverage.paid_for.clone(),
+            already_embedded: self.stage.coverage.already_embedded.clone(),
         })
     }
 

@@ -10,20 +10,20 @@ use litlabel_store::{
     Artifact, Corpus, CorpusPart, Draft, Embedded, Fingerprint, Shard, StoreError, Unscored,
 };
 
-use crate::budget::paid::PaidFor;
+use crate::budget::paid::EmbeddedRecords;
 
 /// The count of the corpus's parts that the run has scored.
 const SCORED_PARTS: &str = "scored_parts";
 
 /// What a published run's scores cover of the corpus as it is now.
 #[derive(Default)]
-pub(super) struct Coverage {
+pub(super) struct ScoredExtent {
     /// The indexes of the parts whose live articles have all been scored.
     pub scored_parts: HashSet<usize>,
-    pub paid_for: Arc<PaidFor>,
+    pub already_embedded: Arc<EmbeddedRecords>,
 }
 
-impl Coverage {
+impl ScoredExtent {
     /// The published shard, if it can be read and the corpus has only been added to since.
     pub fn find<'d>(draft: &'d Draft<'_>, corpus: &Corpus) -> Option<&'d Shard> {
         let mut shards = draft.published().into_iter().flat_map(Artifact::shards);
@@ -53,11 +53,11 @@ impl Coverage {
                 scored_parts.insert(index);
             }
         }
-        let mut paid_for = PaidFor::default();
-        paid_for.add(draft.rows::<Embedded>(shard)?);
+        let mut already_embedded = EmbeddedRecords::default();
+        already_embedded.add(draft.rows::<Embedded>(shard)?);
         Ok(Self {
             scored_parts,
-            paid_for: Arc::new(paid_for),
+            already_embedded: Arc::new(already_embedded),
         })
     }
 }
@@ -66,7 +66,7 @@ impl Coverage {
 pub(super) fn write_coverage(
     draft: &Draft<'_>,
     corpus: &Corpus,
-    paid_for: &PaidFor,
+    already_embedded: &EmbeddedRecords,
 ) -> Result<Shard, StoreError> {
     let shard = draft.shard_writer();
     shard.count(SCORED_PARTS, corpus.parts().len());
@@ -79,7 +79,7 @@ pub(super) fn write_coverage(
     }
     unscored.finish()?;
     let mut embedded = shard.table()?;
-    for row in paid_for.rows() {
+    for row in already_embedded.rows() {
         embedded.push(&row)?;
     }
     embedded.finish()?;

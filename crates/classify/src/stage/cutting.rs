@@ -47,6 +47,7 @@ pub(super) struct ScoredRun<'a> {
 /// The columns of a [`Score`] that a threshold needs.
 #[derive(Deserialize)]
 struct ScoreColumns {
+    passed_over: bool,
     label: String,
     doc_id: DocId,
     score: f32,
@@ -58,6 +59,7 @@ struct ScoreColumns {
 struct StoredScores {
     candidates: Vec<f32>,
     outsiders: Vec<f32>,
+    has_passed_over: bool,
     with_gold: Vec<GoldScore>,
 }
 
@@ -156,6 +158,7 @@ impl ScoredRun<'_> {
                 stored
                     .with_gold
                     .extend(gold.map(|gold| GoldScore { score, gold }));
+                stored.has_passed_over |= row.passed_over;
                 if row.candidate {
                     stored.candidates.push(score);
                 } else {
@@ -173,6 +176,7 @@ impl ScoredRun<'_> {
                 outsiders: &stored.outsiders,
                 background: background.get(&label.id).map_or(&[], Vec::as_slice),
                 with_gold: &stored.with_gold,
+                has_passed_over: stored.has_passed_over,
             };
             let remark = remarks.iter().find(|remark| remark.label == label.id);
             let failure = remark.map(|remark| remark.note.as_str());

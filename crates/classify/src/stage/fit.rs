@@ -12,14 +12,14 @@ use crate::{
     ClassifyError, Job, Method,
     auto::{self, Judge, Lexicon, Profiles},
     baselines::{
-        candidate_scorer::{CandidateScorer, Rationing},
+        candidate_scorer::{BudgetFilter, CandidateScorer},
         scorer::{Scorer, TermMatch, ZeroShot},
         weak::{WeakScorer, fit_weak_classifiers},
         windows::WindowScorer,
     },
     budget::{
         cutoffs::{CutoffSearch, Cutoffs},
-        paid::PaidFor,
+        paid::EmbeddedRecords,
         quota::quotas,
     },
     reading::{matcher::Matcher, reader::Reader, rows::PartScorer},
@@ -33,7 +33,7 @@ const MODEL: &str = "model";
 pub(super) struct Shared {
     /// Given for `auto`, and wherever the budget is too small for a label.
     pub lexicon: Option<Lexicon>,
-    pub paid_for: Arc<PaidFor>,
+    pub already_embedded: Arc<EmbeddedRecords>,
 }
 
 /// Fits the method and finds what the budget affords. It also embeds the labels, so that the tasks
@@ -48,7 +48,7 @@ pub(super) fn fit(
     let method = job.settings.method;
     if let Some(lexicon) = shared.lexicon {
         let profiles = Profiles::new(job.labels, lexicon, job.links)?;
-        let search = CutoffSearch::new(job, &quotas(job)?, shared.paid_for);
+        let search = CutoffSearch::new(job, &quotas(job)?, shared.already_embedded);
         let cutoffs = if method == Method::Auto {
             let learnt = auto::learn(job, &profiles, verdicts, search, reader)?;
             write_by_label(job, shard, MODEL, &learnt.fits)?;
@@ -89,17 +89,17 @@ pub(super) fn load_scorer<'a, 'e: 'a>(
     reader: &mut Reader<'_, 'e>,
 ) -> Result<Box<dyn PartScorer + 'a>, ClassifyError> {
     let method = job.settings.method;
-    let mut rationing = None;
+    let mut budget_filter = None;
     if let Some(lexicon) = shared.lexicon {
         let profiles = Profiles::new(job.labels, lexicon, job.links)?;
         let by_label = read_by_label(&job, rows, CUTOFFS)?;
-        let cutoffs = Cutoffs::new(method, by_label, shared.paid_for);
+        let cutoffs = Cutoffs::new(method, by_label, shared.already_embedded);
         if method == Method::Auto {
             let fits = read_by_label(&job, rows, MODEL)?;
             return Ok(Box::new(Judge::new(job, profiles, fits, cutoffs, reader)?));
         }
         if cutoffs.is_limiting() {
-            rationing = Some(Rationing { profiles, cutoffs });
+            budget_filter = Some(BudgetFilter { profiles, cutoffs });
         }
     }
     let scorer: Box<dyn Scorer> = match method {
@@ -121,7 +121,7 @@ pub(super) fn load_scorer<'a, 'e: 'a>(
         job,
         matcher: Matcher::new(job.labels)?,
         scorer,
-        rationing,
+        budget_filter,
     }))
 }
 

@@ -9,7 +9,7 @@ use litlabel_store::{
 use super::{
     basis::Basis,
     batch::{Batch, Stage, check_prepared},
-    coverage::{Coverage, write_coverage},
+    coverage::{ScoredExtent, write_coverage},
     cutting::{ScoredRun, rule_fingerprint},
     plan::{LabelGroup, Need, plan},
     regroup::{PASSED_OVER, Work, regroup},
@@ -64,6 +64,8 @@ pub fn classify(
         }
         if let Some(later) = classifier.one_round()? {
             classified.outcome.artifact = later.outcome.artifact;
+            classified.outcome.unchanged &= later.outcome.unchanged;
+            classified.passed_over = later.passed_over;
             classified.fitted_labels = classified.fitted_labels.max(later.fitted_labels);
         }
     }
@@ -85,7 +87,7 @@ impl Classifier<'_, '_, '_> {
         let draft = workspace.draft(run.clone())?;
         let model = self.reader.embeddings.as_ref();
         let basis = Basis::choose(job, model.map(|model| model.fingerprint()), &draft)?;
-        let published_coverage = Coverage::find(&draft, job.corpus());
+        let published_coverage = ScoredExtent::find(&draft, job.corpus());
         let plan_with = |verdicts: &Verdicts| {
             let has_coverage = published_coverage.is_some();
             plan(job, &basis.key, verdicts, &draft, has_coverage)
@@ -105,8 +107,8 @@ impl Classifier<'_, '_, '_> {
         let groups = plan_with(&verdicts);
         let keeps_a_fit = groups.iter().any(|group| !matches!(group.need, Need::Fit));
         let coverage = match published_coverage {
-            Some(shard) if keeps_a_fit => Coverage::read(&draft, shard, job.corpus())?,
-            _ => Coverage::default(),
+            Some(shard) if keeps_a_fit => ScoredExtent::read(&draft, shard, job.corpus())?,
+            _ => ScoredExtent::default(),
         };
         let basis_shard = basis.shard(job, &draft, self.reader.progress)?;
         let stage = Stage {
@@ -195,11 +197,11 @@ impl Classifier<'_, '_, '_> {
         work: &Work,
         fingerprint: &Fingerprint,
     ) -> Result<Vec<Shard>, ClassifyError> {
-        let mut paid_for = (*stage.coverage.paid_for).clone();
+        let mut already_embedded = (*stage.coverage.already_embedded).clone();
         for shard in &work.scores {
-            paid_for.add(stage.draft.rows::<Embedded>(shard)?);
+            already_embedded.add(stage.draft.rows::<Embedded>(shard)?);
         }
-        let coverage = write_coverage(stage.draft, self.job.corpus(), &paid_for)?;
+        let coverage = write_coverage(stage.draft, self.job.corpus(), &already_embedded)?;
         let by_group = regroup(stage, groups, work)?;
         let scored = ScoredRun {
             stage,

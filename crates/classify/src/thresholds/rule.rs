@@ -68,6 +68,8 @@ pub(crate) struct LabelScores<'a> {
     pub outsiders: &'a [f32],
     pub background: &'a [f32],
     pub with_gold: &'a [GoldScore],
+    /// Whether the budget kept some of the articles from being embedded.
+    pub has_passed_over: bool,
 }
 
 impl LabelScores<'_> {

@@ -25,6 +25,10 @@ pub(crate) fn threshold(
     if let (Ok(cut), Some(precision)) = (&mut cut, settings.min_precision) {
         *cut = for_precision(*cut, &all, precision);
     }
+    // An article that nobody has read scores 0, and must not be accepted for that.
+    if scores.has_passed_over {
+        cut = cut.map(|cut| cut.max(0.0));
+    }
     let is_predicted = |score: f32| cut.is_ok_and(|cut| score > cut);
     let predicted = all.iter().filter(|&&score| is_predicted(score)).count();
     let are_all_equal = all.len() > 1 && all.iter().all(|score| (score - all[0]).abs() < TOLERANCE);

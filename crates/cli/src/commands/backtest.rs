@@ -38,7 +38,7 @@ pub struct Backtest {
     run: String,
 
     /// Instead of testing, fit the weights that `auto` has built in, and write them to this file
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["method", "threshold", "run"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["method", "threshold", "run", "dry_run"])]
     save_weights: Option<PathBuf>,
 
     /// Fit the weights on this corpus too, whose articles are newer than those before it

@@ -58,7 +58,7 @@ impl Demo {
         } = context;
         let imported = project.imported_files()?;
         ensure!(
-            imported.iter().all(|name| name.starts_with(SAMPLE_PREFIX)),
+            imported.iter().all(|name| is_of_sample(name)),
             "{} holds your own data, which the demo would replace\n  help: name another folder with `-w`",
             project.root().display()
         );
@@ -83,6 +83,11 @@ impl Demo {
         ));
         Ok(())
     }
+}
+
+fn is_of_sample(imported_name: &str) -> bool {
+    let mut files = OLD_MESH.iter().chain(&NEW_MESH).chain(&ARTICLES);
+    files.any(|file| imported_name.strip_prefix(SAMPLE_PREFIX) == Some(file.name))
 }
 
 fn import_sample(context: &Context) -> anyhow::Result<()> {

@@ -46,7 +46,6 @@ pub struct Fetch {
     proxy: Option<String>,
 
     /// The source's address, for a mirror [default: LITLABEL_MESH_URL, LITLABEL_PUBMED_URL,
-
     /// LITLABEL_EUTILS_URL, LITLABEL_LITCOVID_URL, LITLABEL_HOC_URL or LITLABEL_SETN_URL, else the provider's]
     #[arg(long, global = true, value_name = "URL", help_heading = NETWORK)]
     base_url: Option<String>,

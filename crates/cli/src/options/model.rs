@@ -6,7 +6,6 @@ use litlabel_engine::{ModelSpec, Pooling, Precision};
 #[command(next_help_heading = "Model options")]
 pub struct ModelOptions {
     /// A BERT-family model: its name on the Hugging Face hub, its folder, or one of minilm, minilm-l12,
-
     /// e5-small, bert, biobert, pubmedbert and bioformer
     #[arg(long, value_name = "ID_OR_FOLDER", default_value = "minilm")]
     model: String,

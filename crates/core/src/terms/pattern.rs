@@ -118,10 +118,10 @@ impl Pattern {
             .find(|own| own.offset == boundary.offset)
             .map(|own| own.gap);
         match (boundary.gap, own_gap) {
-            (Gap::Stop, own_gap) => own_gap == Some(Gap::Stop),
+            (Gap::ClauseBreak, own_gap) => own_gap == Some(Gap::ClauseBreak),
             (Gap::Comma, Some(_)) if self.is_list => true,
             (Gap::Comma, Some(Gap::Comma)) => true,
-            // It is found only to be denied, so that its words are known not to be the term's.
+            // It is accepted here so that `denial` can then mark it as items of a list.
             (Gap::Comma, own_gap) => own_gap.is_some() && is_in_list(sentence, run),
             // `health care` is `healthcare`, but `in fertility` is not `infertility`.
             (Gap::Space, None) => {

@@ -44,7 +44,7 @@ impl<'t> Words<'t> {
             found,
             letters: String::new(),
             span: 0..0,
-            gap: Gap::Stop,
+            gap: Gap::ClauseBreak,
         };
         let mut characters = text.char_indices();
         while let Some((start, character)) = characters.next() {
@@ -162,7 +162,7 @@ impl Splitter<'_> {
             ',' if after.starts_with(' ') && !before.trim_end_matches(')').ends_with('+') => {
                 self.separate(Gap::Comma)
             }
-            ':' | ';' if after.starts_with(' ') => self.separate(Gap::Stop),
+            ':' | ';' if after.starts_with(' ') => self.separate(Gap::ClauseBreak),
             _ => self.separate(Gap::Space),
         }
     }

@@ -37,7 +37,7 @@ pub enum Gap {
     /// A comma and a space.
     Comma,
     /// A colon or a semicolon, and a space.
-    Stop,
+    ClauseBreak,
 }
 
 impl<'t> Words<'t> {

@@ -3,7 +3,8 @@
 
 use pulp::Simd;
 
-/// Without VNNI, the products of this many inputs are summed in two 16-bit halves, which take turns pair by pair.
+/// Without VNNI, the products of this many inputs are summed in two 16-bit sums, or halves:
+/// inputs 0, 1, 4, 5 and so on in one, and 2, 3, 6, 7 and so on in the other.
 pub(super) const RUN: usize = 16;
 /// Neither the positive weights of such a half nor its negative ones sum to more, or 255 times them would overflow.
 pub(super) const LARGEST_SUM: f32 = 127.0;

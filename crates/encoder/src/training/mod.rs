@@ -4,7 +4,7 @@
 //! composing these from its small operations is four times slower. So each operation here computes its
 //! value and its gradients on this crate's kernels, and candle keeps the graph.
 //!
-//! Texts lie end to end as the rows of one matrix. There is no padding, so there is no mask to get wrong.
+//! On the CPU, texts lie end to end as the rows of one matrix, without padding or a mask. Only `gpu` pads.
 
 mod attention;
 mod autograd;

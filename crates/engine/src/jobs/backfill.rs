@@ -2,7 +2,7 @@
 
 use litlabel_classify::Method;
 use litlabel_core::Advice;
-use litlabel_store::Corpus;
+use litlabel_store::{Corpus, Workspace};
 
 use crate::{
     context::Context,
@@ -24,12 +24,18 @@ use crate::{
 impl Project {
     /// Finds the articles that deserve each label. If the run exists, only what has changed is redone.
     pub fn backfill(&self, spec: &BackfillSpec, observer: &dyn Observer) -> Result<ScoringReport> {
-        self.run(observer, |context| backfill(context, spec))
+        self.run(observer, |context| {
+            let workspace = open_for_run(context, &spec.run, &spec.method)?;
+            backfill(context, workspace, spec)
+        })
     }
 }
 
-pub(super) fn backfill(context: Context<'_>, spec: &BackfillSpec) -> Result<ScoringReport> {
-    let workspace = open_for_run(context, &spec.run, &spec.method)?;
+pub(super) fn backfill(
+    context: Context<'_>,
+    workspace: Workspace,
+    spec: &BackfillSpec,
+) -> Result<ScoringReport> {
     let corpus = Corpus::open(&workspace, &spec.corpus)?;
     let mut set = LabelSet::read(context, &workspace, &spec.labels)?;
     set.keep_only(&spec.only)?;

@@ -73,7 +73,10 @@ pub struct WeightsReport {
 impl Project {
     /// Takes old descriptors off their articles, runs a backfill for them, and measures it.
     pub fn backtest(&self, spec: &BacktestSpec, observer: &dyn Observer) -> Result<BacktestReport> {
-        self.run(observer, |context| backtest(context, spec))
+        self.run(observer, |context| {
+            let workspace = open_for_run(context, &spec.run, &spec.method)?;
+            backtest(context, workspace, spec)
+        })
     }
 
     /// Writes the file `weights.json` of the `classify` crate.
@@ -89,8 +92,11 @@ impl Project {
     }
 }
 
-pub(super) fn backtest(context: Context<'_>, spec: &BacktestSpec) -> Result<BacktestReport> {
-    let workspace = open_for_run(context, &spec.run, &spec.method)?;
+pub(super) fn backtest(
+    context: Context<'_>,
+    workspace: Workspace,
+    spec: &BacktestSpec,
+) -> Result<BacktestReport> {
     let corpus = Corpus::open(&workspace, &spec.corpus)?;
     let release = release_to_hide_from(&workspace, spec.release)?;
     let thesaurus = Thesaurus::read(&workspace, release)?;

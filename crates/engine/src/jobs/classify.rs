@@ -22,7 +22,7 @@ use crate::{
     steps::{
         candidates::CandidateRule,
         gold,
-        labels::{LabelSet, restore_diff_of},
+        labels::{LabelSet, republish_diff_for},
         samples::{Sampling, TrainingSampler},
         scoring::{Scoring, open_for_run},
     },
@@ -35,14 +35,21 @@ pub(super) const SPLIT: &str = "split";
 impl Project {
     /// Judges given articles. Unlike [`Self::backfill`], it reads none of their headings.
     pub fn classify(&self, spec: &ClassifySpec, observer: &dyn Observer) -> Result<ScoringReport> {
-        self.run(observer, |context| classify(context, spec))
+        self.run(observer, |context| {
+            let workspace = open_for_run(context, &spec.run, &spec.method)?;
+            classify(context, workspace, spec)
+        })
     }
 }
 
-pub(super) fn classify(context: Context<'_>, spec: &ClassifySpec) -> Result<ScoringReport> {
+pub(super) fn classify(
+    context: Context<'_>,
+    workspace: Workspace,
+    spec: &ClassifySpec,
+) -> Result<ScoringReport> {
     let job = ClassifyJob {
         context,
-        workspace: open_for_run(context, &spec.run, &spec.method)?,
+        workspace,
         spec,
     };
     match &spec.input {
@@ -123,8 +130,8 @@ impl ClassifyJob<'_> {
         let workspace = &self.workspace;
         let dataset = Dataset::open(workspace, name)?;
         // The workers of a job array cannot publish, and task 0 has done this for them.
-        if !workspace.is_shared() {
-            restore_diff_of(workspace, &dataset.artifact)?;
+        if !workspace.is_parallel_worker() {
+            republish_diff_for(workspace, &dataset.artifact)?;
         }
         let labels = new_labels(workspace, dataset.card.release)?;
         let sets = DatasetPairs::read(&dataset, &labels, split, ratio)?;
@@ -219,7 +226,14 @@ fn training_ratio(
         .map(|example| example.ratio.as_str())
         .collect();
     match wanted.map(|ratio| ratio.to_string()) {
-        None => Ok(ratios.first().copied().unwrap_or_default().into()),
+        None => {
+            let by_value = |text: &&str| text.parse::<Ratio>().ok();
+            Ok(ratios
+                .into_iter()
+                .min_by_key(by_value)
+                .unwrap_or_default()
+                .into())
+        }
         Some(wanted) if ratios.contains(wanted.as_str()) => Ok(wanted),
         Some(wanted) => Err(Error::refused(format!(
             "{} has no training set at {wanted}\n  it has: {}",

@@ -61,7 +61,7 @@ fn embed(context: Context<'_>, spec: &EmbedSpec) -> Result<EmbedReport> {
     let articles = articles.unwrap_or(corpus.live());
     progress.start("Embedding", articles, Unit::Items("articles"));
     for (index, part) in corpus.parts().iter().enumerate() {
-        if !workspace.makes(index) {
+        if !workspace.owns_shard(index) {
             continue;
         }
         progress.check()?;

@@ -4,7 +4,7 @@ use std::{collections::HashMap, io, path::PathBuf};
 
 use litlabel_core::DocId;
 use litlabel_eval::{
-    Decision, Evaluation, Gold, GoldPair, MarkedPair, Resampling, evaluate, evaluate_marks,
+    Decision, Evaluation, Gold, GoldPair, JudgedPair, Resampling, evaluate, evaluate_marks,
 };
 use litlabel_ingest::{Mark, read_marks};
 use litlabel_store::{Corpus, GoldLabel, HIDDEN_FROM, Metric, Run, StoreError, Workspace, seeds};
@@ -106,7 +106,9 @@ fn eval_runs(context: Context<'_>, spec: &EvalSpec) -> Result<EvalReport> {
             };
             let evaluation = evaluate(&run, &corpus, &gold, resampling)?;
             warn_of_unscored(context, &run, &evaluation);
-            if stores {
+            // A backtest's stored gold is the only record of the headings that it hid.
+            let would_replace_answers = is_backtest(&run) && spec.gold.is_some();
+            if stores && !would_replace_answers {
                 evaluation.store(&workspace, &run)?;
                 // The next corpus's measures are added to these.
                 run = Run::open(&workspace, &name)?;
@@ -220,7 +222,7 @@ fn eval_files(context: Context<'_>, spec: &EvalFilesSpec) -> Result<EvalReport> 
     }
     let pairs: Vec<_> = gold
         .iter()
-        .map(|mark| MarkedPair {
+        .map(|mark| JudgedPair {
             label: without_guard(&mark.label),
             doc_id: &mark.doc_id,
             decision: decisions.get(&PairKey::of(mark)).copied(),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use litlabel_core::Advice;
 use litlabel_store::{Corpus, Dataset, Run, Workspace};
 use serde::{Deserialize, Serialize};
 
@@ -121,6 +122,11 @@ struct Export<'a, 'd> {
 impl Export<'_, '_> {
     fn dataset(self, name: &str, format: RowFormat) -> Result<u64> {
         let dataset = Dataset::open(&self.workspace, name)?;
+        if !dataset.has_its_articles()? {
+            let problem = format!("the articles of {} have changed", dataset.artifact.key());
+            let advice = Advice::DrawDataset(Some(dataset.card.release));
+            return Err(Error::refused(problem).advising(advice));
+        }
         let path = self.destination.path();
         let rows = self.destination.write(|out| {
             let mut writer = RowWriter::new(format, out)?;

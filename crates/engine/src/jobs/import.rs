@@ -297,6 +297,12 @@ fn warn_of_unused_cells(context: Context<'_>, read: &Counts) {
             with_separators(Document::READ_BYTES as u64),
         )));
     }
+    if read.get("unread_splits") > 0 {
+        let rows = counted(read.get("unread_splits"), "row");
+        observer.warn(Warning::new(format!(
+            "the split of {rows} is not train, dev or test, so they are in none and may be trained on"
+        )));
+    }
     if read.get("unread_years") > 0 {
         let dates = counted(read.get("unread_years"), "date");
         observer.warn(Warning::new(format!(

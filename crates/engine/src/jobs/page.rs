@@ -12,7 +12,7 @@ use crate::{
     output::destination::Destination,
     project::Project,
     spec::names::default_name,
-    steps::{labels::restore_diff_of, runs::only_corpus},
+    steps::{labels::republish_diff_for, runs::only_corpus},
 };
 
 /// Show a run as a page that needs no network.
@@ -77,8 +77,8 @@ fn restore_diff(workspace: &Workspace, run: &Run) -> Result<()> {
         if matches!(source.key, Key::Dataset(_))
             && let Some(dataset) = workspace.find(&source.key)?
         {
-            return restore_diff_of(workspace, &dataset);
+            return republish_diff_for(workspace, &dataset);
         }
     }
-    restore_diff_of(workspace, run.artifact())
+    republish_diff_for(workspace, run.artifact())
 }

@@ -61,7 +61,7 @@ impl Project {
             let corpus = Corpus::open(&workspace, &spec.corpus)?;
             // The workers of a job array cannot publish, and task 0 has done this for them.
             if let Some(folder) = &spec.model
-                && !workspace.is_shared()
+                && !workspace.is_parallel_worker()
             {
                 let [run] = &spec.runs[..] else {
                     return Err(Error::refused("a model from elsewhere takes one run"));
@@ -86,7 +86,7 @@ impl Project {
                     published: (&predicted.outcome).into(),
                 };
                 observer.event(Event::Predicted(&run));
-                warn_of_doubtful_articles(observer, predicted.counts);
+                warn_of_cut_empty_or_leaked(observer, predicted.counts);
                 runs.push(run);
             }
             Ok(PredictReport { runs })
@@ -94,7 +94,7 @@ impl Project {
     }
 }
 
-fn warn_of_doubtful_articles(observer: &dyn Observer, counts: PredictionCounts) {
+fn warn_of_cut_empty_or_leaked(observer: &dyn Observer, counts: PredictionCounts) {
     let warn = |count: u64, what: &str| {
         if count > 0 {
             observer.warn(Warning::new(format!(

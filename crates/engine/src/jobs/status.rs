@@ -126,7 +126,7 @@ pub enum NextStep {
 }
 
 impl Project {
-    /// Damage is no error here: the report lists all of it.
+    /// Damaged parts and models are no error here: the report lists them all. A damaged manifest is.
     pub fn status(&self, spec: &StatusSpec, observer: &dyn Observer) -> Result<StatusReport> {
         self.run(observer, |context| status(context, spec))
     }
@@ -153,7 +153,9 @@ fn status(context: Context<'_>, spec: &StatusSpec) -> Result<StatusReport> {
         let state = if !damage.is_empty() {
             ArtifactState::Damaged
         } else if let Some(source) = changed_source(&workspace, artifact)? {
-            report.next.extend(how_to_update(context, artifact));
+            report
+                .next
+                .extend(how_to_update(context, artifact, &source));
             ArtifactState::Stale(source)
         } else {
             ArtifactState::UpToDate
@@ -248,17 +250,13 @@ fn model_folders(workspace: &Workspace) -> Vec<PathBuf> {
     folders
 }
 
-fn how_to_update(context: Context<'_>, artifact: &Artifact) -> Option<NextStep> {
+fn how_to_update(context: Context<'_>, artifact: &Artifact, changed: &Key) -> Option<NextStep> {
     match (Spec::of(artifact, context.project.root()), artifact.key()) {
         // What goes out of date in a trained model's run is its predictions.
-        (None | Some(Spec::Train(_)), Key::Run(run)) => {
-            let mut sources = artifact.summary().sources.iter();
-            let corpus = sources.find(|source| matches!(source.key, Key::Corpus(_)))?;
-            Some(NextStep::Predict {
-                run: run.clone(),
-                corpus: corpus.key.name().map(str::to_owned),
-            })
-        }
+        (None | Some(Spec::Train(_)), Key::Run(run)) => Some(NextStep::Predict {
+            run: run.clone(),
+            corpus: changed.name().map(str::to_owned),
+        }),
         (Some(spec), _) => Some(NextStep::Make(Box::new(spec))),
         (None, Key::Diff(new)) => Some(NextStep::Diff {
             old: artifact.parameter("old")?.parse().ok()?,

@@ -10,14 +10,14 @@ use std::{
 use litlabel_classify::Method;
 use litlabel_core::{Advice, DocId};
 use litlabel_ingest::{Encoding, read_verdicts};
-use litlabel_store::{ChangeSummary, Corpus, Run, Verdict, VerdictLog, Workspace};
+use litlabel_store::{ChangeSummary, Corpus, Key, Run, StoreError, Verdict, VerdictLog, Workspace};
 use serde::{Deserialize, Serialize};
 use serde_with::{As, DisplayFromStr};
 
 use super::{backfill::backfill, backtest::backtest, classify::classify};
 use crate::{
     context::Context,
-    error::{Error, ErrorKind, Result},
+    error::{Error, Result},
     observer::{Event, Observer, Warning},
     output::cells::without_guard,
     project::Project,
@@ -25,7 +25,7 @@ use crate::{
     spec::{names::default_name, stored::Spec},
     steps::{
         gold::LabelLookup,
-        precision::{origin_of, precision_of},
+        precision::{precision_of, review_sample_id},
         runs::{label_names, only_corpus, thresholds_in},
     },
     text::counted,
@@ -225,7 +225,7 @@ fn add_verdicts(
 ) -> Result<VerdictsReport> {
     let reviewed = Reviewed::open(context, spec)?;
     let corpus = reviewed.corpus.clone();
-    let verdicts = to_store(context, spec, &reviewed, given)?;
+    let verdicts = resolve_verdicts(context, spec, &reviewed, given)?;
     warn_of_unjudged(context, reviewed, &verdicts)?;
 
     let yes = verdicts.iter().filter(|row| row.verdict).count() as u64;
@@ -248,7 +248,7 @@ fn add_verdicts(
 }
 
 /// Gives each verdict its label's identity, and what the run's precision will need to know.
-fn to_store(
+fn resolve_verdicts(
     context: Context<'_>,
     spec: &ReviewSpec,
     reviewed: &Reviewed,
@@ -259,7 +259,7 @@ fn to_store(
     let thresholds: HashMap<_, _> = thresholds_in(run, corpus)
         .map(|row| (row.label.as_str(), row))
         .collect();
-    let origin = Some(origin_of(run, context.project.root()));
+    let origin = Some(review_sample_id(run, context.project.root()));
 
     let mut verdicts = Vec::new();
     for row in given {
@@ -340,25 +340,32 @@ fn warn_of_unjudged(context: Context<'_>, reviewed: Reviewed, verdicts: &[Verdic
 
 /// Repeats the job that made the run, which redoes the labels whose verdicts have changed.
 fn refit(context: Context<'_>, review: &ReviewSpec) -> Result<Refit> {
-    let run = Reviewed::open(context, review)?.run;
-    let learns = run.artifact().parameter("method") == Some(&Method::Auto.to_string());
-    let spec = Spec::of(run.artifact(), context.project.root());
-    let scoring = match spec.filter(|_| review.refit && learns) {
-        Some(Spec::Backfill(spec)) => backfill(context, &spec),
-        Some(Spec::Classify(spec)) => classify(context, &spec),
-        Some(Spec::Backtest(spec)) => backtest(context, &spec).map(|report| report.scoring),
-        Some(Spec::Dataset(_) | Spec::Train(_)) | None => return Ok(Refit::Skipped),
-    };
-    match scoring {
-        Ok(report) => Ok(Refit::Done(Box::new(report))),
-        Err(error) if error.kind == ErrorKind::Busy => {
+    if !review.refit || !learns_from_verdicts(&Reviewed::open(context, review)?.run) {
+        return Ok(Refit::Skipped);
+    }
+    let workspace = match context.edit() {
+        Err(StoreError::Busy(_)) => {
             context.observer.warn(Warning::with_advice(
                 "the verdicts count already, but the run cannot learn from them while another \
                  command is writing; if that command makes this run, it will learn them itself",
                 Advice::CheckStatus,
             ));
-            Ok(Refit::Postponed)
+            return Ok(Refit::Postponed);
         }
-        Err(error) => Err(error),
-    }
+        opened => opened?,
+    };
+    // The spec is read under the lock, since the job that was waited for may have replaced the run.
+    let run = workspace.get(&Key::Run(review.run.clone()))?;
+    let spec = Spec::of(&run, context.project.root());
+    let report = match spec.map(|spec| spec.with_releases_of(&run)) {
+        Some(Spec::Backfill(spec)) => backfill(context, workspace, &spec)?,
+        Some(Spec::Classify(spec)) => classify(context, workspace, &spec)?,
+        Some(Spec::Backtest(spec)) => backtest(context, workspace, &spec)?.scoring,
+        Some(Spec::Dataset(_) | Spec::Train(_)) | None => return Ok(Refit::Skipped),
+    };
+    Ok(Refit::Done(Box::new(report)))
+}
+
+fn learns_from_verdicts(run: &Run) -> bool {
+    run.artifact().parameter("method") == Some(&Method::Auto.to_string())
 }

@@ -126,7 +126,7 @@ impl References {
         })?;
         let mut taken = HashSet::new();
         let mut files = Vec::new();
-        for label in self.0.iter().filter(|label| !label.predictions.is_empty()) {
+        for label in &self.0 {
             let words: Vec<_> = label
                 .name
                 .split(|letter: char| !letter.is_alphanumeric())
@@ -137,7 +137,11 @@ impl References {
             while stem.is_empty() || !taken.insert(stem.to_lowercase()) {
                 stem.push('_');
             }
-            files.push((folder.join(format!("{stem}.{extension}")), label));
+            let path = folder.join(format!("{stem}.{extension}"));
+            // An earlier export's file must not go on listing articles that the label has lost.
+            if !label.predictions.is_empty() || path.exists() {
+                files.push((path, label));
+            }
         }
         Ok(files)
     }

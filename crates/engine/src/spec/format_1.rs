@@ -1,5 +1,6 @@
 //! Workspace format 1 had no specs. It kept the words of the command that made a run or a dataset,
-//! such as `["backfill", "2019", "--model=tiny"]`. This reads them, and must never change.
+//! such as `["backfill", "2019", "--model=tiny"]`. This reads them. An option that was left out gets
+//! the present default, as it would if the command were typed again.
 
 use std::str::FromStr;
 

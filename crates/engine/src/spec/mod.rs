@@ -1,5 +1,6 @@
 //! The specs that are stored with a run or a dataset. Their JSON is part of the workspace format: a
-//! field may be added with a default, and none may be renamed.
+//! field may be added if it has a default and is not written at that default, since a hash of the spec
+//! ties verdicts to their run. None may be renamed.
 
 pub mod dataset;
 mod format_1;

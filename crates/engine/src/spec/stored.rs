@@ -9,7 +9,7 @@ use super::{
     dataset::DatasetSpec,
     format_1::RecordedCommand,
     method::MethodSpec,
-    runs::{BackfillSpec, BacktestSpec, ClassifySpec},
+    runs::{BackfillSpec, BacktestSpec, ClassifyInput, ClassifySpec, LabelSource},
     train::TrainSpec,
 };
 
@@ -35,9 +35,13 @@ impl Spec {
             Some(stored) => Self::deserialize(stored).ok()?,
             None => Self::from_format_1(artifact.parameter(COMMAND)?)?,
         };
+        let is_format_1 = artifact.summary().spec.is_none();
         // Format 1 kept only the relative path, and a model may have moved along with its workspace.
         if let Some(MethodSpec { model, .. }) = spec.method_mut()
-            && !model.folder.as_ref().is_some_and(|folder| folder.is_dir())
+            && model
+                .folder
+                .as_ref()
+                .map_or(is_format_1, |folder| !folder.is_dir())
         {
             let beside_workspace = std::path::absolute(root).ok()?.with_file_name(&model.name);
             if beside_workspace.is_dir() {
@@ -45,6 +49,31 @@ impl Spec {
             }
         }
         Some(spec)
+    }
+
+    /// Names the releases that the run was made from, where the user left that to the default. The
+    /// default moves when another release is imported.
+    pub(crate) fn with_releases_of(mut self, run: &Artifact) -> Self {
+        let mut sources = run.summary().sources.iter();
+        let oldest = sources.find_map(|source| source.key.mesh_release());
+        let left_open = match &mut self {
+            Self::Backtest(spec) => &mut spec.release,
+            Self::Backfill(BackfillSpec {
+                labels: LabelSource::Mesh { since, .. },
+                ..
+            })
+            | Self::Classify(ClassifySpec {
+                input:
+                    ClassifyInput::Corpus {
+                        labels: LabelSource::Mesh { since, .. },
+                        ..
+                    },
+                ..
+            }) => since,
+            _ => return self,
+        };
+        *left_open = left_open.or(oldest);
+        self
     }
 
     /// Its method, if it makes a run without training.
@@ -76,10 +105,7 @@ mod tests {
     use litlabel_core::{Release, SetKind};
 
     use super::*;
-    use crate::spec::{
-        method::ModelSpec,
-        runs::{ClassifyInput, LabelSource},
-    };
+    use crate::spec::method::ModelSpec;
 
     fn recorded(line: &str) -> Option<Spec> {
         let words: Vec<_> = line.split(' ').collect();

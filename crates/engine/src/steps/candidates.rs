@@ -47,6 +47,7 @@ impl LabelSet {
         corpus: &'c Corpus,
         rule: CandidateRule<'_>,
     ) -> Result<Pairs<'c>> {
+        // Each rule is stored under a name of its own.
         let (links, suffix) = match rule {
             CandidateRule::Everything if self.release.is_some() => (None, " everywhere"),
             CandidateRule::Everything => (None, ""),

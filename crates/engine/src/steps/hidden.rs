@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use litlabel_core::{Document, Label};
 use litlabel_eval::{Gold, GoldPair};
-use litlabel_mesh::{HiddenKind, MeshError, Mix, Selection, Thesaurus, Usage};
+use litlabel_mesh::{HeadingCounts, HiddenKind, MeshError, Mix, Selection, Thesaurus};
 use litlabel_store::{Corpus, HeadingLinks, Hiding, StoreError};
 
 /// Adds how many of these articles carry each heading.
 pub fn count_uses<'a>(
-    usage: &mut Usage,
+    usage: &mut HeadingCounts,
     documents: impl IntoIterator<Item = &'a Document>,
     links: &HeadingLinks,
 ) {
@@ -25,8 +25,8 @@ pub fn count_uses<'a>(
 }
 
 /// How many of the corpus's articles carry each heading.
-pub fn usage(corpus: &Corpus, links: &HeadingLinks) -> Result<Usage, StoreError> {
-    let mut usage = Usage::default();
+pub fn usage(corpus: &Corpus, links: &HeadingLinks) -> Result<HeadingCounts, StoreError> {
+    let mut usage = HeadingCounts::default();
     for part in corpus.parts() {
         count_uses(&mut usage, &corpus.indexing(part)?, links);
     }
@@ -36,7 +36,7 @@ pub fn usage(corpus: &Corpus, links: &HeadingLinks) -> Result<Usage, StoreError>
 /// The descriptors that a backtest hides.
 pub fn choose(
     thesaurus: &Thesaurus,
-    usage: &Usage,
+    usage: &HeadingCounts,
     descriptors: u16,
 ) -> Result<Vec<Label>, MeshError> {
     let none = &BTreeSet::new();

@@ -88,8 +88,9 @@ impl LabelSet {
         if wanted.is_empty() {
             return Ok(());
         }
-        let is_named =
-            |label: &Label, text: &str| means(text, &label.id) || means(text, &label.name);
+        let is_named = |label: &Label, text: &str| {
+            is_same_name(text, &label.id) || is_same_name(text, &label.name)
+        };
         for text in wanted {
             if !self.labels.iter().any(|label| is_named(label, text)) {
                 return Err(self.unknown_label(text));
@@ -102,7 +103,7 @@ impl LabelSet {
     }
 
     fn unknown_label(&self, text: &str) -> Error {
-        let has_term = |label: &&Label| label.terms.iter().any(|term| means(text, term));
+        let has_term = |label: &&Label| label.terms.iter().any(|term| is_same_name(text, term));
         let advice = match self.labels.iter().find(has_term) {
             Some(label) => Advice::UseLabelName(label.name.clone()),
             None if self.release.is_some() => Advice::ListNewDescriptors,
@@ -126,7 +127,7 @@ impl LabelSet {
     }
 }
 
-fn means(typed: &str, name: &str) -> bool {
+fn is_same_name(typed: &str, name: &str) -> bool {
     name.to_lowercase() == typed.trim().to_lowercase()
 }
 
@@ -175,7 +176,7 @@ pub(crate) fn compare(
 
 /// Makes the stored diff the one that a run or a dataset was made with, since a later job may have
 /// compared the same release with another.
-pub(crate) fn restore_diff_of(workspace: &Workspace, artifact: &Artifact) -> Result<()> {
+pub(crate) fn republish_diff_for(workspace: &Workspace, artifact: &Artifact) -> Result<()> {
     let sources = &artifact.summary().sources;
     let releases: Vec<_> = sources
         .iter()

@@ -17,7 +17,7 @@ use crate::{
 struct KnownModel {
     short_name: &'static str,
     hub_name: &'static str,
-    /// Given where the model's files do not say the one that it is known with.
+    /// The pooling to use in place of what the model's files say.
     pooling: Option<Pooling>,
 }
 

@@ -13,8 +13,8 @@ use crate::{
 
 /// Names a run with its settings, for [`litlabel_store::Verdict::drawn_from`]. Learning from verdicts
 /// does not change it, and nor does moving the workspace at `root`.
-pub(crate) fn origin_of(run: &Run, root: &Path) -> String {
-    let mut spec = Spec::of(run.artifact(), root);
+pub(crate) fn review_sample_id(run: &Run, root: &Path) -> String {
+    let mut spec = Spec::of(run.artifact(), root).map(|spec| spec.with_releases_of(run.artifact()));
     if let Some(method) = spec.as_mut().and_then(Spec::method_mut) {
         method.model.folder = None;
     }
@@ -23,7 +23,7 @@ pub(crate) fn origin_of(run: &Run, root: &Path) -> String {
 }
 
 pub(crate) fn precision_of(run: &Run, corpus: &str, root: &Path) -> PrecisionReport {
-    let origin = origin_of(run, root);
+    let origin = review_sample_id(run, root);
     let none = Verdicts::default();
     let verdicts = run.verdicts(corpus).unwrap_or(&none);
     let mut strata = Vec::new();

@@ -45,7 +45,7 @@ pub(crate) fn chosen_labels(run: &Run, wanted: &[String]) -> Result<BTreeSet<Str
     }
     let mut chosen = BTreeSet::new();
     for text in wanted {
-        let lowercase = text.to_lowercase();
+        let lowercase = text.trim().to_lowercase();
         let is_meant = |row: &&Threshold| {
             row.label.to_lowercase() == lowercase || row.name.to_lowercase() == lowercase
         };

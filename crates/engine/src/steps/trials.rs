@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use litlabel_classify::{EmbeddedArticle, Trial};
 use litlabel_core::{DocId, Label, Ui};
-use litlabel_mesh::{HiddenKind, MeshError, Mix, Selection, Thesaurus, Usage};
+use litlabel_mesh::{HeadingCounts, HiddenKind, MeshError, Mix, Selection, Thesaurus};
 use litlabel_store::{HeadingLinks, Hiding};
 
 use super::hidden::{self, count_uses};
 use crate::spec::runs::BacktestSpec;
 
-/// More have articles than in a release, since those teach most.
+/// More of these descriptors have articles than in a real release, since those add most to the fit.
 const MIX: Mix = Mix {
     absent: 200,
     rare: 150,
@@ -132,8 +132,8 @@ impl<'a> TrialPlanner<'a> {
         Ok(trials)
     }
 
-    fn usage<'d>(&self, articles: impl IntoIterator<Item = &'d EmbeddedArticle>) -> Usage {
-        let mut usage = Usage::default();
+    fn usage<'d>(&self, articles: impl IntoIterator<Item = &'d EmbeddedArticle>) -> HeadingCounts {
+        let mut usage = HeadingCounts::default();
         count_uses(
             &mut usage,
             articles.into_iter().map(|article| &article.document),
@@ -149,7 +149,7 @@ impl<'a> TrialPlanner<'a> {
         seed: u64,
         reserved: &BTreeSet<String>,
     ) -> Result<Option<Trial<'a>>, MeshError> {
-        // Without headings, nothing shows how freely a decade's indexers gave them. So only recent practice is taught.
+        // The oldest corpus was indexed at other rates, and without headings no feature could show that.
         let is_oldest_of_several = corpus == 0 && self.corpora.len() > 1;
         if scenario.lacks_headings() && is_oldest_of_several {
             return Ok(None);

@@ -44,11 +44,6 @@ impl Grid {
         }
     }
 
-    /// One of the averages, such as `macro_f1`.
-    pub fn average(&self, name: &str) -> f64 {
-        self.measures().averages[name]
-    }
-
     /// The averages, and each label's measures.
     pub fn measures(&self) -> GridMeasures {
         self.weighted_measures(&vec![1.0; self.label_count], &vec![1.0; self.article_count])
@@ -87,7 +82,7 @@ impl Grid {
 /// How well the scores serve as probabilities.
 #[derive(Default)]
 struct Calibration {
-    /// For each range of scores, the positives that they promise less those that there are.
+    /// For each range of scores, the expected positives minus the observed.
     excess_by_bin: [f64; CALIBRATION_BINS],
     /// The sum of the scores of the predicted cells.
     expected_true_positives: f64,

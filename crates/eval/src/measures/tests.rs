@@ -21,14 +21,17 @@ fn grid(articles: &[(&str, &str)]) -> Grid {
 
 #[test]
 fn an_article_without_labels_or_predictions_is_right() {
-    assert_eq!(grid(&[("A", "A"), ("", "")]).average("instance_f1"), 1.0);
+    assert_eq!(
+        grid(&[("A", "A"), ("", "")]).measures().averages["instance_f1"],
+        1.0
+    );
 }
 
 #[test]
 fn instance_f1_is_the_harmonic_mean_of_two_means() {
     let grid = grid(&[("AB", "A"), ("A", "AB")]);
     assert_eq!(
-        ["instance_f1", "samples_f1", "accuracy"].map(|name| grid.average(name)),
+        ["instance_f1", "samples_f1", "accuracy"].map(|name| grid.measures().averages[name]),
         [0.75, 2.0 / 3.0, 0.0]
     );
 }
@@ -41,7 +44,10 @@ fn a_label_without_support_counts_as_zero() {
     assert_eq!(averages["macro_f1"], 0.5);
     assert_eq!(averages["present_macro_f1"], 1.0);
     assert_eq!(averages["absent_clean"], 1.0);
-    assert_eq!(grid(&[("A", "A"), ("A", "B")]).average("absent_clean"), 0.0);
+    assert_eq!(
+        grid(&[("A", "A"), ("A", "B")]).measures().averages["absent_clean"],
+        0.0
+    );
     for measures in by_label.iter().chain([&averages]) {
         assert!(measures.values().all(|value| value.is_finite()));
     }
@@ -70,7 +76,7 @@ fn average_precision_agrees_with_its_definition_under_ties() {
             .map(precision_at)
             .collect();
         let expected = precisions.iter().sum::<f64>() / precisions.len() as f64;
-        assert!((Grid::new(cells).average("macro_ap") - expected).abs() < 1e-12);
+        assert!((Grid::new(cells).measures().averages["macro_ap"] - expected).abs() < 1e-12);
     }
 }
 
@@ -102,7 +108,10 @@ fn naive_measures<'a>(cells: impl Iterator<Item = &'a Cell>, blank: f64) -> [f64
 fn assert_means(grid: &Grid, names: [&str; 3], rows: &[[f64; 3]]) {
     for (column, name) in names.into_iter().enumerate() {
         let mean = rows.iter().map(|row| row[column]).sum::<f64>() / rows.len() as f64;
-        assert!((grid.average(name) - mean).abs() < 1e-9, "{name}");
+        assert!(
+            (grid.measures().averages[name] - mean).abs() < 1e-9,
+            "{name}"
+        );
     }
 }
 
@@ -152,6 +161,6 @@ fn every_average_agrees_with_a_naive_count() {
         let is_right = |cell: &Cell| cell.predicted == cell.gold;
         let exact = cells.chunks(labels).filter(|own| own.iter().all(is_right));
         let accuracy = exact.count() as f64 / articles as f64;
-        assert!((grid.average("accuracy") - accuracy).abs() < 1e-9);
+        assert!((grid.measures().averages["accuracy"] - accuracy).abs() < 1e-9);
     }
 }

@@ -11,6 +11,7 @@ use crate::{
     Address, FetchError, Fetcher,
     download::{Checksum, Download},
     error::Cause,
+    files::write_atomically,
     http::is_web_page,
 };
 
@@ -51,6 +52,11 @@ struct ListedFile {
 }
 
 impl ListedFile {
+    /// An empty file of this name says that no caller has been given its path yet.
+    fn unreported_name(&self) -> String {
+        format!("pubmed/unreported/{}", self.path)
+    }
+
     /// Its path within the folder of downloads.
     fn download_name(&self) -> String {
         format!("pubmed/{}", self.path)
@@ -67,13 +73,22 @@ impl Fetcher<'_> {
             return Err(Cause::NotFound.while_fetching(what));
         }
 
+        // A file stays new until a job that downloaded it, or a later one, has ended well.
         let mut paths = Vec::new();
         for file in &files {
+            let marker = self.folder.join(file.unreported_name());
             match self.cached(&file.download_name()) {
-                Some(_) if wanted.only_new => {}
+                Some(_) if wanted.only_new && !marker.exists() => {}
                 Some(path) => paths.push(path),
-                None => paths.push(self.download_with_md5(base, file)?),
+                None => {
+                    paths.push(self.download_with_md5(base, file)?);
+                    write_atomically(&marker, &[])
+                        .map_err(|cause| Cause::disk(&marker)(cause).while_fetching(&file.path))?;
+                }
             }
+        }
+        for file in &files {
+            let _ = fs::remove_file(self.folder.join(file.unreported_name()));
         }
         Ok(paths)
     }

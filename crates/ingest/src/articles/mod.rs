@@ -34,7 +34,7 @@ use crate::{
     input::{Input, read_some_inputs},
 };
 
-/// Raise this when the same file would give other rows, so that it is read again.
+/// Raise this when the same file would give other rows. Importing it again then replaces its old rows.
 const READER_VERSION: u32 = 2;
 
 /// Adds files to a corpus.
@@ -53,7 +53,7 @@ pub fn import_articles(
         Ok(shards) => shards,
         Err(error) => return Err(abandon(draft, error)),
     };
-    let read = Counts::total(&given);
+    let read = Counts::total(given.iter().map(|file| &file.shard));
 
     let published = draft.published().map_or(&[][..], Artifact::shards);
     let mut earlier = Vec::new();
@@ -64,9 +64,10 @@ pub fn import_articles(
             earlier.push(shard.clone());
         }
     }
+    let given = replace_older_readings(&mut earlier, given);
     let is_repair = repair::is_under_way(&draft);
     let mut shards = if is_repair {
-        replace_in_place(earlier, given)
+        replace_in_place(keep_last_of_each(earlier), given)
     } else {
         keep_last_of_each([earlier, given].concat())
     };
@@ -100,8 +101,30 @@ pub fn import_share(
     progress: &dyn Progress,
 ) -> Result<Counts, IngestError> {
     let draft = workspace.draft(Key::Corpus(corpus.into()))?;
-    let shards = read_files(workspace, &draft, files, options, progress)?;
-    Ok(Counts::total(&shards))
+    let files = read_files(workspace, &draft, files, options, progress)?;
+    Ok(Counts::total(files.iter().map(|file| &file.shard)))
+}
+
+/// A file that this import has read.
+struct ReadFile {
+    shard: Shard,
+    /// The keys that earlier versions of the readers gave it.
+    older_keys: Vec<Fingerprint>,
+}
+
+/// Where an earlier version has read one of the given files, the new shard takes the old one's place.
+/// Returns the given files' shards.
+fn replace_older_readings(earlier: &mut [Shard], given: Vec<ReadFile>) -> Vec<Shard> {
+    let mut successors = HashMap::new();
+    for file in &given {
+        successors.extend(file.older_keys.iter().map(|key| (key, &file.shard)));
+    }
+    for shard in earlier {
+        if let Some(&successor) = successors.get(&shard.key) {
+            *shard = successor.clone();
+        }
+    }
+    given.into_iter().map(|file| file.shard).collect()
 }
 
 /// A file that is listed more than once takes its last place.
@@ -129,41 +152,46 @@ fn replace_in_place(mut earlier: Vec<Shard>, given: Vec<Shard>) -> Vec<Shard> {
     earlier
 }
 
-/// Returns a shard for each file that is this process's to read.
+/// Reads each file that is this process's to read.
 fn read_files(
     workspace: &Workspace,
     draft: &Draft<'_>,
     files: &[PathBuf],
     options: &ArticleOptions,
     progress: &dyn Progress,
-) -> Result<Vec<Shard>, IngestError> {
+) -> Result<Vec<ReadFile>, IngestError> {
     repair::begin_if_parts_are_missing(draft)?;
-    let is_ours = |index| workspace.makes(index);
+    let is_ours = |index| workspace.owns_shard(index);
     read_some_inputs(files, is_ours, progress, |input| {
         progress.check()?;
-        let key = shard_key(input, options);
-        repair::remove_damaged_parts(draft, &key)?;
+        let key_in = |version| shard_key(version, input, options);
+        let key = key_in(READER_VERSION);
+        let older_keys: Vec<_> = (1..READER_VERSION).map(key_in).collect();
+        for key in older_keys.iter().chain([&key]) {
+            repair::remove_damaged_parts(draft, key)?;
+        }
         if let Some(shard) = draft.finished(&key) {
             progress.advance(input.bytes);
-            return Ok(shard);
+            return Ok(ReadFile { shard, older_keys });
         }
-        draft.shard(&key, &input.name(), |shard| {
+        let shard = draft.shard(&key, &input.name(), |shard| {
             let mut writer = ArticleWriter::new(shard, &key, options.split)?;
             read_input(input, options, &mut writer)?;
             writer.finish()
-        })
+        })?;
+        Ok(ReadFile { shard, older_keys })
     })
 }
 
 /// The fingerprint of everything that decides a file's rows.
-fn shard_key(input: &Input<'_>, options: &ArticleOptions) -> Fingerprint {
+fn shard_key(reader_version: u32, input: &Input<'_>, options: &ArticleOptions) -> Fingerprint {
     let settings = (
         options.split,
         options.encoding.map(Encoding::name),
         options.format,
         &options.columns,
     );
-    Fingerprint::of(&(READER_VERSION, &input.checksum, settings))
+    Fingerprint::of(&(reader_version, &input.checksum, settings))
 }
 
 fn read_input(

@@ -7,16 +7,16 @@ use walkdir::WalkDir;
 
 use crate::{error::ReadError, hoc_path::HocPath};
 
-const PACKAGING_PREFIXES: [&str; 7] = [
-    ".",
-    "__macosx",
-    "readme",
-    "license",
-    "licence",
+/// With any extension. A hidden file has the empty name before its first full stop.
+const PACKAGING_NAMES: [&str; 5] = ["", "__macosx", "readme", "license", "licence"];
+const PACKAGING_SUFFIXES: [&str; 6] = [
     "thumbs.db",
     "desktop.ini",
+    ".dtd",
+    ".md5",
+    ".md",
+    "_stats.html",
 ];
-const PACKAGING_SUFFIXES: [&str; 4] = [".dtd", ".md5", ".md", "_stats.html"];
 
 /// One file, or a folder whose files only make sense together.
 pub(super) struct FileGroup {
@@ -89,9 +89,8 @@ pub(super) fn is_packaging(name: &str) -> bool {
         return false;
     }
     let name = name.to_ascii_lowercase();
-    PACKAGING_PREFIXES
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
+    let stem = name.split('.').next().unwrap_or_default();
+    PACKAGING_NAMES.contains(&stem)
         || PACKAGING_SUFFIXES
             .iter()
             .any(|suffix| name.ends_with(suffix))

@@ -11,7 +11,9 @@ const DIGITS_PER_GROUP: usize = 3;
 
 /// Reads 1 and 0, and the usual words for yes and no.
 pub(crate) fn parse_bool(text: &str) -> Option<bool> {
-    match plain_number(text).parse::<f32>() {
+    // Here `1.000` has three decimals, and no separator of thousands.
+    let decimal = text.replace(',', ".").parse::<f32>();
+    match decimal.or(plain_number(text).parse()) {
         Ok(1.0) => return Some(true),
         Ok(0.0) => return Some(false),
         _ => {}
@@ -78,4 +80,15 @@ fn number_after_pmid(text: &str) -> Option<&str> {
     let (prefix, rest) = text.split_at_checked("pmid".len())?;
     let number = rest.trim_start_matches([':', ' ']);
     (prefix.eq_ignore_ascii_case("pmid") && is_whole_number(number)).then_some(number)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_truth_value_may_have_any_number_of_decimals() {
+        let parsed = ["1.000", "0,000", "0.001", "=\"1\""].map(parse_bool);
+        assert_eq!(parsed, [Some(true), Some(false), None, Some(true)]);
+    }
 }

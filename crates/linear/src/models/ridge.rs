@@ -35,11 +35,11 @@ pub struct RidgeSolution<const BAGS: usize> {
     pub left_out: Vec<f32>,
 }
 
-/// In the kernel, the dense features count `dense_share` times and each bag once. There must be a
+/// In the kernel, the dense features count `dense_kernel_weight` times and each bag once. There must be a
 /// row.
 pub fn fit_ridge<const BAGS: usize>(
     rows: &[RidgeRow<'_, BAGS>],
-    dense_share: f32,
+    dense_kernel_weight: f32,
 ) -> RidgeSolution<BAGS> {
     let values = rows
         .iter()
@@ -51,7 +51,7 @@ pub fn fit_ridge<const BAGS: usize>(
     let postings: [Postings; BAGS] =
         std::array::from_fn(|kind| Postings::of(rows.iter().map(|row| row.bags[kind])));
 
-    let mut kernel = dense.dot(&dense.t()) * f64::from(dense_share);
+    let mut kernel = dense.dot(&dense.t()) * f64::from(dense_kernel_weight);
     for postings in &postings {
         postings.add_products(&mut kernel);
     }
@@ -74,7 +74,7 @@ pub fn fit_ridge<const BAGS: usize>(
         bag_weights: postings.map(|postings| postings.weighted_sum(&duals)),
         dense_weights: dense_sums
             .iter()
-            .map(|&sum| sum as f32 * dense_share)
+            .map(|&sum| sum as f32 * dense_kernel_weight)
             .collect(),
         mean,
         left_out: left_out.iter().map(|&value| value as f32).collect(),

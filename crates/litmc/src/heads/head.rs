@@ -26,7 +26,7 @@ pub(crate) struct Head {
     /// The pairs of labels that have a module.
     pub pairs: Vec<LabelPair>,
     /// The most labels that a training article has.
-    pub most_labels: usize,
+    pub max_labels_per_article: usize,
 }
 
 pub(crate) struct TokenizedTexts {
@@ -48,7 +48,7 @@ impl Head {
             settings: settings.clone(),
             label_count: data.labels.len(),
             pairs,
-            most_labels: labels_per_article.max().unwrap_or(0),
+            max_labels_per_article: labels_per_article.max().unwrap_or(0),
         }
     }
 

@@ -49,7 +49,7 @@ pub(super) fn initialize(
     let mlp_output = initializer.mlp("count", text_width, &settings.count_mlp)?;
     initializer.layer(
         "count.classifier",
-        shape(mlp_output, head.most_labels + 1),
+        shape(mlp_output, head.max_labels_per_article + 1),
         GAIN,
     )
 }

@@ -15,7 +15,7 @@ fn litmc_trainer<'a>(tiny: &'a TinyBackbone, assignments: &[&str]) -> Trainer<'a
         settings: small_settings(Method::Litmc, assignments),
         label_count: LABEL_COUNT,
         pairs: vec![LabelPair { labels: [0, 1] }],
-        most_labels: 2,
+        max_labels_per_article: 2,
     };
     Trainer::new(&tiny.encoder, head, &[0.3; LABEL_COUNT]).unwrap()
 }

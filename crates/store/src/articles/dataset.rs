@@ -1,6 +1,6 @@
 //! A published dataset, and its examples joined with their text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use litlabel_core::{DocId, Document, Example, Role, SetKind};
 use serde::{Deserialize, Serialize};
@@ -57,6 +57,18 @@ impl Dataset {
             artifact,
             card,
         })
+    }
+
+    /// Whether the corpus still has all the files that it was drawn from.
+    pub fn has_its_articles(&self) -> Result<bool, StoreError> {
+        let sources: HashSet<_> = self
+            .corpus
+            .parts()
+            .iter()
+            .map(|part| &part.source)
+            .collect();
+        let examples = self.artifact.rows::<Example>()?;
+        Ok(examples.iter().all(|row| sources.contains(&row.source)))
     }
 
     /// Hands every example to `read`, in the corpus's order, with the text that it had when it was drawn.

@@ -50,4 +50,14 @@ impl HeadingLinks {
             .flatten()
             .map(|key| self.headings.get(key).map_or(key.as_str(), Ui::as_str))
     }
+
+    /// The ids and names of all that an article carries: headings, own labels and publication types.
+    pub fn carried_labels<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = &'a str> {
+        let names = document
+            .heading_names
+            .iter()
+            .chain(document.own_labels.iter().flatten())
+            .chain(document.publication_types.iter().flatten());
+        self.headings_of(document).chain(names.map(String::as_str))
+    }
 }

@@ -29,11 +29,63 @@ type Tied = Vec<(usize, Tie)>;
 pub struct Ties {
     /// By the UI or name that a corpus gives.
     headings: BTreeMap<String, Tied>,
-    records: BTreeMap<String, Tied>,
+    #[serde(rename = "records")]
+    supplementary: BTreeMap<String, Tied>,
     /// By heading, then by qualifier in lower case.
     combinations: BTreeMap<String, BTreeMap<String, Tied>>,
     /// By name in lower case.
     publication_types: BTreeMap<String, Tied>,
+}
+
+/// One of an article's headings, supplementary records or publication types.
+#[derive(Clone, Debug)]
+pub struct IndexEntry {
+    /// Which of these it is, and whether it has a qualifier.
+    pub field: &'static str,
+    /// Its UI or name, and after a slash any qualifier.
+    pub value: String,
+}
+
+impl IndexEntry {
+    fn new(field: &'static str, value: impl Into<String>) -> Self {
+        let value = value.into();
+        Self { field, value }
+    }
+
+    fn qualified(heading: &str, qualifier: &str) -> Self {
+        Self::new(
+            "qualified",
+            format!("{heading}/{}", qualifier.to_lowercase()),
+        )
+    }
+
+    /// All of an article's, as [`Ties::rules`] writes them.
+    pub fn all_of(document: &Document) -> Vec<Self> {
+        let headings = document.headings.as_deref().unwrap_or_default();
+        let mut entries: Vec<_> = headings
+            .iter()
+            .map(|key| Self::new("heading", key))
+            .collect();
+        for (heading, qualifiers) in headings.iter().zip(&document.qualifiers) {
+            entries.extend(qualifiers.iter().map(|name| Self::qualified(heading, name)));
+        }
+        for key in &document.supplementary {
+            entries.push(Self::new("supplementary", key));
+        }
+        for name in document.publication_types.iter().flatten() {
+            entries.push(Self::new("type", name.to_lowercase()));
+        }
+        entries
+    }
+}
+
+/// An article with this entry has this tie to the label with this index.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "see above")]
+pub struct TieRule {
+    pub entry: IndexEntry,
+    pub label: usize,
+    pub tie: Tie,
 }
 
 /// Every way in which a corpus writes each UI.
@@ -113,7 +165,7 @@ impl Ties {
         let moved = (index, Tie::Moved);
         for record in &label.records {
             for key in records.of(record.as_str()) {
-                self.records.entry(key).or_default().push(moved);
+                self.supplementary.entry(key).or_default().push(moved);
             }
         }
         for host in &label.hosts {
@@ -127,6 +179,32 @@ impl Ties {
         }
     }
 
+    /// The same knowledge as rows, for a join.
+    pub fn rules(&self) -> Vec<TieRule> {
+        let mut rules = Vec::new();
+        let mut add = |entry: IndexEntry, tied: &Tied| {
+            for &(label, tie) in tied {
+                let entry = entry.clone();
+                rules.push(TieRule { entry, label, tie });
+            }
+        };
+        for (field, by_value) in [
+            ("heading", &self.headings),
+            ("supplementary", &self.supplementary),
+            ("type", &self.publication_types),
+        ] {
+            for (value, tied) in by_value {
+                add(IndexEntry::new(field, value), tied);
+            }
+        }
+        for (heading, by_qualifier) in &self.combinations {
+            for (qualifier, tied) in by_qualifier {
+                add(IndexEntry::qualified(heading, qualifier), tied);
+            }
+        }
+        rules
+    }
+
     /// The article's strongest tie to each label that it has any with, by the label's index.
     pub fn of(&self, document: &Document) -> BTreeMap<usize, Tie> {
         let headings = document.headings.as_deref().unwrap_or_default();
@@ -138,7 +216,7 @@ impl Ties {
             document
                 .supplementary
                 .iter()
-                .filter_map(|key| self.records.get(key)),
+                .filter_map(|key| self.supplementary.get(key)),
         );
         for (key, qualifiers) in headings.iter().zip(&document.qualifiers) {
             if let Some(by_qualifier) = self.combinations.get(key) {

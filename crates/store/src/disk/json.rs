@@ -35,7 +35,7 @@ pub(crate) struct Versioned<T> {
     pub content: T,
 }
 
-/// Replaces the file in one step. It never lasts longer than files that were written before it.
+/// Replaces the file in one step. The folder is synced first, so that the parts it lists are durable.
 pub(crate) fn write_json<T: Serialize>(path: &Path, content: &T) -> Result<(), StoreError> {
     let file = WithHeader {
         format_version: FORMAT_VERSION,

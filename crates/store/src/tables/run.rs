@@ -114,7 +114,7 @@ pub struct Threshold {
     pub threshold: Option<f32>,
     /// What a reader should know: that none was found, why the rule failed, or that NLM moves annotations itself.
     pub note: Option<String>,
-    /// How many articles were scored.
+    /// How many articles were scored, those outside the hosts too.
     pub candidates: u64,
     /// How many of them are above the threshold.
     pub predicted: u64,

@@ -94,7 +94,7 @@ impl<'a> VectorArtifacts<'a> {
         values: Vec<f32>,
     ) -> Result<Vec<Part>, StoreError> {
         let draft = self.workspace.draft(key.clone())?;
-        let shard_key = Fingerprint::of(&(&self.fingerprint, rows));
+        let shard_key = Fingerprint::of(&(&self.fingerprint, origin, rows));
         let shard = draft.shard(&shard_key, &self.shard_input(origin), |shard| {
             shard.count("texts", rows.len());
             shard.write_batch::<T>(&vector_batch(rows, texts, values)?)
@@ -112,7 +112,7 @@ impl<'a> VectorArtifacts<'a> {
 
     /// The workers of a job array leave only receipts.
     fn publish(&self, draft: Draft<'_>, shards: &[Shard]) -> Result<(), StoreError> {
-        if self.workspace.is_shared() {
+        if self.workspace.is_parallel_worker() {
             return Ok(());
         }
         let summary = Summary::new(self.fingerprint.clone())

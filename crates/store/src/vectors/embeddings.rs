@@ -202,7 +202,7 @@ impl<'a> Embeddings<'a> {
         let cache = match &mut self.sentence_cache {
             Some(cache) => cache,
             // Each of a hundred tasks would read all sentences, to save a few repeated ones.
-            none if self.workspace.is_shared() => none.insert(VectorCache::default()),
+            none if self.workspace.is_parallel_worker() => none.insert(VectorCache::default()),
             none => {
                 let artifacts = self.workspace.list(Kind::Sentences)?;
                 none.insert(VectorCache::load(&artifacts, self.encoder)?)

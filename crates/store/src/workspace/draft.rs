@@ -152,7 +152,7 @@ impl Draft<'_> {
     /// Makes these shards the artifact, in one step, and frees the files that it no longer needs.
     pub fn publish(self, shards: Vec<Shard>, summary: Summary) -> Result<Artifact, StoreError> {
         let Destination { key, folder, .. } = &self.destination;
-        if self.workspace.is_shared() {
+        if self.workspace.is_parallel_worker() {
             return Err(StoreError::Unprepared(key.clone()));
         }
         let artifact = Artifact {
@@ -228,7 +228,7 @@ impl Draft<'_> {
     /// Removes what `artifact` does not list. A file that cannot go now is taken by the next sweep.
     fn sweep(&self, artifact: &Artifact, created: &HashSet<PathBuf>) {
         let mut kept: HashSet<_> = artifact.all_parts().map(|part| &part.file).collect();
-        // Nothing could make verdicts again, so their state before this one stays as a spare.
+        // Nothing could make verdicts again, so their state before this one stays as a backup.
         if artifact.key().kind() == Kind::Verdicts {
             let replaced = self.published.iter().flat_map(Artifact::all_parts);
             kept.extend(replaced.map(|part| &part.file));

@@ -50,12 +50,12 @@ impl Workspace {
     }
 
     /// Whether the shard at this index is to be made here, and not by another task.
-    pub fn makes(&self, index: usize) -> bool {
+    pub fn owns_shard(&self, index: usize) -> bool {
         self.task().is_none_or(|task| task.owns(index))
     }
 
     /// Whether other tasks may be at work in it, so that nothing can be published.
-    pub fn is_shared(&self) -> bool {
+    pub fn is_parallel_worker(&self) -> bool {
         self.task().is_some_and(Task::is_parallel_worker)
     }
 

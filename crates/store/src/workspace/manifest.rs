@@ -99,7 +99,8 @@ impl Summary {
 pub struct Shard {
     /// The fingerprint of this unit's own inputs.
     pub key: Fingerprint,
-    /// What it was made from, such as a file's name or the checksum of a part of a corpus.
+    /// What its stage finds it by. In an import it is the file's name, for vectors the corpus's part
+    /// and the model, and in a run the key of its labels' fit or the name of its role.
     pub input: String,
     /// The ids of the labels that all its rows belong to. Empty if they may belong to any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -59,7 +59,6 @@ pub struct Articles {
     mesh_column: Option<String>,
 
     /// A list of your own labels or, repeated, a column of 0 and 1 for each [default: label or labels,
-
     /// else every column of 0 and 1]
     #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
     label_column: Vec<String>,

@@ -143,7 +143,11 @@ impl<'a> RowReader<'a> {
             headings = uis;
         }
 
-        let split = row.first_text(&positions.split);
+        let named_split = row.first_text(&positions.split);
+        let split = named_split.as_deref().and_then(|name| name.parse().ok());
+        if named_split.is_some() && split.is_none() {
+            writer.note("unread_splits");
+        }
         let mut document = Document {
             title,
             abstract_text,
@@ -152,7 +156,7 @@ impl<'a> RowReader<'a> {
             keywords: list_at(positions.keywords).unwrap_or_default(),
             publication_types: list_at(positions.publication_types),
             own_labels,
-            split: split.and_then(|split| split.parse().ok()),
+            split,
             ..Document::new(id)
         };
         for heading in headings {
