@@ -1,7 +1,7 @@
 //! `dataset`, on generated corpora.
 
 use crate::{
-    fixtures::{citation, descriptor, import_mosses, import_releases, pubmed, release},
+    fixtures::{citation, descriptor, import_mosses, import_releases, placed, pubmed, release},
     harness::{Lab, assert_mentions},
 };
 
