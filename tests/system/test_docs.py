@@ -121,6 +121,13 @@ def test_duckdb_polars_and_pyarrow_read_the_tables(stored):
     assert printed == f"{[[(sum(row['predicted'] for row in views['predictions']),)], len(titles), min(titles), 16]}\n"
 
 
+def test_the_recipe_reads_a_corpus_of_format_1_that_has_taken_another_file(stored):
+    shell(stored, "litlabel import articles coded.csv; litlabel sql --views >views.sql")
+    recipe = "".join(blocks(ROOT / "docs/tables.md", "python"))
+    printed = shell(stored, f'"{sys.executable}" -c "$CODE"', CODE=recipe + "print(len(articles))")
+    assert printed == f"{38 + 12}\n"
+
+
 def test_the_archive_runs_sql_with_its_own_library_wherever_it_is_unpacked(checkout, tmp_path):
     checkout('mkdir "a place"; tar -xzf "$(make -s dist)" -C "a place" --strip-components=1')
     assert "a place/bin/../lib/litlabel/libduckdb" in shell(tmp_path, "ldd 'a place/bin/litlabel'")

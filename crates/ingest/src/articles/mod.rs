@@ -19,7 +19,7 @@ use std::{
     path::PathBuf,
 };
 
-use litlabel_core::Progress;
+use litlabel_core::{Document, Progress};
 use litlabel_store::{
     Artifact, Counts, Draft, Fingerprint, Key, Outcome, Shard, Summary, Workspace,
 };
@@ -71,6 +71,11 @@ pub fn import_articles(
     } else {
         keep_last_of_each([earlier, given].concat())
     };
+
+    for shard in &mut shards {
+        progress.check()?;
+        *shard = draft.with_all_columns::<Document>(shard)?;
+    }
 
     let fingerprint = fingerprint_of_keys(&shards);
     shards.push(liveness::make_index(

@@ -25,6 +25,7 @@ use crate::{
     error::StoreError,
     fingerprint::Fingerprint,
     key::{Key, Kind},
+    parquet_io::schema::fields_of,
     tables::table::Table,
 };
 
@@ -147,6 +148,29 @@ impl Draft<'_> {
             rows.append(&mut self.read(part)?);
         }
         Ok(rows)
+    }
+
+    /// The shard with all of `T`'s present columns. Parts that an earlier release wrote with fewer are
+    /// written again, since other programs cannot read a table whose files differ in their columns.
+    pub fn with_all_columns<T: Table>(&self, shard: &Shard) -> Result<Shard, StoreError> {
+        let columns = Some(fields_of::<T>().len());
+        if shard.parts_of(T::NAME).all(|part| part.columns == columns) {
+            return Ok(shard.clone());
+        }
+        let key = Fingerprint::of(&(&shard.key, columns));
+        let rewritten = self.shard::<StoreError>(&key, &shard.input, |writer| {
+            let mut table = writer.table::<T>()?;
+            for part in shard.parts_of(T::NAME) {
+                for row in self.read(part)? {
+                    table.push(&row)?;
+                }
+            }
+            table.finish()
+        })?;
+        let mut complete = shard.clone();
+        complete.parts.retain(|part| part.table != T::NAME);
+        complete.parts.extend(rewritten.parts);
+        Ok(complete)
     }
 
     /// Makes these shards the artifact, in one step, and frees the files that it no longer needs.

@@ -138,6 +138,9 @@ pub struct Part {
     pub file: String,
     /// The number of rows.
     pub rows: u64,
+    /// The number of its row type's columns, which a later release may raise. None in format 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub columns: Option<usize>,
     /// The size.
     pub bytes: u64,
     /// The BLAKE3 hash of the file.

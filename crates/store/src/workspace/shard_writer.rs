@@ -148,6 +148,7 @@ impl<'d> ShardWriter<'d> {
             table: T::NAME.into(),
             file,
             rows: rows as u64,
+            columns: Some(fields_of::<T>().len()),
             bytes: bytes.len() as u64,
             checksum,
             blocks: T::GROUP_ROWS.map(|_| block_checksums(&bytes)),
