@@ -1,8 +1,16 @@
 -- Which rules do the datasets break? One row per broken rule, so none is the right answer.
-WITH drawn AS (
-    SELECT examples.*, labels, coalesce(indexed_year, year) AS indexed, datasets.release,
+WITH types AS (
+    SELECT DISTINCT ui, lower(unnest(terms)) AS type FROM descriptors WHERE tree_numbers[1] LIKE 'V%'
+),
+typed AS (
+    SELECT corpus, doc_id, list(ui) AS type_uis
+    FROM (SELECT corpus, doc_id, lower(unnest(publication_types)) AS type FROM documents) JOIN types USING (type)
+    GROUP BY ALL
+),
+drawn AS (
+    SELECT examples.*, if(labels IS NULL, NULL, labels || coalesce(type_uis, [])) AS labels, coalesce(indexed_year, year) AS indexed, datasets.release,
         regexp_replace(lower(coalesce(abstract, title)), '[^a-z0-9]', '', 'g') AS text
-    FROM examples JOIN documents USING (corpus, doc_id) JOIN datasets USING (dataset)
+    FROM examples JOIN documents USING (corpus, doc_id) JOIN datasets USING (dataset) LEFT JOIN typed USING (corpus, doc_id)
 ),
 hosted AS (
     SELECT label, doc_id FROM drawn JOIN hosts ON ui = label AND list_contains(labels, host_ui)

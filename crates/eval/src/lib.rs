@@ -6,7 +6,7 @@
 //!
 //! let cell = |article, gold| Cell { label: 0, article, score: 0.9, predicted: true, gold, term: false };
 //! let grid = Grid::new(vec![cell(0, true), cell(1, false)]);
-//! assert_eq!(grid.average("macro_precision"), 0.5);
+//! assert_eq!(grid.measures().averages["macro_precision"], 0.5);
 //! ```
 
 mod bootstrap;

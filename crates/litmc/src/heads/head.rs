@@ -26,6 +26,7 @@ pub(crate) struct Head {
     /// The pairs of labels that have a module.
     pub pairs: Vec<LabelPair>,
     /// The most labels that a training article has.
+    #[serde(rename = "most_labels")]
     pub max_labels_per_article: usize,
 }
 
