@@ -44,8 +44,45 @@ SELECT
     coalesce(own_labels, resolved.headings, live.headings) AS labels,
     split, heading_names, qualifiers, major,
     coalesce(resolved.supplementary, live.supplementary) AS supplementary,
-    supplementary_names, keywords, journal, version, indexed_year, indexing_method, publication_types
+    supplementary_names, keywords, journal, version, indexed_year, indexing_method, publication_types,
+    pmid, doi, authors, volume, issue, pages, work_type, issn, publisher, language, url,
+    coalesce(retracted, list_contains(publication_types, 'Retracted Publication'), false) AS retracted,
+    database, sources
 FROM live LEFT JOIN resolved USING (corpus, source, record);
+
+-- The ids that were merged away. Each still stands for its article, as in a verdict.
+CREATE OR REPLACE VIEW aliases AS FROM stored.aliases;
+
+-- The records, as their files had them, of each article that is merged from several.
+CREATE OR REPLACE VIEW merges AS
+SELECT
+    corpus, merged.doc_id, record_id, file, rule,
+    pmid, doi, title, authors, year, journal, volume, issue, pages, abstract
+FROM stored.merged_records AS merged JOIN stored.documents USING (corpus, source, record)
+WHERE rule IS NOT NULL;
+
+-- Articles that may be one work, and were left apart.
+CREATE OR REPLACE VIEW doubtful_pairs AS FROM stored.doubtful_pairs;
+
+-- What became of each imported file's records.
+CREATE OR REPLACE VIEW imports AS SELECT * EXCLUDE (source) FROM stored.imported_files;
+
+-- The numbers for the first boxes of a PRISMA flow diagram.
+CREATE OR REPLACE VIEW prisma AS
+WITH remaining AS (
+    SELECT corpus, count(*) AS articles
+    FROM stored.documents ANTI JOIN stored.superseded USING (corpus, source, record)
+    GROUP BY corpus
+)
+SELECT
+    corpus,
+    list({'file': file, 'records': read} ORDER BY position) AS by_file,
+    sum(read)::BIGINT AS identified,
+    sum(merged + revised)::BIGINT AS duplicates_removed,
+    (sum(skipped + new) - coalesce(articles, 0))::BIGINT AS removed_for_other_reasons,
+    coalesce(articles, 0) AS to_screen
+FROM stored.imported_files LEFT JOIN remaining USING (corpus)
+GROUP BY corpus, articles;
 
 -- A user's own vocabularies.
 CREATE OR REPLACE VIEW labels AS FROM stored.labels;
@@ -102,21 +139,28 @@ WITH same_label AS (
     FROM stored.thresholds JOIN stored.verdicts USING (corpus, label)
     WHERE thresholds.label_id IS NULL OR verdicts.label_id IS NULL
 ),
+-- It counts for its work, under any of the work's ids. A run that is older than a merge still has the others.
 decided AS (
-    SELECT run, corpus, label, doc_id, arg_max(verdict, coalesce(change, 0)) AS verdict
-    FROM same_label
+    SELECT run, given.corpus, label, coalesce(aliases.doc_id, given.doc_id) AS work_id,
+        arg_max(verdict, coalesce(change, 0)) AS verdict
+    FROM same_label AS given
+    LEFT JOIN stored.aliases ON aliases.corpus = given.corpus AND alias = given.doc_id
     WHERE same_vocabulary IS NOT false
-    GROUP BY run, corpus, label, doc_id
+    GROUP BY ALL
+),
+scored AS (
+    SELECT scores.*, coalesce(aliases.doc_id, scores.doc_id) AS work_id
+    FROM stored.scores LEFT JOIN stored.aliases ON aliases.corpus = scores.corpus AND alias = scores.doc_id
 ),
 live AS (
-    SELECT corpus, doc_id FROM stored.documents ANTI JOIN stored.superseded USING (corpus, source, record)
+    SELECT corpus, doc_id AS work_id FROM stored.documents ANTI JOIN stored.superseded USING (corpus, source, record)
 ),
 pairs AS (
-    FROM stored.scores LEFT JOIN decided USING (run, corpus, label, doc_id)
+    FROM scored LEFT JOIN decided USING (run, corpus, label, work_id)
     UNION ALL BY NAME
     -- A yes counts even where the run has no score for the article.
-    SELECT *, false AS candidate, false AS passed_over
-    FROM decided ANTI JOIN stored.scores USING (run, corpus, label, doc_id) SEMI JOIN live USING (corpus, doc_id)
+    SELECT *, work_id AS doc_id, false AS candidate, false AS passed_over
+    FROM decided ANTI JOIN scored USING (run, corpus, label, work_id) SEMI JOIN live USING (corpus, work_id)
     WHERE verdict
 )
 SELECT

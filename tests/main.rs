@@ -17,6 +17,7 @@ mod hub;
 mod import;
 mod library;
 mod limits;
+mod merging;
 mod methods;
 mod mosses;
 mod pipelines;

@@ -56,6 +56,54 @@ pub struct Document {
     pub split: Option<Split>,
     /// Its publication types, by name. None where the file's format has none.
     pub publication_types: Option<Vec<String>>,
+
+    /// What `doc_id` is. None in the rows of format 1, which lack all the columns from here on.
+    pub id_kind: Option<IdKind>,
+    /// Given only where the source says that it is one.
+    pub pmid: Option<String>,
+    /// In lower case, and without a resolver's address.
+    pub doi: Option<String>,
+    /// Each as the source writes it, where possible as `Family, Given`.
+    pub authors: Option<Vec<String>>,
+    /// The journal's volume.
+    pub volume: Option<String>,
+    /// The issue within it.
+    pub issue: Option<String>,
+    /// Such as `11-19`, or an article's number.
+    pub pages: Option<String>,
+    /// The kind of work as RIS names it, such as `JOUR` or `CHAP`.
+    pub work_type: Option<String>,
+    /// The journal's ISSN, or the book's ISBN.
+    pub issn: Option<String>,
+    /// The publisher.
+    pub publisher: Option<String>,
+    /// The language, as the source writes it.
+    pub language: Option<String>,
+    /// Where the source links to.
+    pub url: Option<String>,
+    /// Whether the source says that it has been retracted.
+    pub retracted: Option<bool>,
+    /// The databases that it was exported from, where the file shows that, with `; ` between them.
+    pub database: Option<String>,
+    /// The names of the imported files that it is from: several after a merge.
+    pub sources: Option<Vec<String>>,
+    /// [`Self::FROM_PUBMED`], the name of another format, or for a table [`Self::TABLE`] and a hash of
+    /// its header.
+    pub layout: Option<String>,
+}
+
+/// Where an article's `doc_id` comes from. Where records are merged, the first kind wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IdKind {
+    /// It is the PMID.
+    Pmid,
+    /// The file gives it, in a numbering of its own.
+    Own,
+    /// It is the DOI.
+    Doi,
+    /// It is a hash of the title and the abstract.
+    Text,
 }
 
 /// A MeSH heading as a file gives it.
@@ -75,6 +123,27 @@ impl Document {
     /// Methods read so much of a title and of an abstract, which bounds their memory. It is the length
     /// of a book. The rest is stored and exported all the same.
     pub const READ_BYTES: usize = 1_000_000;
+
+    /// The [`Self::layout`] of PubMed's own formats, in which a later record replaces an earlier one.
+    pub const FROM_PUBMED: &str = "pubmed";
+    /// The start of the [`Self::layout`] of any table.
+    pub const TABLE: &str = "table ";
+
+    /// The PMID to export and to link to. Format 1 took any id that is a number for one, and its rows
+    /// are exported as they always were.
+    pub fn exported_pmid(&self) -> Option<&str> {
+        if self.id_kind.is_none() && self.doc_id.pmid().is_some() {
+            return Some(self.doc_id.as_str());
+        }
+        self.pmid.as_deref()
+    }
+
+    /// Also right for the rows of format 1, where they have publication types.
+    pub fn is_retracted(&self) -> bool {
+        let mut types = self.publication_types.iter().flatten();
+        self.retracted == Some(true)
+            || types.any(|name| name.eq_ignore_ascii_case("Retracted Publication"))
+    }
 
     /// An article with no text yet.
     pub fn new(doc_id: impl Into<DocId>) -> Self {

@@ -22,7 +22,7 @@ pub mod words;
 
 pub use advice::Advice;
 pub use diff::{Change, ChangeKind, Host, HostSource, NewDescriptor, Origin};
-pub use document::{Deletion, Document, Heading, Split};
+pub use document::{Deletion, Document, Heading, IdKind, Split};
 pub use encoder::{EncodeError, Encoder, Vectors};
 pub use example::{Example, Ratio, Role, SetKind};
 pub use ids::{DocId, Release, Ui};

@@ -69,6 +69,7 @@ pub use jobs::{
         ImportLabelsSpec, ImportMeshReport, ImportMeshSpec, RecordCounts,
     },
     lookup::{PredictionsReport, PredictionsSpec},
+    merges::{MergeChange, MergeSpec},
     page::PageSpec,
     predict::{PredictReport, PredictSpec},
     query::{QueryFormat, QuerySpec, QueryTable},
@@ -93,8 +94,8 @@ pub use litlabel_ingest::{ArticleColumns, Encoding, Format as ArticleFormat, Lab
 pub use litlabel_litmc::{Method as TrainingMethod, Preset, Thresholds};
 pub use litlabel_query::{LIBRARY as QUERY_LIBRARY, NamedQuery, Parameter};
 pub use litlabel_store::{
-    ChangeSummary, EmbeddingCounts, EvidenceKind, Key, Metric, Prediction, Task, Threshold,
-    seeds::family as run_family,
+    ChangeSummary, EmbeddingCounts, EvidenceKind, ImportedFile, Key, Metric, Prediction, Task,
+    Threshold, seeds::family as run_family,
 };
 pub use observer::{Event, Observer, Warning};
 pub use output::destination::Destination;

@@ -11,6 +11,8 @@ pub struct Import {
     pub outcome: Outcome,
     /// What this import's files held.
     pub read: Counts,
+    /// The keys of their shards.
+    pub sources: Vec<Fingerprint>,
 }
 
 /// The fingerprint of an artifact that consists of these shards, in this order.

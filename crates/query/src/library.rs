@@ -20,6 +20,8 @@ macro_rules! library {
 
 /// All of them, in the order of a year's work.
 pub const LIBRARY: &[NamedQuery] = library![
+    "merges",
+    "doubtful-pairs",
     "new-descriptors",
     "new-by-branch",
     "descriptor-hosts",

@@ -37,6 +37,7 @@ mod vectors;
 mod workspace;
 
 pub use articles::{
+    aliases::Aliases,
     corpus::{Corpus, CorpusPart},
     dataset::{Dataset, FlatExample},
     heading_links::HeadingLinks,
@@ -60,7 +61,10 @@ pub use results::{
 };
 pub use tables::{
     catalog::{TableInfo, catalog},
-    corpus::{Candidate, HeadingLink, HeadingUse, Superseded},
+    corpus::{
+        Alias, Candidate, DoubtfulPair, HeadingLink, HeadingUse, ImportedFile, MergeDecision,
+        MergedRecord, Superseded,
+    },
     dataset::{DatasetCard, DatasetSet},
     run::{
         BackgroundScore, Embedded, Epoch, EvidenceKind, Fitted, GoldLabel, LabelKind, Metric,

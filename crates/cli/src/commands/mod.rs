@@ -8,6 +8,7 @@ mod completions;
 mod dataset;
 pub mod demo;
 mod diff;
+mod duplicates;
 mod embed;
 mod eval;
 mod export;
@@ -84,6 +85,8 @@ pub enum Command {
     /// Bring MeSH, articles or your own labels into the workspace
     #[command(subcommand)]
     Import(import::Import),
+    /// Undo, add or turn off merges of records that are one work
+    Duplicates(duplicates::Duplicates),
     /// Compare two MeSH releases, and link each new descriptor to its hosts
     Diff(diff::Diff),
     /// Draw training and test sets for each new descriptor of a release
@@ -126,6 +129,7 @@ impl Command {
             Self::Fetch(command) => command.run(context),
             Self::Dataset(command) => command.run(context),
             Self::Import(command) => command.run(context),
+            Self::Duplicates(command) => command.run(context),
             Self::Diff(command) => command.run(context),
             Self::Backfill(command) => command.run(context),
             Self::Backtest(command) => command.run(context),

@@ -1,11 +1,13 @@
 //! What an import read.
 
 use litlabel_engine::{
-    ImportArticlesReport, ImportLabelsReport, ImportMeshReport, RecordCounts, counted,
-    with_separators,
+    CorpusSummary, ImportArticlesReport, ImportLabelsReport, ImportMeshReport, ImportedFile,
+    RecordCounts, counted, with_separators,
 };
 
-use super::text::if_up_to_date;
+use super::text::{if_up_to_date, table};
+
+const LISTED_FILES: usize = 30;
 
 pub fn mesh(report: &ImportMeshReport) -> String {
     let mut held = Vec::new();
@@ -47,13 +49,58 @@ pub fn articles(report: &ImportArticlesReport) -> Vec<String> {
     if read.labelled > 0 {
         lines.push(own_labels(read));
     }
+    lines.push(files_table(&report.files));
+    lines.extend(self::corpus(corpus));
+    lines
+}
+
+/// Of a long list, only the first files.
+fn files_table(files: &[ImportedFile]) -> String {
+    let header = [
+        "file",
+        "read",
+        "new",
+        "merged",
+        "revised",
+        "skipped",
+        "with abstract",
+        "with headings",
+    ];
+    let row = |file: &ImportedFile| {
+        let counts = [
+            file.read,
+            file.new,
+            file.merged,
+            file.revised,
+            file.skipped,
+            file.with_abstract,
+            file.with_headings,
+        ];
+        let mut cells = vec![file.file.clone()];
+        cells.extend(counts.map(with_separators));
+        cells
+    };
+    let mut text = table(&header, files.iter().take(LISTED_FILES).map(row)).to_string();
+    if files.len() > LISTED_FILES {
+        text += "\n`litlabel sql 'FROM imports'` lists the other files too";
+    }
+    text
+}
+
+pub fn corpus(corpus: &CorpusSummary) -> Vec<String> {
     let articles = counted(corpus.articles, "article");
     let mut held = format!("Corpus `{}`: {articles}", corpus.name);
     if corpus.replaced_records > 0 {
         let replaced = with_separators(corpus.replaced_records);
         held += &format!(", after {replaced} repeated, revised or deleted");
     }
-    lines.push(held + if_up_to_date(&corpus.published));
+    let mut lines = vec![held + if_up_to_date(&corpus.published)];
+    if corpus.doubtful_pairs > 0 {
+        lines.push(format!(
+            "  {} may be duplicates, and were left apart: see `litlabel sql doubtful-pairs`",
+            counted(corpus.doubtful_pairs, "pair")
+        ));
+    }
     lines
 }
 

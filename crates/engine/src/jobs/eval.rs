@@ -7,7 +7,9 @@ use litlabel_eval::{
     Decision, Evaluation, Gold, GoldPair, JudgedPair, Resampling, evaluate, evaluate_marks,
 };
 use litlabel_ingest::{Mark, read_marks};
-use litlabel_store::{Corpus, GoldLabel, HIDDEN_FROM, Metric, Run, StoreError, Workspace, seeds};
+use litlabel_store::{
+    Aliases, Corpus, GoldLabel, HIDDEN_FROM, Metric, Run, StoreError, Workspace, seeds,
+};
 use serde::{Deserialize, Serialize};
 
 use super::classify::{DATASET, SPLIT};
@@ -148,7 +150,7 @@ fn gold_for(workspace: &Workspace, run: &Run, corpus: &str, spec: &EvalSpec) -> 
     let labels = label_names(run, corpus);
     let split = artifact.parameter(SPLIT).and_then(|text| text.parse().ok());
     let mut gold = if let Some(path) = &spec.gold {
-        gold::from_file(path, &labels)?
+        gold::from_file(path, &labels, &Aliases::of_corpus(workspace, corpus)?)?
     } else if let Some((dataset, split)) = artifact.parameter(DATASET).zip(split) {
         gold::from_dataset(workspace, dataset, split)?
     } else if is_backtest(run) {

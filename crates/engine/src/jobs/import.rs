@@ -1,14 +1,17 @@
 //! Brings MeSH, articles and a user's own labels into the workspace. The first import starts it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use litlabel_core::{Advice, Document, Release, Split};
 use litlabel_ingest::{
-    ArticleColumns, ArticleOptions, Encoding, Format, LabelColumns, import_articles, import_labels,
-    import_mesh, import_share,
+    ArticleColumns, ArticleOptions, Encoding, Format, LabelColumns, MergeChoices, depends_on_mesh,
+    import_articles, import_labels, import_mesh, import_share, refresh_corpus,
 };
 use litlabel_mesh::link_headings;
-use litlabel_store::{Counts, Kind};
+use litlabel_store::{Counts, ImportedFile, Kind, Outcome};
 use serde::{Deserialize, Serialize};
 use serde_with::{As, DisplayFromStr};
 
@@ -78,6 +81,9 @@ pub struct ImportArticlesSpec {
     /// The columns of tables, where their names are not the usual ones.
     #[serde(default)]
     pub columns: ArticleColumns,
+    /// Whether to turn merging off, for the whole corpus and until it is turned on again.
+    #[serde(default)]
+    pub no_merge: bool,
 }
 
 impl ImportArticlesSpec {
@@ -90,6 +96,7 @@ impl ImportArticlesSpec {
             format: None,
             encoding: None,
             columns: ArticleColumns::default(),
+            no_merge: false,
         }
     }
 }
@@ -99,6 +106,8 @@ impl ImportArticlesSpec {
 pub struct ImportArticlesReport {
     /// What the given files hold.
     pub read: RecordCounts,
+    /// What became of each one's records. Empty for a task of a job array.
+    pub files: Vec<ImportedFile>,
     /// None for a task of a job array, which publishes nothing.
     pub corpus: Option<CorpusSummary>,
 }
@@ -131,6 +140,8 @@ pub struct CorpusSummary {
     pub articles: u64,
     /// The records beyond those, which were repeated, revised or deleted.
     pub replaced_records: u64,
+    /// The pairs of articles that may be one work, and were left apart.
+    pub doubtful_pairs: u64,
     /// The stored corpus.
     pub published: Published,
 }
@@ -206,7 +217,12 @@ fn add_mesh(context: Context<'_>, spec: &ImportMeshSpec) -> Result<ImportMeshRep
         }
     }
     for corpus in workspace.list(Kind::Corpus)? {
-        link_headings(&workspace, corpus.key().name().unwrap_or_default())?;
+        let name = corpus.key().name().unwrap_or_default();
+        if depends_on_mesh(&corpus) {
+            let choices = MergeChoices::stored_in(Some(&corpus))?;
+            refresh_corpus(&workspace, name, &choices, progress)?;
+        }
+        link_headings(&workspace, name)?;
     }
     let counts = outcome.artifact.counts();
     Ok(ImportMeshReport {
@@ -236,11 +252,13 @@ fn add_articles(context: Context<'_>, spec: &ImportArticlesSpec) -> Result<Impor
         encoding: spec.encoding,
         format: spec.format,
         columns: spec.columns.clone(),
+        no_merge: spec.no_merge,
     };
     if workspace.task().is_some() {
         let read = import_share(&workspace, name, &spec.files, &options, context.progress())?;
         return Ok(ImportArticlesReport {
             read: record_counts(&read),
+            files: Vec::new(),
             corpus: None,
         });
     }
@@ -251,16 +269,43 @@ fn add_articles(context: Context<'_>, spec: &ImportArticlesSpec) -> Result<Impor
     if !workspace.list(Kind::Mesh)?.is_empty() {
         warn_of_unknown_headings(context, &links.artifact);
     }
-    let counts = import.outcome.artifact.counts();
+    let mut files = import.outcome.artifact.rows::<ImportedFile>()?;
+    let given: HashSet<_> = import.sources.iter().map(|key| key.as_str()).collect();
+    files.retain(|file| given.contains(file.source.as_str()));
+    for file in files.iter().filter(|file| file.skipped > 0) {
+        let reasons = file.skip_reasons.join(", and ");
+        let records = counted(file.skipped, "record");
+        context.observer.warn(Warning::new(format!(
+            "left out {records} of {}: {reasons}",
+            file.file
+        )));
+    }
     Ok(ImportArticlesReport {
         read: record_counts(&import.read),
-        corpus: Some(CorpusSummary {
-            name: name.clone(),
-            articles: counts.get("live"),
-            replaced_records: counts.get("records") - counts.get("live"),
-            published: (&import.outcome).into(),
-        }),
+        files,
+        corpus: Some(summarize_corpus(context, name, &import.outcome)),
     })
+}
+
+pub(super) fn summarize_corpus(
+    context: Context<'_>,
+    name: &str,
+    outcome: &Outcome,
+) -> CorpusSummary {
+    let counts = outcome.artifact.counts();
+    if counts.get("contested_ids") > 0 && !outcome.unchanged {
+        context.observer.warn(Warning::new(format!(
+            "{} had the id of another, and got a suffix, as in `1~3fa2c1`",
+            counted(counts.get("contested_ids"), "article")
+        )));
+    }
+    CorpusSummary {
+        name: name.into(),
+        articles: counts.get("live"),
+        replaced_records: counts.get("records") - counts.get("live"),
+        doubtful_pairs: counts.get("doubtful_pairs"),
+        published: outcome.into(),
+    }
 }
 
 fn record_counts(read: &Counts) -> RecordCounts {
@@ -284,11 +329,6 @@ fn warn_of_unused_cells(context: Context<'_>, read: &Counts) {
             ),
             Advice::NameLabelColumns,
         ));
-    }
-    if read.get("rows_without_text") > 0 {
-        let rows = counted(read.get("rows_without_text"), "row");
-        let message = format!("left out {rows} without a title, an abstract or a numeric id");
-        observer.warn(Warning::new(message));
     }
     if read.get("too_long") > 0 {
         observer.warn(Warning::new(format!(

@@ -104,7 +104,7 @@ impl Project {
         })
     }
 
-    /// The articles of a corpus that have these ids, in the corpus's order.
+    /// The articles of a corpus that have these ids or aliases, in the corpus's order.
     pub fn articles(
         &self,
         corpus: &str,
@@ -114,7 +114,10 @@ impl Project {
         self.run(observer, |context| {
             let workspace = context.read()?;
             let corpus = Corpus::open(&workspace, corpus)?;
-            Ok(corpus.articles(&doc_ids.iter().cloned().collect())?)
+            let resolved = doc_ids
+                .iter()
+                .map(|id| corpus.aliases().resolve(id).clone());
+            Ok(corpus.articles(&resolved.collect())?)
         })
     }
 

@@ -12,6 +12,7 @@ pub mod export;
 pub mod fetch;
 pub mod import;
 pub mod lookup;
+pub mod merges;
 pub mod page;
 pub mod predict;
 pub mod query;

@@ -10,7 +10,9 @@ use std::{
 use litlabel_classify::Method;
 use litlabel_core::{Advice, DocId};
 use litlabel_ingest::{Encoding, read_verdicts};
-use litlabel_store::{ChangeSummary, Corpus, Key, Run, StoreError, Verdict, VerdictLog, Workspace};
+use litlabel_store::{
+    Aliases, ChangeSummary, Corpus, Key, Run, StoreError, Verdict, VerdictLog, Workspace,
+};
 use serde::{Deserialize, Serialize};
 use serde_with::{As, DisplayFromStr};
 
@@ -303,11 +305,12 @@ fn warn_of_unjudged(context: Context<'_>, reviewed: Reviewed, verdicts: &[Verdic
         mut run,
         corpus,
     } = reviewed;
+    let aliases = Aliases::of_corpus(&workspace, &corpus)?;
     let labels: BTreeSet<_> = verdicts.iter().map(|row| &row.label).collect();
     run.retain_labels(|row| labels.contains(&row.label));
     let mut unjudged: BTreeSet<_> = verdicts
         .iter()
-        .map(|row| (row.label.clone(), row.doc_id.clone()))
+        .map(|row| (row.label.clone(), aliases.resolve(&row.doc_id).clone()))
         .collect();
     for predictions in run.predictions(Some(&corpus)) {
         // A damaged run must not keep verdicts from being stored. The refit repairs it or names it.
@@ -315,7 +318,7 @@ fn warn_of_unjudged(context: Context<'_>, reviewed: Reviewed, verdicts: &[Verdic
             return Ok(());
         };
         for row in predictions {
-            unjudged.remove(&(row.label, row.doc_id));
+            unjudged.remove(&(row.label, aliases.resolve(&row.doc_id).clone()));
         }
     }
     let Some((label, doc_id)) = unjudged.first() else {

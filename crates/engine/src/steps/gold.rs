@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path};
 use litlabel_core::{Example, Release, SetKind};
 use litlabel_eval::{Gold, GoldPair, LabelName};
 use litlabel_ingest::read_marks;
-use litlabel_store::{Corpus, HeadingLinks, Key, Workspace};
+use litlabel_store::{Aliases, Corpus, HeadingLinks, Key, Workspace};
 
 use super::labels::LabelSet;
 use crate::{error::Result, output::cells::without_guard};
@@ -38,11 +38,13 @@ impl<'a> LabelLookup<'a> {
     }
 }
 
-pub(crate) fn from_file(path: &Path, labels: &[LabelName<'_>]) -> Result<Gold> {
+pub(crate) fn from_file(path: &Path, labels: &[LabelName<'_>], aliases: &Aliases) -> Result<Gold> {
     let lookup = LabelLookup::new(labels);
     let pairs = read_marks(path, "gold")?.into_iter().map(|mark| GoldPair {
         label: lookup.find(&mark.label).unwrap_or(&mark.label).into(),
-        doc_id: without_guard(mark.doc_id.as_str()).into(),
+        doc_id: aliases
+            .resolve(&without_guard(mark.doc_id.as_str()).into())
+            .clone(),
         gold: mark.value,
     });
     Ok(Gold::listed(pairs, None))
@@ -81,7 +83,7 @@ pub(crate) fn from_file_or_corpus(
         })
         .collect();
     match path {
-        Some(path) => from_file(path, &names),
+        Some(path) => from_file(path, &names, corpus.aliases()),
         None => from_corpus(workspace, corpus, names, set.release),
     }
 }

@@ -42,6 +42,7 @@ fn parse_article(json: &str) -> Result<Document, ReadError> {
         abstract_text: record.abstract_text.as_deref().and_then(clean),
         journal: record.journal.as_deref().and_then(clean),
         year: string_or_number(&record.year).and_then(|year| first_year(&year)),
+        pmid: Some(pmid.clone()),
         ..Document::new(pmid)
     };
     for name in record.mesh_major.unwrap_or_default() {

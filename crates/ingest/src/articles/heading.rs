@@ -13,7 +13,7 @@ pub(super) fn named_heading(name: String) -> Heading {
 }
 
 /// Parses MEDLINE's form, such as `*Cornea/injuries/*surgery`, where an asterisk marks a major topic.
-pub(super) fn parse_heading(text: &str) -> Heading {
+pub(crate) fn parse_heading(text: &str) -> Heading {
     let without_asterisks = text.replace('*', "");
     let mut name = without_asterisks.as_str();
     let mut qualifiers = Vec::new();

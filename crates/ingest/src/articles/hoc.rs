@@ -41,7 +41,10 @@ impl HocArticles {
         let document = self
             .by_pmid
             .entry(path.pmid.into())
-            .or_insert_with(|| Document::new(path.pmid));
+            .or_insert_with(|| Document {
+                pmid: Some(path.pmid.into()),
+                ..Document::new(path.pmid)
+            });
         match path.folder {
             HocFolder::Text => document.abstract_text = content,
             HocFolder::Labels => {

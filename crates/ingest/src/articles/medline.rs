@@ -43,6 +43,7 @@ fn parse_article(record: &TaggedRecord) -> Result<Document, ReadError> {
         indexed_year: record.year(&["DCOM"]),
         keywords: record.all(&["OT"]).collect(),
         publication_types: Some(record.all(&["PT"]).collect()),
+        pmid: Some(pmid.clone()),
         ..Document::new(pmid)
     };
     for heading in record.all(&["MH"]) {

@@ -1,9 +1,8 @@
 //! Imports articles. A corpus is a list of imported files, with a shard for each, in which the later file wins.
 
 mod bioasq;
-mod heading;
+pub(crate) mod heading;
 mod hoc;
-mod liveness;
 mod medline;
 mod options;
 mod pubmed;
@@ -19,10 +18,11 @@ use std::{
     path::PathBuf,
 };
 
-use litlabel_core::{Document, Progress};
+use litlabel_core::{DocId, Document, Progress};
 use litlabel_store::{
-    Artifact, Counts, Draft, Fingerprint, Key, Outcome, Shard, Summary, Workspace,
+    Artifact, Counts, Draft, Fingerprint, Key, Outcome, Shard, StoreError, Table, Workspace,
 };
+use serde::Deserialize;
 
 pub use self::options::{ArticleColumns, ArticleOptions};
 use self::{hoc::HocArticles, writer::ArticleWriter};
@@ -30,14 +30,15 @@ use crate::{
     encoding::Encoding,
     error::{IngestError, ReadError},
     format::Format,
-    import::{Import, abandon, fingerprint_of_keys},
+    import::{Import, abandon},
     input::{Input, read_some_inputs},
+    works::{self, MergeChoices},
 };
 
 /// Raise this when the same file would give other rows. Importing it again then replaces its old rows.
-const READER_VERSION: u32 = 2;
+const READER_VERSION: u32 = 3;
 
-/// Adds files to a corpus.
+/// Adds files to a corpus, and merges the records that are of one work.
 ///
 /// A file that the corpus already holds is not read again, but counts as the later one. The exception is a corpus
 /// with missing or damaged parts: those of the given files are made again, and every file keeps its place.
@@ -54,47 +55,41 @@ pub fn import_articles(
         Err(error) => return Err(abandon(draft, error)),
     };
     let read = Counts::total(given.iter().map(|file| &file.shard));
+    let sources = given.iter().map(|file| file.shard.key.clone()).collect();
 
-    let published = draft.published().map_or(&[][..], Artifact::shards);
+    let mut choices = MergeChoices::stored_in(draft.published())?;
+    choices.is_off |= options.no_merge;
     let mut earlier = Vec::new();
-    for shard in published {
-        if liveness::is_index(shard) {
+    for shard in draft.published().map_or(&[][..], Artifact::shards) {
+        if works::is_derived(shard) {
             repair::remove_damaged_parts(&draft, &shard.key)?;
         } else {
             earlier.push(shard.clone());
         }
     }
-    let given = replace_older_readings(&mut earlier, given);
+    let given = replace_older_readings(&draft, &mut earlier, given)?;
     let is_repair = repair::is_under_way(&draft);
-    let mut shards = if is_repair {
+    let files = if is_repair {
         replace_in_place(keep_last_of_each(earlier), given)
     } else {
         keep_last_of_each([earlier, given].concat())
     };
 
-    for shard in &mut shards {
-        progress.check()?;
-        *shard = draft.with_all_columns::<Document>(shard)?;
-    }
-
-    let fingerprint = fingerprint_of_keys(&shards);
-    shards.push(liveness::make_index(
-        &draft,
-        &fingerprint,
-        &shards,
-        progress,
-    )?);
-    let summary = Summary::new(fingerprint).counting(Counts::total(&shards));
+    let whole = works::derive(workspace, corpus, &draft, files, &choices, progress)?;
     let outcome = if is_repair {
         // Only publishing ends the repair, even if the manifest stays the same.
         Outcome {
-            artifact: draft.publish(shards, summary)?,
+            artifact: draft.publish(whole.shards, whole.summary)?,
             unchanged: false,
         }
     } else {
-        draft.publish_if_changed(shards, summary)?
+        draft.publish_if_changed(whole.shards, whole.summary)?
     };
-    Ok(Import { outcome, read })
+    Ok(Import {
+        outcome,
+        read,
+        sources,
+    })
 }
 
 /// Reads a task's share of the files, for [`import_articles`] to find. Returns what they held.
@@ -118,18 +113,44 @@ struct ReadFile {
 }
 
 /// Where an earlier version has read one of the given files, the new shard takes the old one's place.
+/// If that would lose an id, which verdicts may name, both stay and their records are merged.
 /// Returns the given files' shards.
-fn replace_older_readings(earlier: &mut [Shard], given: Vec<ReadFile>) -> Vec<Shard> {
+fn replace_older_readings(
+    draft: &Draft<'_>,
+    earlier: &mut [Shard],
+    given: Vec<ReadFile>,
+) -> Result<Vec<Shard>, StoreError> {
     let mut successors = HashMap::new();
     for file in &given {
         successors.extend(file.older_keys.iter().map(|key| (key, &file.shard)));
     }
     for shard in earlier {
-        if let Some(&successor) = successors.get(&shard.key) {
+        if let Some(&successor) = successors.get(&shard.key)
+            && (!draft.is_present(shard)
+                || ids_in(draft, shard)?.is_subset(&ids_in(draft, successor)?))
+        {
             *shard = successor.clone();
         }
     }
-    given.into_iter().map(|file| file.shard).collect()
+    Ok(given.into_iter().map(|file| file.shard).collect())
+}
+
+fn ids_in(draft: &Draft<'_>, shard: &Shard) -> Result<HashSet<DocId>, StoreError> {
+    #[derive(Deserialize)]
+    struct IdColumn {
+        doc_id: DocId,
+    }
+
+    let mut ids = HashSet::new();
+    for part in shard.parts_of(Document::NAME) {
+        ids.extend(
+            draft
+                .read::<IdColumn>(part)?
+                .into_iter()
+                .map(|row| row.doc_id),
+        );
+    }
+    Ok(ids)
 }
 
 /// A file that is listed more than once takes its last place.
@@ -180,7 +201,7 @@ fn read_files(
             return Ok(ReadFile { shard, older_keys });
         }
         let shard = draft.shard(&key, &input.name(), |shard| {
-            let mut writer = ArticleWriter::new(shard, &key, options.split)?;
+            let mut writer = ArticleWriter::new(shard, &key, input.name(), options.split)?;
             read_input(input, options, &mut writer)?;
             writer.finish()
         })?;
@@ -210,6 +231,13 @@ fn read_input(
             Some(format) => format,
             None => Format::detect(&file)?,
         };
+        match format {
+            Format::Pubmed | Format::Medline | Format::Bioasq => {
+                writer.set_layout(Document::FROM_PUBMED)
+            }
+            Format::Hoc | Format::Setn => writer.set_table_layout(&[format.to_string()]),
+            _ => writer.set_layout(&format.to_string()),
+        }
         match format {
             Format::Pubmed => pubmed::read(file.text, writer),
             Format::Bioasq => bioasq::read(file.text, writer),

@@ -19,6 +19,8 @@ pub struct ArticleOptions {
     pub format: Option<Format>,
     /// The columns of tables, where their names are not the usual ones.
     pub columns: ArticleColumns,
+    /// Whether to turn merging off, for the whole corpus and until it is turned on again.
+    pub no_merge: bool,
 }
 
 /// Columns that the user names. Each that is not named is looked for under its usual names.

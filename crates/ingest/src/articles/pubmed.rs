@@ -99,6 +99,7 @@ fn parse_shared_fields(
     let pmid = VersionedPmid::parse(record.find("PMID"))?;
     let keywords = record.items("KeywordList", "Keyword");
     Ok(Document {
+        pmid: Some(pmid.doc_id.to_string()),
         doc_id: pmid.doc_id,
         version: pmid.version,
         title: article.and_then(parse_title),

@@ -33,16 +33,15 @@ fn parse_article(record: &TaggedRecord) -> Result<Document, ReadError> {
         return Err(ReadError::incomplete("the closing ER is missing"));
     }
     // RIS has no tag for the PMID, and each program picks its own. The DOI is the last resort.
-    let id = tagged_pmid(record)
-        .or_else(|| mentioned_pmid(record))
-        .or_else(|| record.first(&["DO"]));
     Ok(Document {
         title: record.first(&["TI", "T1"]),
         abstract_text: join_sections(record.all(&["AB"])).or_else(|| record.first(&["N2"])),
         journal: record.first(&["T2", "JF", "JO", "JA"]),
         year: record.year(&["PY", "Y1", "DA"]),
         keywords: record.all(&["KW"]).collect(),
-        ..Document::new(id.unwrap_or_default())
+        pmid: tagged_pmid(record).or_else(|| mentioned_pmid(record)),
+        doi: record.first(&["DO"]),
+        ..Document::new("")
     })
 }
 

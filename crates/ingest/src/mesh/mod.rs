@@ -38,6 +38,7 @@ pub fn import_mesh(
         Err(error) => return Err(abandon(draft, error)),
     };
     let read = Counts::total(given.values());
+    let sources = given.values().map(|shard| shard.key.clone()).collect();
 
     let mut by_table = BTreeMap::new();
     for shard in draft.published().map_or(&[][..], Artifact::shards) {
@@ -50,6 +51,7 @@ pub fn import_mesh(
     Ok(Import {
         outcome: draft.publish_if_changed(shards, summary)?,
         read,
+        sources,
     })
 }
 

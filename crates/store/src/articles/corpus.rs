@@ -9,7 +9,7 @@ use litlabel_core::{DocId, Document};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::hiding::Hiding;
+use super::{aliases::Aliases, hiding::Hiding};
 use crate::{
     error::StoreError,
     fingerprint::Fingerprint,
@@ -27,6 +27,7 @@ pub struct Corpus {
     artifact: Artifact,
     parts: Vec<CorpusPart>,
     hiding: Option<Hiding>,
+    aliases: Aliases,
 }
 
 /// The columns of a [`Document`] that say how it was indexed.
@@ -134,6 +135,7 @@ impl Corpus {
         }
         Ok(Self {
             name: name.into(),
+            aliases: Aliases::read(&artifact)?,
             artifact,
             parts,
             hiding: None,
@@ -152,6 +154,11 @@ impl Corpus {
     /// What is hidden from its readers.
     pub fn hiding(&self) -> Option<&Hiding> {
         self.hiding.as_ref()
+    }
+
+    /// The ids that were merged away. A run that is older than a merge still has them.
+    pub fn aliases(&self) -> &Aliases {
+        &self.aliases
     }
 
     /// Its name.

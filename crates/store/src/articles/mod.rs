@@ -1,5 +1,6 @@
 //! Stored articles, and the ways in which they are chosen for labels.
 
+pub mod aliases;
 pub mod corpus;
 pub mod dataset;
 pub mod heading_links;

@@ -239,7 +239,7 @@ impl Review {
         let has_score: HashSet<_> = scored
             .iter()
             .filter(|row| row.verdict.is_some())
-            .map(|row| (&row.label, &row.doc_id))
+            .map(|row| (&row.label, corpus.aliases().resolve(&row.doc_id)))
             .collect();
         let mut accepted = Vec::new();
         for threshold in thresholds {

@@ -1,12 +1,13 @@
 //! The verdicts that are in force for some labels. They belong to a corpus and not to a run, so no
 //! rerun can remove one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use litlabel_core::DocId;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    articles::aliases::Aliases,
     disk::locks::{Lock, VERDICTS_LOCK},
     error::StoreError,
     fingerprint::Fingerprint,
@@ -17,7 +18,12 @@ use crate::{
 
 /// Verdicts on one corpus, by the present id of their label and by article.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Verdicts(BTreeMap<String, BTreeMap<DocId, Verdict>>);
+pub struct Verdicts {
+    by_label: BTreeMap<String, BTreeMap<DocId, Verdict>>,
+    /// A verdict counts for a work, under any of its ids.
+    #[serde(skip)]
+    aliases: Aliases,
+}
 
 impl Verdicts {
     /// Those on these labels, also from before a label was renamed.
@@ -26,7 +32,14 @@ impl Verdicts {
         corpus: &str,
         labels: impl IntoIterator<Item = LabelIdentity<'a>>,
     ) -> Result<Self, StoreError> {
-        let stored = stored_verdicts(workspace, corpus)?;
+        let mut stored = stored_verdicts(workspace, corpus)?;
+        if stored.is_empty() {
+            return Ok(Self::default());
+        }
+        let aliases = Aliases::of_corpus(workspace, corpus)?;
+        for verdict in &mut stored {
+            verdict.doc_id = aliases.resolve(&verdict.doc_id).clone();
+        }
         let mut by_name = HashMap::<&str, Vec<&Verdict>>::new();
         let mut by_own_id = HashMap::<&str, Vec<&Verdict>>::new();
         for verdict in &stored {
@@ -36,7 +49,10 @@ impl Verdicts {
             }
         }
 
-        let mut verdicts = Self::default();
+        let mut verdicts = Self {
+            aliases,
+            ..Self::default()
+        };
         for label in labels {
             let with_name = by_name.get(label.label);
             let with_own_id = label.own_id.and_then(|own_id| by_own_id.get(own_id));
@@ -45,21 +61,30 @@ impl Verdicts {
             // Of several on one article, the latest is inserted last.
             found.sort_by_key(|verdict| verdict.change);
             for &verdict in found {
-                let by_article = verdicts.0.entry(label.label.into()).or_default();
+                let by_article = verdicts.by_label.entry(label.label.into()).or_default();
                 by_article.insert(verdict.doc_id.clone(), verdict.clone());
             }
         }
         Ok(verdicts)
     }
 
+    /// The ids that any verdict was given on, for any label.
+    pub fn judged_ids(workspace: &Workspace, corpus: &str) -> Result<HashSet<DocId>, StoreError> {
+        let stored = stored_verdicts(workspace, corpus)?;
+        Ok(stored.into_iter().map(|verdict| verdict.doc_id).collect())
+    }
+
     /// The verdict on one label and article.
     pub fn get(&self, label: &str, doc_id: &DocId) -> Option<&Verdict> {
-        self.0.get(label)?.get(doc_id)
+        self.by_label.get(label)?.get(self.aliases.resolve(doc_id))
     }
 
     /// One label's verdicts.
     pub fn of_label(&self, label: &str) -> impl Iterator<Item = &Verdict> {
-        self.0.get(label).into_iter().flat_map(BTreeMap::values)
+        self.by_label
+            .get(label)
+            .into_iter()
+            .flat_map(BTreeMap::values)
     }
 
     /// Changes when one label gains, loses or reverses a verdict.
@@ -74,7 +99,7 @@ impl Verdicts {
     /// Changes when any label does.
     pub fn fingerprint(&self) -> Fingerprint {
         let by_label: BTreeMap<_, _> = self
-            .0
+            .by_label
             .keys()
             .map(|label| (label, self.fingerprint_of(label)))
             .collect();
@@ -82,7 +107,7 @@ impl Verdicts {
     }
 
     pub(crate) fn has_any_yes(&self) -> bool {
-        let mut all = self.0.values().flat_map(BTreeMap::values);
+        let mut all = self.by_label.values().flat_map(BTreeMap::values);
         all.any(|row| row.verdict)
     }
 }

@@ -7,7 +7,10 @@ use litlabel_core::{
 };
 
 use super::{
-    corpus::{Candidate, HeadingLink, HeadingUse, Superseded},
+    corpus::{
+        Alias, Candidate, DoubtfulPair, HeadingLink, HeadingUse, ImportedFile, MergeDecision,
+        MergedRecord, Superseded,
+    },
     dataset::{DatasetCard, DatasetSet},
     run::{
         BackgroundScore, Embedded, Epoch, Fitted, GoldLabel, Metric, Remark, Score, Threshold,
@@ -68,6 +71,11 @@ tables! {
     Deletion: "deletions" in Corpus, SMALL_ROWS;
     Superseded: "superseded" in Corpus, SMALL_ROWS;
     HeadingUse: "heading_uses" in Corpus, SMALL_ROWS;
+    MergedRecord: "merged_records" in Corpus, SMALL_ROWS;
+    Alias: "aliases" in Corpus, SMALL_ROWS;
+    DoubtfulPair: "doubtful_pairs" in Corpus, SMALL_ROWS;
+    MergeDecision: "merge_decisions" in Corpus, SMALL_ROWS;
+    ImportedFile: "imported_files" in Corpus, SMALL_ROWS;
     HeadingLink: "heading_links" in Headings, SMALL_ROWS;
     OwnLabel: "labels" in Vocabulary, LARGE_ROWS;
     Example: "examples" in Dataset, SMALL_ROWS;

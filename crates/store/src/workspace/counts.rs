@@ -32,6 +32,11 @@ impl Counts {
         self.0.get(name).copied().unwrap_or(0)
     }
 
+    /// Whether anything was added to a tally, if only zero.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     /// The rest of the name of each tally that starts with `prefix`.
     pub fn named<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
         self.0

@@ -34,6 +34,10 @@ pub struct Articles {
     #[arg(long)]
     split: Option<Split>,
 
+    /// Keep records of one work apart, in the whole corpus, until `litlabel duplicates on`
+    #[arg(long)]
+    no_merge: bool,
+
     /// pubmed (XML), bioasq, medline or nbib, ris, csv, tsv, jsonl, parquet, hoc or setn [default: told from the content]
     #[arg(long)]
     format: Option<ArticleFormat>,
@@ -77,6 +81,7 @@ impl Articles {
             files,
             corpus: self.corpus,
             split: self.split,
+            no_merge: self.no_merge,
             format: self.format,
             encoding: self.files.encoding,
             columns: ArticleColumns {

@@ -97,6 +97,7 @@ impl<'a> RowReader<'a> {
         }
         let sample = ColumnSample::new(first_rows, fields);
         fields.check(&sample.header)?;
+        writer.set_table_layout(&sample.header);
         let mut reader = Self {
             fields,
             label_layout: LabelLayout::detect(&sample, fields, given.list_separator, writer)?,
@@ -125,7 +126,7 @@ impl<'a> RowReader<'a> {
         let abstract_text = row.first_text(&positions.abstract_text);
         // A row without text is an article if its id is a number. Any other is a footer or a stray note.
         if title.is_none() && abstract_text.is_none() && !is_whole_number(&id) {
-            writer.note("rows_without_text");
+            writer.skip("without a title, an abstract or a numeric id");
             return Ok(());
         }
         let date = row.first_text(&positions.year);

@@ -1,0 +1,142 @@
+//! A citation in the form in which it is compared: without case, accents, spaces or punctuation.
+
+use std::{collections::HashSet, sync::LazyLock};
+
+use litlabel_core::Document;
+use regex::Regex;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{identifiers::normal_doi, text::pattern};
+
+/// So much of a title and of an abstract is compared.
+const COMPARED_BYTES: usize = 5000;
+/// `Eur J Med Genet` and `European journal of medical genetics` begin alike.
+const JOURNAL_LETTERS: usize = 3;
+
+#[derive(Debug, Default)]
+pub(super) struct Citation {
+    /// Its letters and digits.
+    pub title: String,
+    /// The numbers in the title, which tell `Part I` from `Part II`.
+    pub title_numbers: Vec<String>,
+    /// The words of the first author's name, without initials.
+    pub first_author: Vec<String>,
+    /// The start of the journal's name.
+    pub journal: Option<String>,
+    pub year: Option<i32>,
+    pub volume: Option<String>,
+    pub first_page: Option<String>,
+    pub doi: Option<String>,
+    /// The hashes of the abstract's distinct words, in order.
+    pub abstract_words: Vec<u32>,
+}
+
+impl Citation {
+    pub fn of(document: &Document) -> Self {
+        let title = title_words(document.title.as_deref().unwrap_or_default());
+        let first_author = document.authors.iter().flatten().next();
+        let mut first_author = words(first_author.map_or("", String::as_str));
+        first_author.retain(|word| word.chars().count() > 1);
+        Self {
+            title_numbers: title
+                .iter()
+                .filter_map(|word| number_in_title(word))
+                .collect(),
+            title: title.concat(),
+            first_author,
+            journal: document.journal.as_deref().and_then(journal_start),
+            year: document.year,
+            volume: document.volume.as_deref().and_then(first_number),
+            first_page: document.pages.as_deref().and_then(first_number),
+            doi: document.doi.clone().or_else(|| doi_of_format_1(document)),
+            abstract_words: word_hashes(document.abstract_text.as_deref().unwrap_or_default()),
+        }
+    }
+
+    /// From 0 to 1: Dice's coefficient of the titles' runs of three letters.
+    pub fn title_similarity(&self, other: &Self) -> f32 {
+        if self.title == other.title {
+            return if self.title.is_empty() { 0.0 } else { 1.0 };
+        }
+        let own: HashSet<_> = self.title.as_bytes().windows(3).collect();
+        let others: HashSet<_> = other.title.as_bytes().windows(3).collect();
+        dice(own.intersection(&others).count(), own.len(), others.len())
+    }
+
+    /// The same for the abstracts' words. None unless both have one.
+    pub fn abstract_similarity(&self, other: &Self) -> Option<f32> {
+        let own = &self.abstract_words;
+        let others = &other.abstract_words;
+        if own.is_empty() || others.is_empty() {
+            return None;
+        }
+        let shared = own.iter().filter(|word| others.binary_search(word).is_ok());
+        Some(dice(shared.count(), own.len(), others.len()))
+    }
+}
+
+/// Format 1 made a DOI the article's id, and had no column for it.
+fn doi_of_format_1(document: &Document) -> Option<String> {
+    match document.id_kind {
+        None => normal_doi(document.doc_id.as_str()),
+        Some(_) => None,
+    }
+}
+
+fn dice(shared: usize, own: usize, others: usize) -> f32 {
+    2.0 * shared as f32 / (own + others).max(1) as f32
+}
+
+fn words(text: &str) -> Vec<String> {
+    let start = &text[..text.floor_char_boundary(COMPARED_BYTES)];
+    let plain: String = start.nfkd().filter(|&c| !is_combining_mark(c)).collect();
+    let lowercase = plain.to_lowercase();
+    let words = lowercase.split(|c: char| !c.is_alphanumeric());
+    words
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Without what databases add: `[Review] [55 refs]` at the end, or `RETRACTED:` at the start.
+fn title_words(title: &str) -> Vec<String> {
+    static NOTES: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(?i:retracted(?: article)?:)?(?<title>.{20,}?)(?:\s*\[[^\[\]]*\]\.?)*$")
+    });
+    match NOTES.captures(title) {
+        Some(found) => words(&found["title"]),
+        None => words(title),
+    }
+}
+
+fn number_in_title(word: &str) -> Option<String> {
+    if word.chars().all(|letter| "ivx".contains(letter)) {
+        return Some(word.into());
+    }
+    let digits: String = word.chars().filter(char::is_ascii_digit).collect();
+    (!digits.is_empty()).then_some(digits)
+}
+
+/// The digits of the first word, as in `S353-S354` and `59 (Suppl 1)`, or all of a word such as `xi`.
+fn first_number(text: &str) -> Option<String> {
+    let word = words(text).into_iter().next()?;
+    let digits: String = word.chars().filter(char::is_ascii_digit).collect();
+    match digits.trim_start_matches('0') {
+        "" => number_in_title(&word).filter(|_| digits.is_empty()),
+        number => Some(number.into()),
+    }
+}
+
+fn journal_start(journal: &str) -> Option<String> {
+    let first = words(journal).into_iter().find(|word| word != "the")?;
+    Some(first.chars().take(JOURNAL_LETTERS).collect())
+}
+
+fn word_hashes(text: &str) -> Vec<u32> {
+    let hash = |word: &String| xxh3_64(word.as_bytes()) as u32;
+    let mut hashes: Vec<_> = words(text).iter().map(hash).collect();
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes
+}
