@@ -1,7 +1,7 @@
 # One release from nothing: fetch, import, diff, datasets, backfill.
 #
 #   make year YEAR=2026                     all of PubMed's baseline and updates
-#   make year YEAR=2026 SOURCE=search       only the articles of the new descriptors and their hosts
+#   make year YEAR=2026 SOURCE=search       only articles with the new descriptors, their hosts or their terms
 #   make year YEAR=2026 SLURM=100           the long stages as job arrays of 100 tasks
 #   make year YEAR=2019 OLD_MESH='desc2018.gz supp2018.gz' NEW_MESH=desc2019.gz ARTICLES='mine/*.nbib'
 #
@@ -15,7 +15,7 @@ include $(subst $() ,\ ,$(here))common.mk
 OLD_MESH ?=
 NEW_MESH ?=
 ARTICLES ?=
-# Where articles are fetched: pubmed (FILES is a range of numbers) or search (LIMIT is per host).
+# Where articles are fetched: pubmed (FILES is a range of numbers) or search (LIMIT is the size of each sample).
 SOURCE ?= pubmed
 FILES ?=
 LIMIT ?=

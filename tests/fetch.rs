@@ -185,6 +185,49 @@ fn pubmeds_files_come_in_order_and_only_with_their_checksums() {
 }
 
 #[test]
+fn a_new_file_that_came_before_a_failure_is_printed_by_the_next_call() {
+    let lab = Lab::new();
+    let mirror = Mirror::default();
+    let server = mirror.serve();
+    let first = "/updatefiles/pubmed26n0002.xml.gz";
+    let second = "/updatefiles/pubmed26n0003.xml.gz";
+    let checksum = format!("{second}.md5");
+    mirror.put(first, "first");
+    mirror.put(second, "second");
+    mirror.put(&checksum, "0".repeat(32));
+    let mut command = fetch(&lab, &server, "pubmed --updates --new");
+
+    let failed = command.output().unwrap();
+    assert!(!failed.status.success() && failed.stdout.is_empty());
+    mirror.put(&checksum, format!("{:x}", Md5::digest("second")));
+    assert_eq!(
+        succeeds(&mut command),
+        format!("w/downloads/pubmed{first}\nw/downloads/pubmed{second}\n")
+    );
+    assert_eq!(succeeds(&mut command), "");
+}
+
+#[test]
+fn a_new_years_updates_are_refused_until_its_baseline_comes_with_a_warning() {
+    let lab = Lab::new();
+    let mirror = Mirror::default();
+    let server = mirror.serve();
+    mirror.put("/baseline/pubmed26n0001.xml.gz", "old");
+    assert!(!succeeds(&mut fetch(&lab, &server, "pubmed")).contains("warning"));
+
+    mirror.put("/baseline/pubmed27n0001.xml.gz", "new");
+    mirror.put("/updatefiles/pubmed27n0002.xml.gz", "update");
+    assert_mentions(
+        &fails(&mut fetch(&lab, &server, "pubmed --updates")),
+        &["baseline of 2027, and cannot go on that of 2026"],
+    );
+    assert_mentions(
+        &succeeds(&mut fetch(&lab, &server, "pubmed --new")),
+        &["baseline of 2027 replaces that of 2026", "new corpus"],
+    );
+}
+
+#[test]
 fn a_login_goes_to_its_own_host_alone_and_a_login_page_is_no_data() {
     let elsewhere = Server::start(|request| {
         match request.header("Authorization").or(request.header("Cookie")) {

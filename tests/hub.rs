@@ -12,7 +12,7 @@ use std::{
 
 use crate::{
     fixtures::bioasq,
-    harness::{Lab, MODEL, assert_mentions, exit_code, fails, succeeds},
+    harness::{Lab, MODEL, assert_mentions, copy_folder, exit_code, fails, succeeds},
     server::{Reply, Request, Server, reply},
 };
 
@@ -27,6 +27,10 @@ fn answer(request: &Request, folder: &Path) -> Reply {
     let Some(name) = request.url().strip_prefix("/lab/private/resolve/main/") else {
         return reply(404, "", &[]);
     };
+    model_file(name, folder)
+}
+
+fn model_file(name: &str, folder: &Path) -> Reply {
     let commit = ("X-Repo-Commit", COMMIT);
     let etag = format!("\"{}\"", name.replace('/', "-"));
     match fs::read(folder.join(name)) {
@@ -91,20 +95,49 @@ fn a_model_is_downloaded_once_into_the_cache_that_the_environment_names() {
 }
 
 #[test]
-fn a_page_in_place_of_a_models_file_is_a_network_failure_until_the_hub_recovers() {
-    let lab = lab_with_one_article();
-    let folder = MODEL.clone();
-    let has_recovered = Arc::new(AtomicBool::new(false));
-    let is_sound = has_recovered.clone();
-    let hub = Server::start(move |request| {
-        if request.method() == "GET" && !is_sound.load(Ordering::Relaxed) {
-            return reply(200, "<html><body>Down for maintenance</body></html>", &[]);
-        }
-        answer(request, &folder)
-    });
-    let mut command = embed(&lab, &hub, "lab/private");
+fn a_refusal_or_a_page_in_place_of_a_models_file_is_a_network_failure_until_the_hub_recovers() {
+    for status in [403, 503, 200] {
+        let lab = lab_with_one_article();
+        lab.add_tiny_model();
+        let folder = lab.path("tiny");
+        let has_recovered = Arc::new(AtomicBool::new(false));
+        let is_sound = has_recovered.clone();
+        let hub = Server::start(move |request| {
+            if request.method() == "GET" && !is_sound.load(Ordering::Relaxed) {
+                return reply(
+                    status,
+                    "<html><body>Down for maintenance</body></html>",
+                    &[],
+                );
+            }
+            answer(request, &folder)
+        });
+        let mut command = embed(&lab, &hub, "lab/private");
 
-    assert_eq!(exit_code(&mut command), NETWORK_FAILURE);
-    has_recovered.store(true, Ordering::Relaxed);
-    assert_mentions(&succeeds(&mut command), &["Embedded 1 text"]);
+        assert_eq!(exit_code(&mut command), NETWORK_FAILURE, "{status}");
+        has_recovered.store(true, Ordering::Relaxed);
+        assert_mentions(&succeeds(&mut command), &["Embedded 1 text"]);
+    }
+}
+
+#[test]
+fn e5_does_not_reuse_vectors_that_its_weights_gave_without_the_prefix() {
+    let lab = lab_with_one_article();
+    lab.add_tiny_model();
+    let folder = lab.path("tiny");
+    copy_folder(&folder, &lab.path("e5-small-v2"));
+    copy_folder(&folder, &lab.path("e5-small-trials/other"));
+    let hub = Server::start(move |request| {
+        let (_, name) = request.url().split_once("/resolve/main/").unwrap();
+        model_file(name, &folder)
+    });
+
+    for (model, report) in [
+        ("tiny", "Embedded 1 text"),
+        ("e5-small-trials/other", "Embedded 0 texts"),
+        ("e5-small", "Embedded 1 text"),
+        ("e5-small-v2", "Embedded 0 texts"),
+    ] {
+        assert_mentions(&succeeds(&mut embed(&lab, &hub, model)), &[report]);
+    }
 }

@@ -6,6 +6,7 @@
 mod auto;
 mod backfill;
 mod backtest;
+mod bioasq_login;
 mod dataset;
 mod engine;
 mod eutils;
@@ -24,6 +25,7 @@ mod pipelines;
 mod promises;
 mod readers;
 mod real_data;
+mod release_search;
 mod repair;
 mod reuse;
 mod review;

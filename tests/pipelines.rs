@@ -29,7 +29,7 @@ pub fn make(lab: &Lab, pipeline: &str, settings: &[&str]) -> Command {
     command
 }
 
-fn nlm() -> (Mirror, Server) {
+pub fn nlm() -> (Mirror, Server) {
     let (mirror, [old, new]) = (Mirror::default(), moss_releases());
     mirror.put("/mesh/2018/xmlmesh/desc2018.gz", gzip(old));
     mirror.put("/mesh/2018/xmlmesh/supp2018.gz", gzip("<SupplementalRecordSet><SupplementalRecord><SupplementalRecordUI>C900001</SupplementalRecordUI>\
@@ -39,7 +39,7 @@ fn nlm() -> (Mirror, Server) {
     (mirror, server)
 }
 
-fn year(lab: &Lab, server: &Server, settings: &[&str]) -> Command {
+pub fn year(lab: &Lab, server: &Server, settings: &[&str]) -> Command {
     let mut command = make(lab, "year.mk", settings);
     command.arg("YEAR=2019").env_remove("LITLABEL_OFFLINE");
     command
@@ -127,7 +127,7 @@ fn a_laptop_needs_no_baseline() {
     let (lab, (_, server)) = (Lab::new(), nlm());
     let ncbi = Server::start(|request| {
         let hits: &[u32] = match request.parameters().get("term").map(String::as_str) {
-            Some("\"Mosses\"[mh:noexp]") => &[1, 2],
+            Some("\"Mosses\"[mh:noexp] AND 1700/01/01:2018/12/31[dcom]") => &[1, 2],
             Some("medline[sb]") => &[3],
             _ => &[],
         };

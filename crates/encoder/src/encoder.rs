@@ -240,7 +240,11 @@ impl Encoder for BertEncoder {
         let tokenizer = self.backbone.tokenizer().map_err(boxed)?;
         let tokenize = |text: &&str| {
             progress.check().map_err(boxed)?;
-            tokenizer.encode(text).map_err(boxed)
+            let ids = match &self.backbone.settings.prefix {
+                Some(prefix) => tokenizer.encode(&format!("{prefix}{text}")),
+                None => tokenizer.encode(text),
+            };
+            ids.map_err(boxed)
         };
         let tokenized: Vec<TokenIds> = texts.par_iter().map(tokenize).collect::<Result<_, _>>()?;
         let truncated = tokenized.iter().filter(|text| text.truncated).count();

@@ -20,6 +20,8 @@ pub struct ModelOptions {
     pub pooling: Option<Pooling>,
     /// Whether text is lower-cased. If neither this nor the files say, the vocabulary decides.
     pub lowercase: Option<bool>,
+    /// Put before each text that is embedded, for a model that was trained so.
+    pub prefix: Option<String>,
     /// Where it runs.
     pub device: Device,
     /// [`Precision::F32`], or the device's [`Device::fastest_precision`].
@@ -97,6 +99,9 @@ pub(crate) struct EncoderSettings {
     /// Whether the tokenizer's own lower-casing is turned off.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_case: bool,
+    /// Put before each text that is embedded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prefix: Option<String>,
 }
 
 impl EncoderSettings {
@@ -122,6 +127,7 @@ impl EncoderSettings {
             max_tokens: max_tokens as usize,
             lowercase: options.lowercase.unwrap_or(lowercase_by_default),
             keep_case: options.lowercase == Some(false),
+            prefix: options.prefix.clone(),
         };
         settings.apply_modules(folder, options)?;
         Ok(settings)

@@ -63,7 +63,10 @@ pub use jobs::{
     embed::{EmbedReport, EmbedSpec},
     eval::{EvalFilesSpec, EvalReport, EvalSpec, MeasuredRun},
     export::{ExportFormat, ExportReport, ExportSpec, ExportSubject},
-    fetch::{FetchReport, FetchSource, FetchSpec, Found, NetworkSpec, SearchSubject, Secrets},
+    fetch::{
+        FetchReport, FetchSource, FetchSpec, Found, NetworkSpec, SearchReport, SearchSubject,
+        Secrets,
+    },
     import::{
         CorpusSummary, ImportArticlesReport, ImportArticlesSpec, ImportLabelsReport,
         ImportLabelsSpec, ImportMeshReport, ImportMeshSpec, RecordCounts,

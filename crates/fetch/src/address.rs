@@ -25,6 +25,13 @@ impl Address {
         self.with_path(&format!("{}{suffix}", self.0.path()))
     }
 
+    /// The same address by HTTPS.
+    pub(crate) fn with_https(&self) -> Self {
+        let mut url = self.url();
+        url.set_scheme("https").expect("HTTP can become HTTPS");
+        Self(url)
+    }
+
     fn with_path(&self, path: &str) -> Self {
         let mut url = self.url();
         url.set_path(path);

@@ -5,7 +5,7 @@ use reqwest::{blocking::RequestBuilder, header::COOKIE};
 /// A login. It goes to the host that was named, and is dropped on a redirect to another.
 #[derive(Clone, Default)]
 pub struct Credentials {
-    /// For HTTP's basic authentication.
+    /// For a login form or, where a server has none, HTTP's basic authentication.
     pub user: Option<String>,
     /// The user's password.
     pub password: Option<String>,

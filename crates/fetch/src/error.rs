@@ -27,6 +27,7 @@ impl FetchError {
             Cause::WebPage | Cause::Denied(_) => {
                 "this is usually a login or error page: check the URL and the credentials"
             }
+            Cause::LoginRefused => "check that they work in a browser",
             Cause::Corrupt(_) => "nothing was kept; try again later",
             Cause::Transient { .. } => "try again: the download goes on where it stopped",
             Cause::NotAListing => "the server may be under maintenance; try again later",
@@ -55,6 +56,8 @@ pub(crate) enum Cause {
     WebPage,
     #[error("the server refused access (status {0})")]
     Denied(u16),
+    #[error("the login form did not accept the name and password")]
+    LoginRefused,
     #[error("it is not among the downloads, and the network is not to be used")]
     Offline,
     /// A file came, but failed a check.

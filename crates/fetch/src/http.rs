@@ -180,6 +180,15 @@ pub(crate) fn read_text(response: Response) -> Result<String, Cause> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// Replaces the references by which XML and HTML write their own punctuation.
+pub(crate) fn unescape(text: &str) -> String {
+    text.replace("&quot;", "\"")
+        .replace("&apos;", "'")
+        .replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&")
+}
+
 /// Whether a reply starts like HTML.
 pub(crate) fn is_web_page(reply: &[u8]) -> bool {
     const BYTE_ORDER_MARK: char = '\u{feff}';

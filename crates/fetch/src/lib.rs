@@ -22,6 +22,7 @@ mod eutils;
 mod files;
 mod http;
 mod hub;
+mod login;
 mod settings;
 mod sources;
 #[cfg(test)]
@@ -31,7 +32,10 @@ pub use address::Address;
 pub use credentials::Credentials;
 pub use download::Fetcher;
 pub use error::FetchError;
-pub use eutils::{EUTILS_URL, Eutils, Found, Search, release_searches};
+pub use eutils::{
+    EUTILS_URL, Eutils, Found, Hits, IfUnknown, Limit, PlannedSearch, Purpose, Search,
+    release_searches,
+};
 pub use hub::{Hub, HubError};
 pub use settings::NetworkSettings;
 pub use sources::{HOC_URL, LITCOVID_URL, MESH_URL, PUBMED_URL, PubmedFiles, SETN_URL};

@@ -4,7 +4,8 @@ use std::{env, ops::RangeInclusive, path::PathBuf};
 
 use clap::value_parser;
 use litlabel_engine::{
-    FetchSource, FetchSpec, NetworkSpec, Release, SearchSubject, Secrets, counted,
+    FetchSource, FetchSpec, Found, NetworkSpec, Release, SearchReport, SearchSubject, Secrets,
+    counted, with_separators,
 };
 
 use crate::context::Context;
@@ -97,11 +98,11 @@ enum Source {
         #[arg(required_unless_present = "release", conflicts_with = "release")]
         query: Option<String>,
 
-        /// The articles of this release's new descriptors and their hosts, with background
+        /// The articles with this release's new descriptors, their hosts or their terms, and background
         #[arg(long, value_name = "YEAR")]
         release: Option<Release>,
 
-        /// Only the most recent N of a query, or of each descriptor and host; 0 is all
+        /// Only a query's most recent N, or N from all years of each search for a release; 0 is all
         /// [default: all of a query, 1000 for a release]
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
@@ -227,19 +228,54 @@ impl Fetch {
         };
         let console = &context.console;
         let report = context.project.fetch(&spec, &secrets, console)?;
-        if let Some(found) = report.found {
-            console.note(format!(
-                "Found {}; searches: {}, at their limit {}, without a hit {}",
-                counted(found.articles as u64, "article"),
-                found.searches,
-                found.at_limit,
-                found.empty
-            ));
+        if let Some(found) = &report.found {
+            console.note(describe_searches(found));
         }
         let mut lines = String::new();
         for path in &report.files {
             lines += &format!("{}\n", path.display());
         }
         console.write_text(None, &lines)
+    }
+}
+
+/// A line for each search, under its descriptor's name, and then the totals.
+fn describe_searches(found: &Found) -> String {
+    let searches = &found.searches;
+    let mut text = String::new();
+    for group in searches.chunk_by(|a, b| a.descriptor == b.descriptor) {
+        let mut indent = "";
+        if let Some(descriptor) = &group[0].descriptor {
+            text += &format!("{descriptor}\n");
+            indent = "  ";
+        }
+        for search in group {
+            text += &format!("{indent}{}: {}\n", search.purpose, describe_hits(search));
+        }
+    }
+
+    let is_limited = |search: &&SearchReport| search.hits.is_some_and(|hits| hits > search.taken);
+    text += &format!(
+        "Found {}; searches: {}, at their limit {}, without a hit {}",
+        counted(found.articles as u64, "article"),
+        searches.len(),
+        searches.iter().filter(is_limited).count(),
+        searches.iter().filter(|search| search.taken == 0).count()
+    );
+    text
+}
+
+fn describe_hits(search: &SearchReport) -> String {
+    if search.is_unknown_heading {
+        return "PubMed does not know the heading".into();
+    }
+    let taken = search.taken as u64;
+    match search.hits {
+        Some(hits) => format!(
+            "took {} of {}",
+            with_separators(taken),
+            counted(hits as u64, "hit")
+        ),
+        None => format!("took {}", counted(taken, "hit")),
     }
 }

@@ -239,6 +239,26 @@ fn whatever_changes_a_vector_changes_the_fingerprint() {
 }
 
 #[test]
+fn a_prefix_goes_before_each_text_and_only_then_into_the_fingerprint() {
+    let tiny = TinyBert::new();
+    let plain = tiny.open();
+    let options = ModelOptions {
+        prefix: Some("stone ".into()),
+        precision: Precision::F32,
+        ..ModelOptions::default()
+    };
+    let prefixed = BertEncoder::open("tiny", tiny.path(), &options).unwrap();
+    assert_eq!(
+        encode(&prefixed, &["moss", "grows"]),
+        encode(&plain, &["stone moss", "stone grows"])
+    );
+    assert_ne!(prefixed.fingerprint(), plain.fingerprint());
+
+    let hashed_settings = serde_json::to_string(&plain.backbone().settings).unwrap();
+    assert!(hashed_settings.ends_with(r#""lowercase":false}"#));
+}
+
+#[test]
 fn both_pytorch_formats_give_the_same_vector_and_a_cut_off_file_none() {
     let tiny = TinyBert::new();
     let expected = encode(&tiny.open(), &["moss grows"]);

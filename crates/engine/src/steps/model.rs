@@ -42,6 +42,11 @@ const KNOWN_MODELS: [KnownModel; 7] = [
     known("bioformer", "bioformers/bioformer-8L"),
 ];
 
+/// The E5 models were trained with a prefix before every text, and none of their files says so.
+const E5_NAMES: [&str; 3] = ["e5-small", "e5-base", "e5-large"];
+/// The one for texts that are compared with each other.
+const E5_PREFIX: &str = "query: ";
+
 /// A model whose files are on disk.
 pub(crate) struct LocatedModel {
     /// Its name on the hub, or its folder as the user wrote it.
@@ -101,10 +106,22 @@ pub(crate) fn open_model(context: Context<'_>, spec: &ModelSpec) -> Result<BertE
     let options = ModelOptions {
         pooling: spec.pooling.or(model.usual_pooling),
         lowercase: spec.lowercase,
+        prefix: is_e5(&model.folder).then(|| E5_PREFIX.into()),
         precision: spec.precision.unwrap_or(device.fastest_precision()),
         device,
     };
     Ok(BertEncoder::open(&model.name, &model.folder, &options)?)
+}
+
+/// Goes by the name of the model's folder, which in the hub's cache is `NAME/snapshots/COMMIT`.
+fn is_e5(folder: &Path) -> bool {
+    let snapshots = folder
+        .parent()
+        .filter(|parent| parent.ends_with("snapshots"));
+    let named_folder = snapshots.and_then(Path::parent).unwrap_or(folder);
+    let name = named_folder.file_name().unwrap_or_default();
+    let name = name.to_string_lossy().to_lowercase();
+    E5_NAMES.iter().any(|e5| name.contains(e5))
 }
 
 pub(crate) fn warn_of_truncation(context: Context<'_>, counts: EmbeddingCounts) {

@@ -1,6 +1,11 @@
 //! Runs searches, and keeps their PMIDs and citations among the downloads.
 
-use std::{collections::BTreeSet, fs, io::Write, path::PathBuf};
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs,
+    io::Write,
+    path::PathBuf,
+};
 
 use flate2::{Compression, write::GzEncoder};
 use litlabel_core::Unit;
@@ -8,7 +13,8 @@ use litlabel_core::Unit;
 use super::{
     client::{Eutils, EutilsClient},
     efetch::join_pmids,
-    search::Search,
+    hits_file,
+    search::{Hits, Limit, Search},
 };
 use crate::{
     Address, FetchError, Fetcher,
@@ -26,10 +32,8 @@ pub struct Found {
     pub files: Vec<PathBuf>,
     /// The number of distinct PMIDs.
     pub articles: usize,
-    /// How many searches reached their limit.
-    pub limited: usize,
-    /// How many searches had no hit.
-    pub empty: usize,
+    /// The hits of each search, in their order.
+    pub hits: Vec<Hits>,
 }
 
 impl Fetcher<'_> {
@@ -41,20 +45,22 @@ impl Fetcher<'_> {
         let mut found = Found::default();
 
         let mut pmids = BTreeSet::new();
+        // Descriptors share hosts, and so searches.
+        let mut done = HashMap::<String, Hits>::new();
         let unit = Unit::Items("searches");
         self.progress
             .start("Searching PubMed", searches.len() as u64, unit);
         for search in searches {
-            let hits = self
-                .hits(&client, search)
-                .map_err(|cause| cause.while_fetching(format!("the search `{}`", search.term)))?;
-            if search.limit == Some(hits.len()) {
-                found.limited += 1;
-            }
-            if hits.is_empty() {
-                found.empty += 1;
-            }
-            pmids.extend(hits);
+            let name = hits_file::name(base, search);
+            let hits = match done.get(&name) {
+                Some(hits) => hits.clone(),
+                None => self.hits(&client, search, &name).map_err(|cause| {
+                    cause.while_fetching(format!("the search `{}`", search.term))
+                })?,
+            };
+            pmids.extend(hits.pmids.iter().copied());
+            found.hits.push(hits.clone());
+            done.insert(name, hits);
             self.progress.advance(1);
         }
         let pmids = Vec::from_iter(pmids);
@@ -72,20 +78,23 @@ impl Fetcher<'_> {
         Ok(found)
     }
 
-    /// A search's PMIDs, which are kept in a file with one on each line.
-    fn hits(&self, client: &EutilsClient<'_>, search: &Search) -> Result<Vec<u64>, Cause> {
+    /// A search's hits, which are kept in the file of this name.
+    fn hits(&self, client: &EutilsClient<'_>, search: &Search, name: &str) -> Result<Hits, Cause> {
         self.progress.check()?;
-        let name = hits_file_name(&client.service.base, search);
-        if let Some(path) = self.cached(&name) {
-            let lines = fs::read_to_string(&path).map_err(Cause::disk(&path))?;
-            return Ok(lines.lines().filter_map(|line| line.parse().ok()).collect());
+        if let Some(path) = self.cached(name) {
+            let text = fs::read_to_string(&path).map_err(Cause::disk(&path))?;
+            return Ok(hits_file::parse(&text));
         }
 
-        let pmids = client.search(search)?;
-        let lines: String = pmids.iter().map(|pmid| format!("{pmid}\n")).collect();
+        let hits = match search.limit {
+            None => client.newest(search, usize::MAX)?,
+            Some(Limit::Newest(size)) => client.newest(search, size)?,
+            Some(Limit::Spread(size)) => client.sample(search, size)?,
+        };
         let path = self.folder.join(name);
-        write_atomically(&path, lines.as_bytes()).map_err(Cause::disk(&path))?;
-        Ok(pmids)
+        write_atomically(&path, hits_file::to_text(&hits).as_bytes())
+            .map_err(Cause::disk(&path))?;
+        Ok(hits)
     }
 
     fn citations_file(&self, client: &EutilsClient<'_>, pmids: &[u64]) -> Result<PathBuf, Cause> {
@@ -107,16 +116,6 @@ impl Fetcher<'_> {
         write_atomically(&path, &bytes).map_err(Cause::disk(&path))?;
         Ok(path)
     }
-}
-
-/// Any change to the text that is hashed makes every user search again.
-fn hits_file_name(base: &Address, search: &Search) -> String {
-    let years = match &search.years {
-        Some(years) => format!("Some(({}, {}))", years.start(), years.end()),
-        None => "None".into(),
-    };
-    let request = format!("{base} {years} {:?} {}", search.limit, search.term);
-    format!("search/.ids-{}", short_hash(&request))
 }
 
 fn citations_file_name(base: &Address, pmids: &[u64]) -> String {

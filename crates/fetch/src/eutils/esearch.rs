@@ -10,28 +10,42 @@ use chrono::{Datelike, NaiveDate};
 
 use super::{
     client::{EutilsClient, Utility, elements, first_element},
-    search::{ALL_YEARS, Search},
+    search::{ALL_YEARS, Hits, IfUnknown, Search},
 };
-use crate::error::Cause;
+use crate::{error::Cause, http::unescape};
 
-const MAX_IDS_PER_QUERY: usize = 9999;
+pub(super) const MAX_IDS_PER_QUERY: usize = 9999;
 const ALL_PMIDS: RangeInclusive<u64> = 0..=1 << 30;
 
 /// The part of a search's hits that lies within these bounds.
-struct Slice {
+pub(super) struct Slice {
     days: Option<RangeInclusive<NaiveDate>>,
     pmids: Option<RangeInclusive<u64>>,
 }
 
 /// One of ESearch's replies.
 #[derive(Default)]
-struct Page {
+pub(super) struct Page {
     /// The number of hits in the whole slice.
-    count: usize,
+    pub count: usize,
     pmids: Vec<u64>,
+    pub unknown_phrases: Vec<String>,
 }
 
 impl Slice {
+    pub fn whole(search: &Search) -> Self {
+        Self {
+            days: search.years.as_ref().and_then(days_of),
+            pmids: None,
+        }
+    }
+
+    /// The earlier half and then the later one, of a slice with too many hits to list.
+    pub fn split(&self) -> Result<[Self; 2], Cause> {
+        self.halves()
+            .ok_or_else(|| Cause::Permanent("the server ignores the limits of the search".into()))
+    }
+
     /// The earlier half and then the later one, unless a single PMID on a single day is left.
     fn halves(&self) -> Option<[Self; 2]> {
         let days = self.days.clone().or(days_of(&ALL_YEARS))?;
@@ -62,44 +76,39 @@ impl Slice {
 }
 
 impl EutilsClient<'_> {
-    /// The search's PMIDs in ascending order. Under a limit, they are the most recent.
-    pub fn search(&self, search: &Search) -> Result<Vec<u64>, Cause> {
-        let limit = search.limit.unwrap_or(usize::MAX);
+    /// The search's most recent hits, up to a limit, in ascending order.
+    pub(super) fn newest(&self, search: &Search, limit: usize) -> Result<Hits, Cause> {
         // This is a stack, so the later half of a slice is searched first.
-        let mut pending = vec![Slice {
-            days: search.years.as_ref().and_then(days_of),
-            pmids: None,
-        }];
+        let mut pending = vec![Slice::whole(search)];
         let mut pmids = BTreeSet::new();
-        // The first reply, which is for the whole search, tells how many PMIDs there are to get.
-        let mut expected = None;
+        let mut hits = Hits::default();
+        let mut expected = 0;
 
         while let Some(slice) = pending.pop() {
             let room = limit - pmids.len();
             let first_page = self.page(search, &slice, 0, room.min(MAX_IDS_PER_QUERY))?;
             let wanted = first_page.count.min(room);
-            let total = *expected.get_or_insert(wanted);
+            // The first reply is for the whole search.
+            if hits.count.is_none() {
+                hits.count = Some(first_page.count);
+                hits.unknown_phrases = first_page.unknown_phrases.clone();
+                expected = wanted;
+            }
             if wanted > MAX_IDS_PER_QUERY {
-                let halves = slice.halves().ok_or_else(|| {
-                    Cause::Permanent("the server ignores the limits of the search".into())
-                })?;
-                pending.extend(halves);
+                pending.extend(slice.split()?);
                 continue;
             }
             pmids.extend(self.with_further_pages(search, &slice, first_page, wanted)?);
-            if pmids.len() >= total {
-                return Ok(pmids.into_iter().collect());
+            if pmids.len() >= expected {
+                hits.pmids = pmids.into_iter().collect();
+                return Ok(hits);
             }
         }
-        Err(Cause::transient(format!(
-            "the server counts {} hits and gives {}",
-            expected.unwrap_or_default(),
-            pmids.len()
-        )))
+        Err(fewer_than_counted(expected, pmids.len()))
     }
 
     /// Up to `wanted` of a slice's PMIDs. The server may put fewer on a page than it was asked for.
-    fn with_further_pages(
+    pub(super) fn with_further_pages(
         &self,
         search: &Search,
         slice: &Slice,
@@ -118,7 +127,7 @@ impl EutilsClient<'_> {
         Ok(pmids)
     }
 
-    fn page(
+    pub(super) fn page(
         &self,
         search: &Search,
         slice: &Slice,
@@ -140,29 +149,52 @@ impl EutilsClient<'_> {
             parameters.push(("maxdate", date_parameter(days.end())));
         }
         let reply = self.ask(Utility::ESearch, parameters)?;
+        self.read_page(&reply, search.if_unknown)
+    }
 
-        // PubMed drops what it does not know and searches for the rest, which is another question.
-        let unknown_field = first_element(&reply, "FieldNotFound");
-        let unknown_phrase = first_element(&reply, "PhraseNotFound");
-        if let Some(unknown) = unknown_field.or(unknown_phrase) {
-            if search.may_be_unknown {
-                return Ok(Page::default());
-            }
-            let unknown = self.without_key(unknown);
-            return Err(Cause::Permanent(format!(
-                "PubMed does not know `{unknown}`"
-            )));
+    fn read_page(&self, reply: &str, if_unknown: IfUnknown) -> Result<Page, Cause> {
+        let texts = |element| -> Vec<String> {
+            let texts = elements(reply, element).into_iter();
+            texts
+                .map(|text| self.without_key(&unescape(text)))
+                .collect()
+        };
+        let does_not_know = |text| Cause::Permanent(format!("PubMed does not know `{text}`"));
+
+        if let Some(field) = texts("FieldNotFound").into_iter().next() {
+            return Err(does_not_know(field));
+        }
+        let mut unknown_phrases = texts("PhraseNotFound");
+        if if_unknown == IfUnknown::Fail && !unknown_phrases.is_empty() {
+            return Err(does_not_know(unknown_phrases.remove(0)));
+        }
+        unknown_phrases.extend(texts("QuotedPhraseNotFound"));
+        if if_unknown == IfUnknown::FindNothing && !unknown_phrases.is_empty() {
+            return Ok(Page {
+                unknown_phrases,
+                ..Page::default()
+            });
         }
 
-        let count = first_element(&reply, "Count")
+        let count = first_element(reply, "Count")
             .and_then(|count| count.trim().parse().ok())
             .ok_or_else(|| Cause::Permanent("the reply has no count".into()))?;
-        let pmids = elements(&reply, "Id")
+        let pmids = elements(reply, "Id")
             .into_iter()
             .filter_map(|pmid| pmid.trim().parse().ok())
             .collect();
-        Ok(Page { count, pmids })
+        Ok(Page {
+            count,
+            pmids,
+            unknown_phrases,
+        })
     }
+}
+
+pub(super) fn fewer_than_counted(expected: usize, given: usize) -> Cause {
+    Cause::transient(format!(
+        "the server counts {expected} hits and gives {given}"
+    ))
 }
 
 fn days_of(years: &RangeInclusive<i32>) -> Option<RangeInclusive<NaiveDate>> {

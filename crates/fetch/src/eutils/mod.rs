@@ -7,10 +7,12 @@ mod client;
 mod download;
 mod efetch;
 mod esearch;
+mod hits_file;
 mod plan;
+mod sample;
 mod search;
 
 pub use client::{EUTILS_URL, Eutils};
 pub use download::Found;
-pub use plan::release_searches;
-pub use search::Search;
+pub use plan::{PlannedSearch, Purpose, release_searches};
+pub use search::{Hits, IfUnknown, Limit, Search};

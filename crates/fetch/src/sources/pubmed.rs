@@ -81,9 +81,9 @@ impl Fetcher<'_> {
                 Some(_) if wanted.only_new && !marker.exists() => {}
                 Some(path) => paths.push(path),
                 None => {
-                    paths.push(self.download_with_md5(base, file)?);
                     write_atomically(&marker, &[])
                         .map_err(|cause| Cause::disk(&marker)(cause).while_fetching(&file.path))?;
+                    paths.push(self.download_with_md5(base, file)?);
                 }
             }
         }
@@ -91,6 +91,13 @@ impl Fetcher<'_> {
             let _ = fs::remove_file(self.folder.join(file.unreported_name()));
         }
         Ok(paths)
+    }
+
+    /// The year of the latest baseline among the downloads. If its files have been deleted to save
+    /// space, the updates still tell it.
+    pub fn downloaded_pubmed_year(&self) -> Option<u32> {
+        latest_year(&self.list_downloaded(BASELINE))
+            .or_else(|| latest_year(&self.list_downloaded(UPDATES)))
     }
 
     /// The files of the wanted folders that belong to the latest baseline. If only updates are
@@ -105,7 +112,7 @@ impl Fetcher<'_> {
             files = self.list(base, BASELINE)?;
             latest_year(&files)
         } else {
-            latest_year(&self.list_downloaded(BASELINE))
+            self.downloaded_pubmed_year()
         };
         if wanted.updates {
             files.extend(self.list(base, UPDATES)?);

@@ -3,7 +3,7 @@
 use std::{fs::File, io, path::Path};
 
 use flate2::read::GzDecoder;
-use litlabel_core::Release;
+use litlabel_core::{Label, LabelHost, Release};
 use md5::{Digest, Md5};
 use tempfile::tempdir;
 
@@ -11,7 +11,10 @@ use super::{
     CancelEarly, assert_mentions, fetcher, files_below,
     server::{Reply, Request, Server},
 };
-use crate::{Eutils, FetchError, Fetcher, Found, NetworkSettings, Search, release_searches};
+use crate::{
+    Eutils, FetchError, Fetcher, Found, IfUnknown, Limit, NetworkSettings, Purpose, Search,
+    release_searches,
+};
 
 const API_KEY: &str = "sesame";
 
@@ -67,7 +70,7 @@ fn moss() -> Search {
         term: "moss".into(),
         years: None,
         limit: None,
-        may_be_unknown: false,
+        if_unknown: IfUnknown::Fail,
     }
 }
 
@@ -190,7 +193,7 @@ fn hits_are_kept_under_the_name_that_earlier_versions_gave_them() {
     let folder = tempdir().unwrap();
     let limited = Search {
         years: Some(2001..=2002),
-        limit: Some(5),
+        limit: Some(Limit::Newest(5)),
         ..moss()
     };
     let fetcher = fetcher(folder.path(), 0);
@@ -205,7 +208,81 @@ fn hits_are_kept_under_the_name_that_earlier_versions_gave_them() {
 #[test]
 fn the_largest_limit_does_not_overflow() {
     let searches = release_searches(Release(2019), &[], Some(usize::MAX));
-    let since_release = searches.last().unwrap();
+    let since_release = &searches.last().unwrap().search;
     assert_eq!(since_release.years, Some(2019..=2200));
-    assert_eq!(since_release.limit, Some(usize::MAX));
+    assert_eq!(since_release.limit, Some(Limit::Spread(usize::MAX)));
+}
+
+#[test]
+fn terms_are_searched_as_authors_write_them_and_a_publication_type_in_its_own_field() {
+    let label = Label {
+        name: "Review, Rapid".into(),
+        terms: vec!["Review, Rapid".into(), "RR".into(), "Quick\" Look*".into()],
+        abbreviations: vec!["RR".into()],
+        tree_numbers: vec!["V02.1".into()],
+        hosts: vec![LabelHost {
+            name: "Review".into(),
+            ..LabelHost::default()
+        }],
+        ..Label::default()
+    };
+    let plan = release_searches(Release(2019), &[label], None);
+    let terms_for = |purpose: Purpose| -> Vec<&str> {
+        let searches = plan.iter().filter(|planned| planned.purpose == purpose);
+        searches
+            .map(|planned| planned.search.term.as_str())
+            .collect()
+    };
+    assert_eq!(
+        terms_for(Purpose::EarlierWithTerm),
+        [r#""Rapid Review"[tiab] OR "Review, Rapid"[tiab] OR "Quick  Look "[tiab]"#]
+    );
+    assert_eq!(
+        terms_for(Purpose::IndexedSince),
+        [r#""Review, Rapid"[pt] AND 2019/01/01:2200/12/31[dcom]"#]
+    );
+    assert_eq!(
+        terms_for(Purpose::EarlierUnderHost("Review".into())),
+        [
+            r#""Review"[mh:noexp] AND 1700/01/01:2018/12/31[dcom]"#,
+            r#""Review"[pt] AND 1700/01/01:2018/12/31[dcom]"#
+        ]
+    );
+}
+
+#[test]
+fn a_sample_of_a_huge_search_has_the_same_share_of_every_period() {
+    const PER_YEAR: u64 = 4000;
+    const FIRST_YEAR: u64 = 1970;
+    let server = Server::start(|request| {
+        let asked = &request.parameters;
+        if request.path == "/efetch.fcgi" {
+            return citations(&requested_pmids(request));
+        }
+        let mut newest_first = Vec::new();
+        for age in (0..50).rev() {
+            let day = format!("{}/06/01", FIRST_YEAR + age);
+            let first_day = asked.get("mindate");
+            if first_day.is_none_or(|first| *first <= day && day <= asked["maxdate"]) {
+                newest_first.extend((age * PER_YEAR..(age + 1) * PER_YEAR).rev());
+            }
+        }
+        let size = asked["retmax"].parse().unwrap();
+        search_result(newest_first.len(), newest_first.into_iter().take(size))
+    });
+    let folder = tempdir().unwrap();
+    let limited = Search {
+        limit: Some(Limit::Spread(100)),
+        ..moss()
+    };
+    let found = fetcher(folder.path(), 0).search(&service(&server), &[limited]);
+    let hits = &found.unwrap().hits[0];
+
+    assert_eq!(hits.count, Some(200_000));
+    let mut per_decade = [0; 5];
+    for pmid in &hits.pmids {
+        per_decade[(pmid / PER_YEAR / 10) as usize] += 1;
+    }
+    assert_eq!(per_decade, [20; 5]);
+    assert!(server.take_requests().len() < 60);
 }

@@ -96,6 +96,14 @@ fn next_years_updates_do_not_go_on_the_downloaded_baseline() {
 }
 
 #[test]
+fn next_years_updates_do_not_follow_this_years_even_without_its_baseline() {
+    let folder = tempdir().unwrap();
+    fetch(folder.path(), &ncbi(BASELINE_2026, UPDATE_2026), &UPDATES).unwrap();
+    let error = fetch(folder.path(), &ncbi(BASELINE_2027, UPDATE_2027), &UPDATES).unwrap_err();
+    assert_mentions(&error, "baseline of 2027, and cannot go on that of 2026");
+}
+
+#[test]
 fn last_years_updates_are_left_out() {
     let server = ncbi(BASELINE_2027, UPDATE_2026);
     let folder = tempdir().unwrap();
