@@ -188,11 +188,11 @@ fn references_go_to_one_file_or_to_one_for_each_label() {
     lab.run("import articles found.ris --corpus back");
     assert_eq!(
         lab.rows(
-            "SELECT doc_id, title, year, keywords FROM documents WHERE corpus = 'back' ORDER BY 1"
+            "SELECT doc_id, title, year, labels, keywords FROM documents WHERE corpus = 'back' ORDER BY 1"
         ),
         [
-            "1|On peat moss.|2010|[Peat Moss]",
-            "3|Not peat moss.|2011|[Peat Moss]"
+            "1|On peat moss.|2010|[D900001]|[]",
+            "3|Not peat moss.|2011|[D900001]|[]"
         ]
     );
 }

@@ -6,6 +6,7 @@
 mod auto;
 mod backfill;
 mod backtest;
+mod citations;
 mod dataset;
 mod engine;
 mod eutils;
@@ -27,6 +28,7 @@ mod real_data;
 mod repair;
 mod reuse;
 mod review;
+mod ris_export;
 mod scale;
 mod server;
 mod setup;

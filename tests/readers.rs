@@ -126,7 +126,7 @@ fn a_row_without_an_id_gets_the_same_one_in_any_file() {
 fn medline_and_ris_keep_wrapped_lines_headings_and_ids() {
     let lab = Lab::new();
     let medline = "\nPMID- 11\nDP  - 2001 May\nTI  - Moss on\n      stone.\nAB  - It is\n      AB - positive.\nMH  - *Cornea/injuries\nMH  - CD4/CD8 Ratio\n\nPMID- 12\nTI  - Ferns.\n";
-    let ris = "Exported today\nTY  - JOUR\nT1  - Moss on\nstone.\nN2  - Short.\nPY  - 2001/05/03\nAN  - 11\nER  -\nTY  - JOUR\nTI  - Ferns.\nDB  - Scopus\nAN  - 99\nDO  - 10.1/x\nER  - \n";
+    let ris = "Exported today\nTY  - JOUR\nT1  - Moss on\nstone.\nN2  - Short.\nPY  - 2001/05/03\nDP  - NLM\nAN  - 11\nER  -\nTY  - JOUR\nTI  - Ferns.\nDB  - Scopus\nAN  - 99\nDO  - 10.5555/x\nER  - \n";
     for ending in ["\n", "\r\n", "\r"] {
         lab.write("m", medline.replace('\n', ending));
         lab.write("r", ris.replace('\n', ending));
@@ -141,7 +141,7 @@ fn medline_and_ris_keep_wrapped_lines_headings_and_ids() {
         );
         assert_eq!(
             documents(&lab, "r"),
-            ["10.1/x|Ferns.|none||", "11|Moss on stone.|Short.|2001|"]
+            ["10.5555/x|Ferns.|none||", "11|Moss on stone.|Short.|2001|"]
         );
     }
 }

@@ -19,6 +19,14 @@ pub enum Format {
     Medline,
     /// RIS, from reference managers.
     Ris,
+    /// BibTeX or BibLaTeX.
+    Bibtex,
+    /// EndNote's XML.
+    Endnote,
+    /// Web of Science's tagged text.
+    Wos,
+    /// Ovid's tagged text.
+    Ovid,
     /// A table with a header, whatever its separator.
     Csv,
     /// A table with tabs between its columns.
@@ -34,12 +42,16 @@ pub enum Format {
 }
 
 /// The names that users give. A format is displayed by its first.
-const NAMES: [(&str, Format); 11] = [
+const NAMES: [(&str, Format); 15] = [
     ("pubmed", Format::Pubmed),
     ("bioasq", Format::Bioasq),
     ("medline", Format::Medline),
     ("nbib", Format::Medline),
     ("ris", Format::Ris),
+    ("bibtex", Format::Bibtex),
+    ("endnote", Format::Endnote),
+    ("wos", Format::Wos),
+    ("ovid", Format::Ovid),
     ("csv", Format::Csv),
     ("tsv", Format::Tsv),
     ("jsonl", Format::Jsonl),
@@ -49,8 +61,15 @@ const NAMES: [(&str, Format); 11] = [
 ];
 
 /// A pattern that the start of a file in each format matches. The first match decides.
-const SIGNATURES: [(&str, Format); 7] = [
+const SIGNATURES: [(&str, Format); 12] = [
     (r"\APAR1", Format::Parquet),
+    (
+        r"\A(?:<[?!][^>]*>\s*)*(?:<xml[^>]*>\s*)?<records[ >/]",
+        Format::Endnote,
+    ),
+    // Ovid may number the records of its RIS too.
+    (r"(?mR)^<[0-9]+\.? ?>\s+TY +-", Format::Ris),
+    (r"(?mR)^<[0-9]+\.? ?> *$", Format::Ovid),
     (r"\A<", Format::Pubmed),
     (
         r#"\A\{[^\[]*["'](?:articles|documents)["']\s*[:=]\s*\["#,
@@ -59,6 +78,11 @@ const SIGNATURES: [(&str, Format); 7] = [
     (r"\A(?:\{|\[\s*[{\]])", Format::Jsonl),
     (r"(?mRi)^\s*PMID *- *\d", Format::Medline),
     (r"(?mRi)^\s*TY +-", Format::Ris),
+    (r"(?mRi)^PT [A-Z] *[\r\n]+[A-Z][A-Z0-9] ", Format::Wos),
+    (
+        r"(?mRi)^\s*@(?:string\s*[{(]|[a-z]+\s*[{(][^\r\n=]*,\s*[a-z_-]+\s*=)",
+        Format::Bibtex,
+    ),
     (r#"(?mR)^\s*b['"].* labels: "#, Format::Setn),
 ];
 

@@ -37,6 +37,7 @@ mod text_hash;
 mod works;
 mod xml;
 
+pub use articles::ris::marks as ris_marks;
 pub use articles::{ArticleColumns, ArticleOptions, import_articles, import_share};
 pub use encoding::Encoding;
 pub use error::IngestError;

@@ -12,7 +12,7 @@ pub(crate) const MEGABYTE: u64 = 1 << 20;
 /// No record comes near this; the largest citations, with thousands of authors, have a few megabytes.
 pub(crate) const MAX_RECORD_BYTES: u64 = 64 * MEGABYTE;
 /// An element, field, cell or value takes far more memory than the byte or two that it needs in a file.
-const MAX_RECORD_ITEMS: usize = 1_000_000;
+pub(crate) const MAX_RECORD_ITEMS: usize = 1_000_000;
 /// MeSH's XML, the most repetitive of real files, inflates some twenty times.
 const MAX_INFLATION: u64 = 200;
 

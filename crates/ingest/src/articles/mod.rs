@@ -1,16 +1,22 @@
 //! Imports articles. A corpus is a list of imported files, with a shard for each, in which the later file wins.
 
+mod bibtex;
 mod bioasq;
+mod citation;
+mod endnote;
 pub(crate) mod heading;
 mod hoc;
 mod medline;
 mod options;
+mod ovid;
 mod pubmed;
+mod qualifiers;
 mod repair;
-mod ris;
+pub(crate) mod ris;
 mod rows;
 mod setn;
 mod tagged;
+mod wos;
 mod writer;
 
 use std::{
@@ -243,6 +249,10 @@ fn read_input(
             Format::Bioasq => bioasq::read(file.text, writer),
             Format::Medline => medline::read(file.text, writer),
             Format::Ris => ris::read(file.text, writer),
+            Format::Bibtex => bibtex::read(file.text, writer),
+            Format::Endnote => endnote::read(file.text, writer),
+            Format::Wos => wos::read(file.text, writer),
+            Format::Ovid => ovid::read(file.text, writer),
             Format::Setn => setn::read(file.text, writer),
             Format::Hoc => hoc_articles.read(file),
             Format::Csv | Format::Tsv | Format::Jsonl | Format::Parquet => {

@@ -4,7 +4,10 @@ use std::io::BufRead;
 
 use litlabel_core::{Advice, DocId, Document, Heading};
 
-use super::writer::ArticleWriter;
+use super::{
+    citation::{PUBMED, joined, listed, page_range},
+    writer::ArticleWriter,
+};
 use crate::{
     error::ReadError,
     text::{first_year, join_sections},
@@ -15,9 +18,21 @@ pub(super) fn read(text: impl BufRead, writer: &mut ArticleWriter<'_>) -> Result
     let xml = XmlRecords::open(text)?;
     check_root(xml.root_name())?;
     xml.for_each(is_unused, |record| match record.name() {
-        "PubmedArticle" => writer.add(parse_citation(required(record, "MedlineCitation")?)?),
+        "PubmedArticle" => {
+            let mut document = parse_citation(required(record, "MedlineCitation")?)?;
+            document.doi = document
+                .doi
+                .or_else(|| listed_doi(record.find("PubmedData")?));
+            writer.add(document)
+        }
         "MedlineCitation" => writer.add(parse_citation(record)?),
-        "PubmedBookArticle" => writer.add(parse_book(required(record, "BookDocument")?)?),
+        "PubmedBookArticle" => {
+            let mut document = parse_book(required(record, "BookDocument")?)?;
+            document.doi = document
+                .doi
+                .or_else(|| listed_doi(record.find("PubmedBookData")?));
+            writer.add(document)
+        }
         "DeleteCitation" | "DeleteDocument" => {
             for element in record.children("PMID") {
                 let pmid = VersionedPmid::parse(Some(element))?;
@@ -49,14 +64,18 @@ fn check_root(name: &str) -> Result<(), ReadError> {
 fn is_unused(name: &str) -> bool {
     matches!(
         name,
-        "AuthorList"
-            | "PubmedData"
+        "AffiliationInfo"
+            | "Affiliation"
+            | "Identifier"
+            | "History"
+            | "ReferenceList"
+            | "ObjectList"
+            | "Sections"
             | "InvestigatorList"
             | "GrantList"
-            | "CommentsCorrectionsList"
+            | "RefSource"
             | "DateRevised"
             | "MedlineJournalInfo"
-            | "Pagination"
             | "mml:annotation"
             | "mml:annotation-xml"
     )
@@ -105,8 +124,72 @@ fn parse_shared_fields(
         title: article.and_then(parse_title),
         abstract_text: article.and_then(parse_abstract),
         keywords: keywords.filter_map(Element::text).collect(),
+        authors: article.and_then(parse_authors),
+        pages: article.and_then(parse_pages),
+        doi: article.and_then(located_doi),
+        language: article.and_then(parse_languages),
+        database: Some(PUBMED.into()),
         ..Document::default()
     })
+}
+
+/// A name or an id that is marked as not valid is a mistake that was corrected.
+fn is_valid(element: &Element<'_>) -> bool {
+    !element.has_attribute("ValidYN", "N")
+}
+
+fn parse_authors(work: Element<'_>) -> Option<Vec<String>> {
+    let authors = work
+        .children("AuthorList")
+        .filter(|list| !list.has_attribute("Type", "editors"))
+        .flat_map(|list| list.children("Author"));
+    listed(authors.filter(is_valid).filter_map(parse_author))
+}
+
+/// `Family, Given, Jr`, or a group's name.
+fn parse_author(author: Element<'_>) -> Option<String> {
+    let Some(family) = author.find("LastName") else {
+        return author.text_at("CollectiveName");
+    };
+    let given = author.find("ForeName").or_else(|| author.find("Initials"));
+    let parts = [Some(family), given, author.find("Suffix")];
+    // PubMed has hundreds of millions of names, so each is built in one allocation.
+    let mut name = String::with_capacity(author.raw_text().len() + ", ".len());
+    for part in parts.into_iter().flatten() {
+        let mut separator = if name.is_empty() { "" } else { ", " };
+        for word in part.raw_text().split_ascii_whitespace() {
+            name.push_str(separator);
+            name.push_str(word);
+            separator = " ";
+        }
+    }
+    (!name.is_empty()).then_some(name)
+}
+
+fn parse_pages(article: Element<'_>) -> Option<String> {
+    let pages = article.find("Pagination")?;
+    pages
+        .text_at("MedlinePgn")
+        .or_else(|| page_range(pages.text_at("StartPage"), pages.text_at("EndPage")))
+}
+
+fn parse_languages(article: Element<'_>) -> Option<String> {
+    joined(article.children("Language").filter_map(Element::text))
+}
+
+fn located_doi(work: Element<'_>) -> Option<String> {
+    work.children("ELocationID")
+        .filter(|id| id.has_attribute("EIdType", "doi"))
+        .find(is_valid)?
+        .text()
+}
+
+/// The DOI in an element's own list of ids. Each reference has such a list too, deeper down.
+fn listed_doi(owner: Element<'_>) -> Option<String> {
+    owner
+        .items("ArticleIdList", "ArticleId")
+        .find(|id| id.has_attribute("IdType", "doi"))?
+        .text()
 }
 
 /// An article in another language may have `[Not Available].` in place of an English title.
@@ -124,8 +207,17 @@ fn parse_abstract(article: Element<'_>) -> Option<String> {
 
 fn parse_citation(record: Element<'_>) -> Result<Document, ReadError> {
     let mut document = parse_shared_fields(record, record.find("Article"))?;
-    document.journal = record.text_at("Article/Journal/Title");
-    document.year = year_at(record, "Article/Journal/JournalIssue/PubDate");
+    document.work_type = Some("JOUR".into());
+    if let Some(journal) = record.find("Article/Journal") {
+        document.journal = journal.text_at("Title");
+        document.issn = journal.text_at("ISSN");
+        document.volume = journal.text_at("JournalIssue/Volume");
+        document.issue = journal.text_at("JournalIssue/Issue");
+        document.year = year_at(journal, "JournalIssue/PubDate");
+    }
+    let mut notices = record.items("CommentsCorrectionsList", "CommentsCorrections");
+    document.retracted =
+        Some(notices.any(|notice| notice.has_attribute("RefType", "RetractionIn")));
     document.indexed_year = year_at(record, "DateCompleted");
     document.indexing_method = record.attribute("IndexingMethod");
     let types = record
@@ -171,7 +263,19 @@ fn parse_book(record: Element<'_>) -> Result<Document, ReadError> {
     let mut document = parse_shared_fields(record, Some(record))?;
     let book_title = record.text_at("Book/BookTitle");
     // A chapter has a title of its own, and a whole book does not.
+    let is_chapter = document.title.is_some();
+    document.work_type = Some(if is_chapter { "CHAP" } else { "BOOK" }.into());
     document.title = document.title.or_else(|| book_title.clone());
+    document.doi = document.doi.or_else(|| listed_doi(record));
+    if let Some(book) = record.find("Book") {
+        document.authors = document.authors.or_else(|| parse_authors(book));
+        document.publisher = book.text_at("Publisher/PublisherName");
+        document.volume = book.text_at("Volume");
+        document.issn = book.text_at("Isbn");
+        if !is_chapter {
+            document.doi = document.doi.or_else(|| located_doi(book));
+        }
+    }
     document.journal = book_title;
     document.year = year_at(record, "ContributionDate").or_else(|| year_at(record, "Book/PubDate"));
     let types = record.children("PublicationType");

@@ -1,51 +1,112 @@
-//! What MEDLINE's text format and RIS share: a tag, a dash and a value on each line, which may be continued.
-
-use std::io::BufRead;
+//! A record of tags and values, as MEDLINE's text, RIS, Web of Science and Ovid write them.
 
 use regex::Regex;
 
 use crate::{
     error::ReadError,
     limits::{check_record_bytes, check_record_items},
-    lines::for_each_line,
     text::{clean, first_year, leading_year},
 };
 
-/// RIS may list its keywords one to a line, with this tag on the first line only.
-const KEYWORD_TAG: &str = "KW";
+/// What R and publishers write for a missing value, in any letter case.
+const PLACEHOLDERS: [&str; 4] = [
+    "N/A",
+    "No abstract available",
+    "No abstract available.",
+    "[No abstract available]",
+];
+
+/// The tag and the value that a pattern's two groups capture in a line.
+pub(super) fn split_field<'a>(line: &'a str, pattern: &Regex) -> Option<(&'a str, &'a str)> {
+    let (_, [tag, value]) = pattern.captures(line)?.extract();
+    Some((tag.trim(), value))
+}
 
 struct Field {
-    /// The tag, in upper case.
+    /// In upper case.
     tag: String,
+    /// With a line break before each continued line.
     value: String,
 }
 
-impl Field {
-    fn parse(line: &str, field_pattern: &Regex) -> Option<Self> {
-        let (_, [tag, value]) = field_pattern.captures(line)?.extract();
-        Some(Self {
-            tag: tag.trim().to_ascii_uppercase(),
-            value: value.to_owned(),
-        })
-    }
-}
-
-/// One record's tags and values.
+/// One record's tags and values, within the limits on a record.
 #[derive(Default)]
 pub(super) struct TaggedRecord {
     fields: Vec<Field>,
+    bytes: u64,
+    /// The number of lines and of items in lists.
+    items: usize,
 }
 
 impl TaggedRecord {
+    pub fn push(&mut self, tag: &str, value: &str) -> Result<(), ReadError> {
+        self.count(value)?;
+        self.fields.push(Field {
+            tag: tag.to_ascii_uppercase(),
+            value: value.into(),
+        });
+        Ok(())
+    }
+
+    /// Adds a line without a tag to the last field. Before the first field it is the file's title, and is ignored.
+    pub fn continue_last_field(&mut self, line: &str) -> Result<(), ReadError> {
+        if line.trim().is_empty() {
+            return Ok(());
+        }
+        let Some(field) = self.fields.last_mut() else {
+            return Ok(());
+        };
+        field.value.push('\n');
+        field.value.push_str(line);
+        self.count(line)
+    }
+
+    fn count(&mut self, text: &str) -> Result<(), ReadError> {
+        self.bytes += text.len() as u64;
+        self.items += 1 + memchr::memchr2_iter(b';', b'\n', text.as_bytes()).count();
+        check_record_bytes(self.bytes)?;
+        check_record_items(self.items)
+    }
+
+    /// Removes the fields that only say that there is no value.
+    pub fn remove_placeholders(&mut self) {
+        self.fields.retain(|field| {
+            let value = field.value.trim();
+            // `Na` is sodium, and a name.
+            value != "NA" && !PLACEHOLDERS.iter().any(|p| p.eq_ignore_ascii_case(value))
+        });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty()
+    }
+
     pub fn has(&self, tag: &str) -> bool {
         self.fields.iter().any(|field| field.tag == tag)
     }
 
-    /// The values of any of these tags that are not blank, in the order of the tags.
-    pub fn all<'a>(&'a self, tags: &'a [&str]) -> impl Iterator<Item = String> + 'a {
+    /// The values of any of these tags as they are written, in the order of the tags.
+    pub fn raw<'a>(&'a self, tags: &'a [&str]) -> impl Iterator<Item = &'a str> + 'a {
         tags.iter()
             .flat_map(|tag| self.fields.iter().filter(move |field| field.tag == *tag))
-            .filter_map(|field| clean(&field.value))
+            .map(|field| field.value.as_str())
+    }
+
+    /// Those that are not blank, each on one line.
+    pub fn all<'a>(&'a self, tags: &'a [&str]) -> impl Iterator<Item = String> + 'a {
+        self.raw(tags).filter_map(clean)
+    }
+
+    /// The items of lists that have one to a line.
+    pub fn lines<'a>(&'a self, tags: &'a [&str]) -> impl Iterator<Item = String> + 'a {
+        self.raw(tags).flat_map(str::lines).filter_map(clean)
+    }
+
+    /// The items of lists that have semicolons between them.
+    pub fn items<'a>(&'a self, tags: &'a [&str]) -> impl Iterator<Item = String> + 'a {
+        self.raw(tags)
+            .flat_map(|list| list.split(';'))
+            .filter_map(clean)
     }
 
     pub fn first(&self, tags: &[&str]) -> Option<String> {
@@ -57,56 +118,4 @@ impl TaggedRecord {
         self.all(tags)
             .find_map(|date| first_year(&date).or_else(|| leading_year(&date)))
     }
-
-    /// Adds a line without a tag to the last field. Before the first field it is the file's title, and is ignored.
-    fn continue_last_field(&mut self, line: &str) {
-        match self.fields.last_mut() {
-            Some(field) if field.tag == KEYWORD_TAG => self.fields.push(Field {
-                tag: KEYWORD_TAG.into(),
-                value: line.into(),
-            }),
-            Some(field) => {
-                field.value.push(' ');
-                field.value.push_str(line);
-            }
-            None => {}
-        }
-    }
-}
-
-/// Calls `read` on each record. `field_pattern` captures a line's tag and value, and `opening_tag` starts a record.
-pub(super) fn for_each_record(
-    text: impl BufRead,
-    field_pattern: &Regex,
-    opening_tag: &str,
-    mut read: impl FnMut(&TaggedRecord) -> Result<(), ReadError>,
-) -> Result<(), ReadError> {
-    let mut record = TaggedRecord::default();
-    let mut record_bytes = 0;
-    for_each_line(text, |line| {
-        match Field::parse(line, field_pattern) {
-            Some(field) if field.tag == opening_tag => {
-                if !record.fields.is_empty() {
-                    // The message goes on with "on line …".
-                    read(&record).map_err(|error| error.at("in the record before the one"))?;
-                }
-                record.fields = vec![field];
-                record_bytes = 0;
-            }
-            Some(_) if record.fields.is_empty() => {
-                return Err(ReadError::incomplete(format!(
-                    "a record does not start with {opening_tag}"
-                )));
-            }
-            Some(field) => record.fields.push(field),
-            None => record.continue_last_field(line),
-        }
-        record_bytes += (line.len() + "\n".len()) as u64;
-        check_record_bytes(record_bytes)?;
-        check_record_items(record.fields.len())
-    })?;
-    if record.fields.is_empty() {
-        return Err(ReadError::new(format!("no line starts with {opening_tag}")));
-    }
-    read(&record).map_err(|error| error.at("in the last record"))
 }

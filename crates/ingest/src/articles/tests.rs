@@ -394,14 +394,14 @@ fn entities_are_never_expanded_and_nesting_is_bounded() {
 
 #[test]
 fn passing_over_unused_elements_loses_nothing_beside_them() {
-    let authors = "<AuthorList><Author>A</Author></AuthorList>";
+    let grants = "<GrantList><Grant>A</Grant></GrantList>";
     for unused in [
-        "<AuthorList/>",
-        "<AuthorList><!-- </AuthorList> --></AuthorList>",
-        &format!("<AuthorList>{authors}</AuthorList>"),
+        "<GrantList/>",
+        "<GrantList><!-- </GrantList> --></GrantList>",
+        &format!("<GrantList>{grants}</GrantList>"),
     ] {
         let article =
-            format!("{unused}<ArticleTitle><i>Peat</i>\n  <b>moss</b></ArticleTitle>{authors}");
+            format!("{unused}<ArticleTitle><i>Peat</i>\n  <b>moss</b></ArticleTitle>{grants}");
         assert_eq!(
             read_one(article_set(&citation(1, 1, &article, "")))
                 .title
@@ -409,7 +409,7 @@ fn passing_over_unused_elements_loses_nothing_beside_them() {
             "Peat moss"
         );
     }
-    let spliced = citation(1, 1, "<AuthorList>", "") + &citation(2, 1, "</AuthorList>", "");
+    let spliced = citation(1, 1, "<GrantList>", "") + &citation(2, 1, "</GrantList>", "");
     assert_mentions(&refusal(article_set(&spliced)), "broken");
 }
 

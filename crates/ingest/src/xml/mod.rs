@@ -64,6 +64,14 @@ impl<R: BufRead> XmlRecords<R> {
         &self.root_name
     }
 
+    /// Makes the root's first child the root, in a format that wraps its records twice.
+    pub fn enter_first_child(&mut self) -> Result<(), ReadError> {
+        self.root_name = self
+            .next_root()?
+            .ok_or_else(|| ReadError::incomplete("the file ends early"))?;
+        Ok(())
+    }
+
     /// Calls `read` on each record. Elements whose name `is_unused` are left out with all they contain.
     /// Several documents with the same root may follow one another, as E-utilities' batches often do.
     pub fn for_each(

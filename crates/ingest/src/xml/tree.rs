@@ -140,13 +140,23 @@ impl<'a> Element<'a> {
 
     /// Whether a `…YN` attribute is `Y`.
     pub fn is_yes(self, name: &str) -> bool {
+        self.has_attribute(name, "Y")
+    }
+
+    /// Whether an attribute has this value.
+    pub fn has_attribute(self, name: &str, value: &str) -> bool {
         self.raw_attribute(name)
-            .is_some_and(|attribute| attribute.value.trim() == "Y")
+            .is_some_and(|attribute| attribute.value.trim() == value)
+    }
+
+    /// All the text inside it, with its white space as it is.
+    pub fn raw_text(self) -> &'a str {
+        &self.tree.text[self.node().text.clone()]
     }
 
     /// All the text inside it, without markup; none if that is blank.
     pub fn text(self) -> Option<String> {
-        clean(&self.tree.text[self.node().text.clone()])
+        clean(self.raw_text())
     }
 
     /// Its own children of that name.

@@ -38,7 +38,7 @@ pub struct Articles {
     #[arg(long)]
     no_merge: bool,
 
-    /// pubmed (XML), bioasq, medline or nbib, ris, csv, tsv, jsonl, parquet, hoc or setn [default: told from the content]
+    /// pubmed (XML), bioasq, medline or nbib, ris, bibtex, endnote (XML), wos, ovid, csv, tsv, jsonl, parquet, hoc or setn [default: told from the content]
     #[arg(long)]
     format: Option<ArticleFormat>,
 
