@@ -104,3 +104,38 @@ pub fn import_releases(lab: &Lab, releases: [String; 2]) {
         lab.run(&format!("import mesh --release {year} release.xml"));
     }
 }
+
+/// An XLSX file with the sheets `Sheet1`, `Sheet2` and so on, from the XML of their rows.
+pub fn workbook(sheets: &[&str]) -> Vec<u8> {
+    const TYPES: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let mut list = String::new();
+    let mut links = String::new();
+    let mut parts = Vec::new();
+    for (rows, number) in sheets.iter().zip(1..) {
+        let path = format!("worksheets/sheet{number}.xml");
+        list += &format!(r#"<sheet name="Sheet{number}" sheetId="{number}" r:id="r{number}"/>"#);
+        links +=
+            &format!(r#"<Relationship Id="r{number}" Type="{TYPES}/worksheet" Target="{path}"/>"#);
+        parts.push((
+            format!("xl/{path}"),
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        ));
+    }
+    let root = format!(
+        r#"<Relationships><Relationship Id="r1" Type="{TYPES}/officeDocument" Target="xl/workbook.xml"/></Relationships>"#
+    );
+    let list = format!(r#"<workbook xmlns:r="{TYPES}"><sheets>{list}</sheets></workbook>"#);
+    let links = format!("<Relationships>{links}</Relationships>");
+    let mut files = vec![
+        ("[Content_Types].xml", "<Types/>"),
+        ("_rels/.rels", &root),
+        ("xl/workbook.xml", &list),
+        ("xl/_rels/workbook.xml.rels", &links),
+    ];
+    files.extend(
+        parts
+            .iter()
+            .map(|(name, xml)| (name.as_str(), xml.as_str())),
+    );
+    zip(&files)
+}

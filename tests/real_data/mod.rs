@@ -3,6 +3,7 @@
 mod articles;
 mod backfill;
 mod encoder;
+mod exports;
 mod measures;
 mod mesh;
 mod natural;

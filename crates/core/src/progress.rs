@@ -8,6 +8,9 @@ pub trait Progress: Sync {
     /// Some more units are done.
     fn advance(&self, units: u64);
 
+    /// A file, folder or sheet among those that were given is not read. `reason` is a few words, such as "hidden".
+    fn skip(&self, _name: &str, _reason: &str) {}
+
     /// Whether the caller wants the work to stop. Once true, it must stay so.
     fn is_cancelled(&self) -> bool {
         false

@@ -50,6 +50,7 @@ mod observer;
 mod output;
 mod project;
 mod reports;
+mod skipped;
 mod spec;
 mod steps;
 mod text;

@@ -6,17 +6,21 @@ use std::{fs, path::PathBuf};
 
 use litlabel_core::{Descriptor, Encoder, Release, Silent, split_sentences};
 use litlabel_encoder::{BertEncoder, ModelOptions};
-use litlabel_ingest::{ArticleOptions, Format, import_articles, import_mesh};
+use litlabel_ingest::{
+    ArticleOptions, Format, LabelColumns, import_articles, import_labels, import_mesh,
+};
 use litlabel_store::Workspace;
 use tempfile::TempDir;
 
 /// Runs a parser on one input, and returns whether the input was accepted.
 pub type Target = Box<dyn Fn(&[u8]) -> bool + Send + Sync>;
 
-/// The target of that name: `mesh`, `notes`, `sentences`, `checkpoint`, or a format of articles.
+/// The target of that name: `mesh`, `notes`, `sentences`, `checkpoint`, a format of articles, or one of
+/// vocabularies: `turtle`, `rdfxml`, `obo` or `labels`. Those four differ in their seeds, since the content tells the format.
 pub fn target(name: &str) -> Option<Target> {
     let target: Target = match name {
         "mesh" => Box::new(fuzz_mesh),
+        "turtle" | "rdfxml" | "obo" | "labels" => Box::new(fuzz_labels),
         "notes" => Box::new(fuzz_notes),
         "sentences" => Box::new(fuzz_sentences),
         "checkpoint" => Box::new(fuzz_checkpoint),
@@ -71,6 +75,19 @@ fn fuzz_articles(input: &[u8], format: Format) -> bool {
         "fuzz",
         &scratch.files,
         &options,
+        &Silent,
+    )
+    .is_ok()
+}
+
+fn fuzz_labels(input: &[u8]) -> bool {
+    let scratch = ScratchImport::new(input);
+    import_labels(
+        &scratch.workspace,
+        "fuzz",
+        &scratch.files,
+        &LabelColumns::default(),
+        None,
         &Silent,
     )
     .is_ok()

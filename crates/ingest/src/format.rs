@@ -27,6 +27,8 @@ pub enum Format {
     Jsonl,
     /// Parquet.
     Parquet,
+    /// An Excel workbook.
+    Xlsx,
     /// The Hallmarks of Cancer corpus as its authors published it: `text/` and `labels/`.
     Hoc,
     /// The lines of Mylonas, Karlos and Tsoumakas (SETN 2020).
@@ -34,7 +36,7 @@ pub enum Format {
 }
 
 /// The names that users give. A format is displayed by its first.
-const NAMES: [(&str, Format); 11] = [
+const NAMES: [(&str, Format); 12] = [
     ("pubmed", Format::Pubmed),
     ("bioasq", Format::Bioasq),
     ("medline", Format::Medline),
@@ -44,12 +46,14 @@ const NAMES: [(&str, Format); 11] = [
     ("tsv", Format::Tsv),
     ("jsonl", Format::Jsonl),
     ("parquet", Format::Parquet),
+    ("xlsx", Format::Xlsx),
     ("hoc", Format::Hoc),
     ("setn", Format::Setn),
 ];
 
 /// A pattern that the start of a file in each format matches. The first match decides.
-const SIGNATURES: [(&str, Format); 7] = [
+const SIGNATURES: [(&str, Format); 8] = [
+    (r"\APK\x03\x04", Format::Xlsx),
     (r"\APAR1", Format::Parquet),
     (r"\A<", Format::Pubmed),
     (
@@ -80,7 +84,7 @@ impl Format {
         }
         if file.looks_binary {
             return Err(ReadError::with_advice(
-                "it is not UTF-8 text, Parquet, gzip, zip or tar",
+                "it is not UTF-8 text, XLSX, Parquet, gzip, zip or tar",
                 Advice::SaveAsCsvOrNameUtf16,
             ));
         }

@@ -65,7 +65,7 @@ fn in_words(advice: &Advice) -> String {
             "name the file's encoding with `--encoding`, for example `--encoding latin1`"
         }
         Advice::SaveAsCsvOrNameUtf16 => {
-            "save a spreadsheet as CSV; for UTF-16 without a byte-order mark, add `--encoding utf-16le`"
+            "save a spreadsheet as CSV or XLSX; for UTF-16 without a byte-order mark, add `--encoding utf-16le`"
         }
         Advice::ExpectedMesh => {
             "give NLM's desc, supp or qual XML; articles go to `litlabel import articles`"

@@ -21,6 +21,7 @@ use crate::{
     observer::{Observer, Warning},
     project::Project,
     reports::Published,
+    skipped::naming_skipped,
     spec::names::{check_name, default_name},
     steps::candidates::warn_of_unknown_headings,
     text::{counted, with_separators},
@@ -146,11 +147,11 @@ pub struct CorpusSummary {
     pub published: Published,
 }
 
-/// Import a vocabulary of the user's own from a table.
+/// Import a vocabulary of the user's own from a table, a list, SKOS or OBO.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ImportLabelsSpec {
-    /// The tables.
+    /// The files.
     pub files: Vec<PathBuf>,
     /// The vocabulary's name. An earlier one of that name is replaced.
     #[serde(default = "default_name")]
@@ -208,7 +209,10 @@ fn add_mesh(context: Context<'_>, spec: &ImportMeshSpec) -> Result<ImportMeshRep
     let workspace = context.edit()?;
     let release = spec.release;
     let progress = context.progress();
-    let outcome = import_mesh(&workspace, release, &spec.files, spec.encoding, progress)?.outcome;
+    let outcome = naming_skipped(context.observer, |progress| {
+        import_mesh(&workspace, release, &spec.files, spec.encoding, progress)
+    })?
+    .outcome;
     for path in &spec.files {
         if release_in_name(path).is_some_and(|named| named != release) {
             let name = path.file_name().unwrap_or_default().display();
@@ -263,7 +267,9 @@ fn add_articles(context: Context<'_>, spec: &ImportArticlesSpec) -> Result<Impor
         });
     }
 
-    let import = import_articles(&workspace, name, &spec.files, &options, context.progress())?;
+    let import = naming_skipped(context.observer, |progress| {
+        import_articles(&workspace, name, &spec.files, &options, progress)
+    })?;
     warn_of_unused_cells(context, &import.read);
     let links = link_headings(&workspace, name)?;
     if !workspace.list(Kind::Mesh)?.is_empty() {
@@ -354,14 +360,17 @@ fn warn_of_unused_cells(context: Context<'_>, read: &Counts) {
 fn add_labels(context: Context<'_>, spec: &ImportLabelsSpec) -> Result<ImportLabelsReport> {
     check_name(&spec.vocabulary)?;
     context.initialize()?;
-    let outcome = import_labels(
-        &context.edit()?,
-        &spec.vocabulary,
-        &spec.files,
-        &spec.columns,
-        spec.encoding,
-        context.progress(),
-    )?;
+    let workspace = context.edit()?;
+    let outcome = naming_skipped(context.observer, |progress| {
+        import_labels(
+            &workspace,
+            &spec.vocabulary,
+            &spec.files,
+            &spec.columns,
+            spec.encoding,
+            progress,
+        )
+    })?;
     Ok(ImportLabelsReport {
         vocabulary: spec.vocabulary.clone(),
         labels: outcome.artifact.counts().get("labels"),

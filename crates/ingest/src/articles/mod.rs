@@ -245,7 +245,7 @@ fn read_input(
             Format::Ris => ris::read(file.text, writer),
             Format::Setn => setn::read(file.text, writer),
             Format::Hoc => hoc_articles.read(file),
-            Format::Csv | Format::Tsv | Format::Jsonl | Format::Parquet => {
+            Format::Csv | Format::Tsv | Format::Jsonl | Format::Parquet | Format::Xlsx => {
                 rows::read(file, format, &options.columns, writer)
             }
         }

@@ -29,6 +29,9 @@ pub struct ArticleOptions {
 pub struct ArticleColumns {
     /// The column of the articles' ids.
     pub id: Option<String>,
+    /// The column of PMIDs. It is serialised only if it is set, so that files keep their fingerprints.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pmid: Option<String>,
     /// The column of titles.
     pub title: Option<String>,
     /// The column of abstracts.

@@ -12,7 +12,7 @@ use std::{
 use litlabel_core::{Progress, Unit};
 use rayon::prelude::*;
 
-pub(crate) use self::unpack::DataFile;
+pub(crate) use self::unpack::{DataFile, is_workbook};
 use self::{
     paths::{FileGroup, find_groups},
     unpack::Unpacker,
@@ -52,7 +52,7 @@ pub(crate) fn read_some_inputs<T: Send>(
 ) -> Result<Vec<T>, IngestError> {
     let mut groups = Vec::new();
     for path in paths {
-        groups.extend(find_groups(path).map_err(|error| error.in_file(path.display()))?);
+        groups.extend(find_groups(path, progress).map_err(|error| error.in_file(path.display()))?);
     }
     let groups: Vec<_> = groups
         .into_iter()

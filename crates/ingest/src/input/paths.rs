@@ -2,11 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use litlabel_core::Advice;
-use walkdir::WalkDir;
+use litlabel_core::{Advice, Progress};
+use litlabel_store::Workspace;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::{error::ReadError, hoc_path::HocPath};
 
+/// Why such a file is skipped, as the user hears it.
+pub(super) const PACKAGING: &str = "no data, to judge by the name";
+/// Excel and Word keep such a file beside one that is open.
+const OFFICE_LOCK_PREFIX: &str = "~$";
 /// With any extension. A hidden file has the empty name before its first full stop.
 const PACKAGING_NAMES: [&str; 5] = ["", "__macosx", "readme", "license", "licence"];
 const PACKAGING_SUFFIXES: [&str; 6] = [
@@ -39,10 +44,13 @@ impl FileGroup {
 }
 
 /// The groups of files under a path, in the order of their names.
-pub(super) fn find_groups(path: &Path) -> Result<Vec<FileGroup>, ReadError> {
+pub(super) fn find_groups(
+    path: &Path,
+    progress: &dyn Progress,
+) -> Result<Vec<FileGroup>, ReadError> {
     let whole = FileGroup {
         path: path.to_owned(),
-        files: find_files(path)?,
+        files: find_files(path, progress)?,
     };
     if whole.is_hoc_corpus() {
         return Ok(vec![whole]);
@@ -54,7 +62,7 @@ pub(super) fn find_groups(path: &Path) -> Result<Vec<FileGroup>, ReadError> {
     Ok(single_files.collect())
 }
 
-fn find_files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
+fn find_files(path: &Path, progress: &dyn Progress) -> Result<Vec<PathBuf>, ReadError> {
     let metadata = path.metadata()?;
     if !metadata.is_file() && !metadata.is_dir() {
         return Err(ReadError::with_advice(
@@ -62,13 +70,22 @@ fn find_files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
             Advice::General("save a pipe's content to a file first"),
         ));
     }
+    if Workspace::is_at(path) {
+        return Err(ReadError::with_advice(
+            "the folder is a workspace",
+            Advice::General("name the files to import"),
+        ));
+    }
     let entries = WalkDir::new(path)
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
         .filter_entry(|entry| {
-            let is_named_by_user = entry.depth() == 0;
-            is_named_by_user || !is_packaging(&entry.file_name().to_string_lossy())
+            let reason = reason_to_skip(entry);
+            if let Some(reason) = reason {
+                progress.skip(&entry.path().to_string_lossy(), reason);
+            }
+            reason.is_none()
         });
     let mut files = Vec::new();
     for entry in entries {
@@ -83,6 +100,21 @@ fn find_files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
     Ok(files)
 }
 
+fn reason_to_skip(entry: &DirEntry) -> Option<&'static str> {
+    let is_named_by_user = entry.depth() == 0;
+    if is_named_by_user {
+        None
+    } else if entry.file_type().is_dir() && Workspace::is_at(entry.path()) {
+        Some("a workspace")
+    } else if is_packaging(&entry.file_name().to_string_lossy()) {
+        Some(PACKAGING)
+    } else if !entry.file_type().is_file() && !entry.file_type().is_dir() {
+        Some("not a regular file")
+    } else {
+        None
+    }
+}
+
 /// Whether a file or folder of this name is one that archivers and publishers put beside the data.
 pub(super) fn is_packaging(name: &str) -> bool {
     if matches!(name, "." | "..") {
@@ -91,6 +123,7 @@ pub(super) fn is_packaging(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let stem = name.split('.').next().unwrap_or_default();
     PACKAGING_NAMES.contains(&stem)
+        || name.starts_with(OFFICE_LOCK_PREFIX)
         || PACKAGING_SUFFIXES
             .iter()
             .any(|suffix| name.ends_with(suffix))

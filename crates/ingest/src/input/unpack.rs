@@ -6,7 +6,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use litlabel_core::{Advice, Progress};
 
-use super::paths::is_packaging;
+use super::paths::{PACKAGING, is_packaging};
 use crate::{encoding::Encoding, error::ReadError, limits::Inflation};
 
 /// How much of a stream's start is looked at to tell its format.
@@ -30,7 +30,7 @@ pub(crate) struct DataFile<'a> {
     pub head: String,
     /// Whether it starts like a binary file, or like UTF-16 that was not decoded.
     pub looks_binary: bool,
-    /// All its text, or its bytes if it is Parquet.
+    /// All its text, or its bytes if it is Parquet or XLSX.
     pub text: BufReader<Box<dyn Read + 'a>>,
     /// Reading `text` fails once the job is cancelled. A reader that works on a copy must ask for itself.
     pub progress: &'a dyn Progress,
@@ -49,27 +49,32 @@ impl Unpacker<'_> {
     pub fn unpack_file(&mut self, name: &str, file: impl Read + Seek) -> Result<(), ReadError> {
         let mut file = BufReader::with_capacity(BUFFER_BYTES, file);
         if file.fill_buf()?.starts_with(ZIP_MAGIC) {
-            self.unpack_zip(file)
+            self.unpack_zip(name, file)
         } else {
             self.unpack_stream(name, &mut file)
         }
     }
 
-    fn unpack_zip(&mut self, file: impl Read + Seek) -> Result<(), ReadError> {
+    fn unpack_zip(&mut self, name: &str, file: impl BufRead + Seek) -> Result<(), ReadError> {
         let broken =
             |error| ReadError::incomplete(format!("the zip archive cannot be opened ({error})"));
         let mut archive = zip::ZipArchive::new(file).map_err(broken)?;
+        if is_workbook(&archive) {
+            let mut file = archive.into_inner();
+            file.rewind()?;
+            return self.unpack_stream(name, &mut file);
+        }
         let has_entry = |name: &&str| archive.index_for_name(name).is_some();
         if OFFICE_ENTRIES.iter().any(has_entry) {
             return Err(ReadError::with_advice(
                 "it is an office document",
-                Advice::General("save the sheet as CSV"),
+                Advice::General("save the sheet as XLSX or CSV"),
             ));
         }
         for index in 0..archive.len() {
             let entry = archive.by_index(index).map_err(broken)?;
             let name = entry.name().map_err(broken)?.into_owned();
-            if entry.is_file() && is_data_path(&name) {
+            if entry.is_file() && self.takes(&name) {
                 let mut bytes = BufReader::with_capacity(BUFFER_BYTES, self.inflation.limit(entry));
                 self.unpack_stream(&name, &mut bytes)?;
             }
@@ -84,13 +89,22 @@ impl Unpacker<'_> {
             let path = entry.path()?.to_string_lossy().into_owned();
             let name = path.trim_start_matches("./");
             let is_file = entry.header().entry_type().is_file();
-            if is_file && !name.is_empty() && is_data_path(name) {
+            if is_file && !name.is_empty() && self.takes(name) {
                 self.unpack_stream(name, &mut BufReader::new(entry))?;
             }
         }
         // Gzip's checksum comes after the archive's end, and is only checked if it is read.
         io::copy(&mut archive.into_inner(), &mut io::sink())?;
         Ok(())
+    }
+
+    /// Whether a file in an archive is data. If not, the user is told.
+    fn takes(&self, path_in_archive: &str) -> bool {
+        let is_data = !path_in_archive.split('/').any(is_packaging);
+        if !is_data {
+            self.progress.skip(path_in_archive, PACKAGING);
+        }
+        is_data
     }
 
     /// Unpacks a stream, and adds its name to an error.
@@ -126,14 +140,14 @@ impl Unpacker<'_> {
         })
     }
 
-    /// Converts text to UTF-8. Parquet passes as it is. So does UTF-8, unchecked, so that the reader can name
+    /// Converts text to UTF-8. Parquet and XLSX pass as they are. So does UTF-8, unchecked, so that the reader can name
     /// the record that holds a bad byte.
     fn decode<'s>(&self, bytes: Peeked<'s>) -> Result<Peeked<'s>, ReadError> {
-        let is_parquet = bytes.head.starts_with(PARQUET_MAGIC);
+        let is_binary = bytes.head.starts_with(PARQUET_MAGIC) || bytes.head.starts_with(ZIP_MAGIC);
         let encoding = self
             .encoding
             .map(|encoding| encoding.0)
-            .filter(|&encoding| encoding != encoding_rs::UTF_8 && !is_parquet);
+            .filter(|&encoding| encoding != encoding_rs::UTF_8 && !is_binary);
         let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding)
             .utf8_passthru(true)
@@ -162,8 +176,9 @@ impl<'a> Peeked<'a> {
     }
 }
 
-fn is_data_path(path_in_archive: &str) -> bool {
-    !path_in_archive.split('/').any(is_packaging)
+/// Whether the zip archive is an XLSX workbook.
+pub(crate) fn is_workbook(archive: &zip::ZipArchive<impl Read + Seek>) -> bool {
+    archive.index_for_name("xl/workbook.xml").is_some()
 }
 
 fn is_tar(head: &[u8]) -> bool {

@@ -9,14 +9,14 @@ const MAX_NAMES_SHOWN: usize = 20;
 const MAX_CHARACTERS_SHOWN: usize = 30;
 
 /// The names under which one kind of column is looked for, the best first.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ColumnNames {
     names: Vec<Name>,
     /// Whether the user gave the names. Then each of them must be in the header.
     pub from_user: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Name {
     as_written: String,
     normalized: String,

@@ -9,7 +9,7 @@ use super::columns::{ColumnNames, quote_names};
 use crate::error::ReadError;
 
 /// The header is among this many first lines.
-const MAX_LINES_SEARCHED: usize = 100;
+pub(super) const MAX_LINES_SEARCHED: usize = 100;
 
 pub(super) struct Header {
     pub delimiter: u8,
@@ -19,10 +19,20 @@ pub(super) struct Header {
 
 /// How well a line fits as the header. The fields are compared in order.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Fit {
-    known_columns: usize,
+pub(super) struct Fit {
+    pub known_columns: usize,
     /// A lone word such as `Abstracts` or `Labels` above a wider header is a title.
     has_several_cells: bool,
+}
+
+impl Fit {
+    pub fn of(cells: &[String], known: &[&ColumnNames]) -> Self {
+        let is_present = |names: &ColumnNames| cells.iter().any(|cell| names.matches(cell));
+        Self {
+            known_columns: known.iter().filter(|names| is_present(names)).count(),
+            has_several_cells: cells.len() > 1,
+        }
+    }
 }
 
 /// Searches `head`, the start of a file. Of two equally good lines or delimiters, the first wins.
@@ -41,12 +51,7 @@ pub(super) fn find_header(
         .take(2 * MAX_LINES_SEARCHED);
     for line in lines {
         for &delimiter in delimiters {
-            let cells = first_row(line, delimiter);
-            let is_present = |names: &ColumnNames| cells.iter().any(|cell| names.matches(cell));
-            let fit = Fit {
-                known_columns: known.iter().filter(|names| is_present(names)).count(),
-                has_several_cells: cells.len() > 1,
-            };
+            let fit = Fit::of(&first_row(line, delimiter), known);
             if fit.known_columns > 0 && fit > best_fit {
                 best_fit = fit;
                 best = Some(Header {
@@ -79,9 +84,13 @@ fn no_header(head: &[u8], delimiters: &[u8]) -> ReadError {
         .map(|&delimiter| first_row(head, delimiter))
         .max_by_key(Vec::len)
         .unwrap_or_default();
+    no_header_among(&widest_first_row)
+}
+
+pub(super) fn no_header_among(first_row: &[String]) -> ReadError {
     let problem = format!(
         "it is in no known format, and no row is a header with a known column; it starts with {}",
-        quote_names(&widest_first_row)
+        quote_names(first_row)
     );
     ReadError::with_advice(problem, Advice::NameColumns)
 }

@@ -1,4 +1,4 @@
-//! Rows with named cells, from CSV, TSV, JSON and Parquet alike. The caller decides what the columns mean.
+//! Rows with named cells, from CSV, TSV, XLSX, JSON and Parquet alike. The caller decides what the columns mean.
 
 mod columns;
 mod delimited;
@@ -8,6 +8,7 @@ mod parquet;
 mod quoting;
 mod row;
 mod values;
+mod xlsx;
 
 use std::io::{self, Read, Seek};
 
@@ -34,7 +35,7 @@ const MAX_COPY_IN_MEMORY: usize = 64 * MEGABYTE as usize;
 
 /// Calls `read` on each row that is not empty.
 ///
-/// CSV and TSV may have a title above their header. The header is the row with the most of the `known` columns.
+/// CSV, TSV and XLSX may have a title above their header. The header is the row with the most of the `known` columns.
 pub(crate) fn for_each_row(
     file: DataFile<'_>,
     format: Format,
@@ -54,6 +55,12 @@ pub(crate) fn for_each_row(
         Format::Parquet => {
             parquet::read(seekable_copy(file.text)?.into_file()?, &mut check_and_read)
         }
+        Format::Xlsx => xlsx::read(
+            seekable_copy(file.text)?,
+            known,
+            progress,
+            &mut check_and_read,
+        ),
         Format::Csv | Format::Tsv => {
             let delimiters: &[u8] = if format == Format::Tsv {
                 b"\t"
@@ -76,13 +83,13 @@ pub(crate) fn for_each_row(
         }
         _ => Err(ReadError::with_advice(
             "it is not a table",
-            Advice::General("give CSV, TSV, JSON Lines or Parquet"),
+            Advice::General("give CSV, TSV, XLSX, JSON Lines or Parquet"),
         )),
     }
 }
 
 /// Copies a stream so that it can be read more than once, and in any order.
-fn seekable_copy(mut stream: impl Read) -> Result<SpooledTempFile, ReadError> {
+pub(crate) fn seekable_copy(mut stream: impl Read) -> Result<SpooledTempFile, ReadError> {
     let mut copy = tempfile::spooled_tempfile(MAX_COPY_IN_MEMORY);
     io::copy(&mut stream, &mut copy)?;
     copy.rewind()?;

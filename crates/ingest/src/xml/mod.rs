@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// MathML in abstracts nests a few dozen deep.
-const MAX_DEPTH: usize = 512;
+pub(crate) const MAX_DEPTH: usize = 512;
 
 /// Reads records, which are the children of a file's root element.
 pub(crate) struct XmlRecords<R> {

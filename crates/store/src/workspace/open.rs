@@ -44,6 +44,11 @@ pub enum WhenBusy<'a> {
 }
 
 impl Workspace {
+    /// Whether this folder is a workspace.
+    pub fn is_at(folder: &Path) -> bool {
+        folder.join(MARKER).is_file()
+    }
+
     /// Opens an existing workspace for reading. It never waits for a writer.
     pub fn open(root: &Path) -> Result<Self, StoreError> {
         let root = existing(root)?;

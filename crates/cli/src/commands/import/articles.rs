@@ -38,13 +38,17 @@ pub struct Articles {
     #[arg(long)]
     no_merge: bool,
 
-    /// pubmed (XML), bioasq, medline or nbib, ris, csv, tsv, jsonl, parquet, hoc or setn [default: told from the content]
+    /// pubmed (XML), bioasq, medline or nbib, ris, csv, tsv, xlsx, jsonl, parquet, hoc or setn [default: told from the content]
     #[arg(long)]
     format: Option<ArticleFormat>,
 
     /// [default: pmid, id, doi and the like; else an id is made from the text]
     #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
     id_column: Option<String>,
+
+    /// PMIDs; numbers in any other column are not taken for them [default: pmid or PubMed ID]
+    #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
+    pmid_column: Option<String>,
 
     /// [default: title]
     #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
@@ -86,6 +90,7 @@ impl Articles {
             encoding: self.files.encoding,
             columns: ArticleColumns {
                 id: self.id_column,
+                pmid: self.pmid_column,
                 title: self.title_column,
                 abstract_text: self.abstract_column,
                 year: self.year_column,

@@ -11,6 +11,7 @@ use crate::{context::Context, options::name, show::imports};
 #[command(after_help = "\
 Examples:
   litlabel import labels topics.csv && litlabel backfill --labels
+  litlabel import labels thesaurus.ttl --name thesaurus
   litlabel import labels terms.tsv --name outcomes --name-column Outcome --list-separator ,")]
 pub struct Labels {
     #[command(flatten)]

@@ -18,7 +18,7 @@ pub enum Import {
     Mesh(mesh::Mesh),
     /// Add articles to a corpus, oldest file first: for one article, the later file wins
     Articles(articles::Articles),
-    /// Import your own vocabulary from a table, to look for in place of MeSH
+    /// Import your own vocabulary from a table, a list, SKOS or OBO, to look for in place of MeSH
     Labels(labels::Labels),
 }
 

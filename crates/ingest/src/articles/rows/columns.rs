@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use litlabel_core::Advice;
 
+use super::database::Database;
 use crate::{
     articles::options::ArticleColumns,
     error::ReadError,
@@ -11,27 +12,40 @@ use crate::{
 };
 
 // The usual names of each column, the best first.
-const ID: &[&str] = &[
-    "pmid",
-    "pubmedid",
-    "docid",
-    "documentid",
-    "articleid",
-    "id",
-    "uid",
-    "doi",
+const PMID: &[&str] = &["pmid", "pubmedid", "medlinepmid", "idspmid", "pubmedpmid"];
+const ID: &[&str] = &["docid", "documentid", "articleid", "id", "uid"];
+const DOI: &[&str] = &["doi", "idsdoi", "doilink"];
+const TITLE: &[&str] = &[
+    "title",
+    "articletitle",
+    "documenttitle",
+    "ti",
+    "titleprimary",
+    "primarytitle",
+    "displayname",
 ];
-const TITLE: &[&str] = &["title", "articletitle", "documenttitle", "ti"];
 const ABSTRACT: &[&str] = &["abstract", "abstracttext", "abstractnote", "ab", "text"];
 const YEAR: &[&str] = &[
     "year",
     "publicationyear",
     "pubyear",
+    "publishedyear",
+    "py",
+    "yr",
     "publicationdate",
     "pubdate",
     "date",
+    "datepublished",
+    "dateofpublication",
 ];
-const MESH: &[&str] = &["meshmajor", "meshheadings", "meshterms", "mesh", "headings"];
+const MESH: &[&str] = &[
+    "meshmajor",
+    "meshheadings",
+    "meshterms",
+    "meshdescriptorname",
+    "mesh",
+    "headings",
+];
 const LABELS: &[&str] = &[
     "labels",
     "label",
@@ -40,14 +54,41 @@ const LABELS: &[&str] = &[
     "category",
     "class",
 ];
-const JOURNAL: &[&str] = &["journal", "journalbook", "publicationtitle", "sourcetitle"];
-const KEYWORDS: &[&str] = &["keywords", "authorkeywords"];
+const JOURNAL: &[&str] = &[
+    "journal",
+    "journalbook",
+    "publicationtitle",
+    "sourcetitle",
+    "journaltitle",
+    "journalname",
+    "periodicalfull",
+    "primarylocationsourcedisplayname",
+    "secondarytitle",
+    "publication",
+    "periodicalabbrev",
+];
+/// All of these are read, and not only the best.
+const KEYWORDS: &[&str] = &[
+    "keywords",
+    "authorkeywords",
+    "indexkeywords",
+    "keywordsplus",
+    "keywordsdisplayname",
+    "manualtags",
+    "automatictags",
+    "emtreedrugindextermsmajorfocus",
+    "emtreedrugindexterms",
+    "emtreemedicalindextermsmajorfocus",
+    "emtreemedicalindexterms",
+];
 const PUBLICATION_TYPES: &[&str] = &["publicationtypes", "publicationtype", "pubtypes", "pubtype"];
 const SPLIT: &[&str] = &["split"];
 
 /// The names under which each field of an article is looked for.
 pub(super) struct ArticleFields {
-    id: ColumnNames,
+    pub id: ColumnNames,
+    pmid: ColumnNames,
+    doi: ColumnNames,
     title: ColumnNames,
     abstract_text: ColumnNames,
     year: ColumnNames,
@@ -64,19 +105,25 @@ pub(super) struct ArticleFields {
 pub(super) struct ArticlePositions {
     pub header: Arc<[String]>,
     pub id: Vec<usize>,
+    pub pmid: Vec<usize>,
+    pub doi: Vec<usize>,
+    /// Zotero's notes, which may give the PMID.
+    pub extra: Option<usize>,
     pub title: Vec<usize>,
     pub abstract_text: Vec<usize>,
     pub year: Vec<usize>,
     pub journal: Vec<usize>,
     pub split: Vec<usize>,
     pub mesh: Option<usize>,
-    pub keywords: Option<usize>,
+    pub keywords: Vec<usize>,
     pub publication_types: Option<usize>,
 }
 
 impl ArticleFields {
-    pub fn new(given: &ArticleColumns) -> Self {
-        Self {
+    pub fn new(given: &ArticleColumns, database: Option<Database>) -> Self {
+        let mut fields = Self {
+            pmid: ColumnNames::given_or_usual(given.pmid.as_slice(), PMID),
+            doi: ColumnNames::usual(DOI),
             id: ColumnNames::given_or_usual(given.id.as_slice(), ID),
             title: ColumnNames::given_or_usual(given.title.as_slice(), TITLE),
             abstract_text: ColumnNames::given_or_usual(given.abstract_text.as_slice(), ABSTRACT),
@@ -87,11 +134,33 @@ impl ArticleFields {
             keywords: ColumnNames::usual(KEYWORDS),
             publication_types: ColumnNames::usual(PUBLICATION_TYPES),
             split: ColumnNames::usual(SPLIT),
+        };
+        match database {
+            Some(Database::Cinahl) => {
+                fields.keywords = ColumnNames::usual(&["keywords", "subjects"])
+            }
+            Some(Database::Cochrane) => fields.journal = ColumnNames::usual(&["source", "journal"]),
+            Some(Database::WebOfScience) => {
+                fields.publication_types = ColumnNames::usual(&["documenttype"])
+            }
+            Some(Database::WebOfScienceTags) => {
+                // `ID` is Keywords Plus.
+                fields.id = ColumnNames::given_or_usual(given.id.as_slice(), &["docid"]);
+                fields.keywords = ColumnNames::usual(&["de", "id"]);
+                fields.pmid = ColumnNames::given_or_usual(given.pmid.as_slice(), &["pm", "pmid"]);
+                fields.doi = ColumnNames::usual(&["di", "doi"]);
+                fields.journal = ColumnNames::usual(&["so"]);
+                fields.publication_types = ColumnNames::usual(&["dt"]);
+            }
+            _ => {}
         }
+        fields
     }
 
-    pub fn all(&self) -> [&ColumnNames; 10] {
+    pub fn all(&self) -> [&ColumnNames; 12] {
         [
+            &self.pmid,
+            &self.doi,
             &self.id,
             &self.title,
             &self.abstract_text,
@@ -120,7 +189,13 @@ impl ArticleFields {
     /// Fails if a named column is missing, a name is ambiguous, or no column holds text.
     pub fn check(&self, header: &[String]) -> Result<(), ReadError> {
         for names in self.all() {
-            names.check(header)?;
+            // Beside a column of PMIDs, those of other ids are only for the rows without one.
+            let is_spare = [&self.id, &self.doi].contains(&names)
+                && !names.from_user
+                && self.pmid.best_position(header).is_some();
+            if !is_spare {
+                names.check(header)?;
+            }
         }
         if self.text_positions(header).is_empty() {
             let problem = format!(
@@ -136,13 +211,16 @@ impl ArticleFields {
         ArticlePositions {
             header: header.clone(),
             id: self.id.positions(header),
+            pmid: self.pmid.positions(header),
+            doi: self.doi.positions(header),
+            extra: ColumnNames::usual(&["extra"]).best_position(header),
             title: self.title.positions(header),
             abstract_text: self.abstract_text.positions(header),
             year: self.year.positions(header),
             journal: self.journal.positions(header),
             split: self.split.positions(header),
             mesh: self.mesh.best_position(header),
-            keywords: self.keywords.best_position(header),
+            keywords: self.keywords.positions(header),
             publication_types: self.publication_types.best_position(header),
         }
     }

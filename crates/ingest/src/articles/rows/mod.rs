@@ -2,7 +2,12 @@
 //!
 //! The first rows are held back as a sample, which shows how the table writes its labels.
 
+mod authors;
+mod citation;
 mod columns;
+mod database;
+mod identity;
+mod keywords;
 mod own_labels;
 mod sample;
 
@@ -11,7 +16,11 @@ use std::mem;
 use litlabel_core::{Document, Ui};
 
 use self::{
+    citation::CitationPositions,
     columns::{ArticleFields, ArticlePositions},
+    database::Database,
+    identity::IdReader,
+    keywords::read_keywords,
     own_labels::LabelLayout,
     sample::ColumnSample,
 };
@@ -20,8 +29,8 @@ use crate::{
     error::ReadError,
     format::Format,
     input::DataFile,
-    limits::MEGABYTE,
-    table::{ListSyntax, Row, for_each_row, parse_id, plain_number},
+    limits::{MEGABYTE, check_record_items},
+    table::{ListSyntax, Row, for_each_row, normalize_name, plain_number},
     text::{first_year, is_whole_number, leading_year},
 };
 
@@ -29,16 +38,27 @@ use crate::{
 const SAMPLE_ROWS: usize = 5000;
 const SAMPLE_BYTES: u64 = 256 * MEGABYTE;
 
+/// What stands for a missing abstract, beside the placeholders of any cell.
+const NO_ABSTRACT: [&str; 7] = [
+    "",
+    "0",
+    "none",
+    "noabstract",
+    "notavailable",
+    "abstractnotavailable",
+    "noabstractisavailableforthisarticle",
+];
+
 pub(super) fn read(
     file: DataFile<'_>,
     format: Format,
     given: &ArticleColumns,
     writer: &mut ArticleWriter<'_>,
 ) -> Result<(), ReadError> {
-    let fields = ArticleFields::new(given);
+    let fields = ArticleFields::new(given, None);
     let mut sample = Vec::new();
     let mut sample_bytes = 0;
-    let mut reader = None::<RowReader<'_>>;
+    let mut reader = None::<RowReader>;
     // An error in the sample names its own row. It is kept here, since `for_each_row` would add the place of the
     // sample's last row to it.
     let mut sample_error = None;
@@ -52,7 +72,7 @@ pub(super) fn read(
         if sample.len() < SAMPLE_ROWS && sample_bytes < SAMPLE_BYTES {
             return Ok(());
         }
-        match RowReader::start(&mem::take(&mut sample), &fields, given, writer) {
+        match RowReader::start(&mem::take(&mut sample), given, writer) {
             Ok(started) => reader = Some(started),
             Err(error) => {
                 sample_error = Some(error);
@@ -68,39 +88,56 @@ pub(super) fn read(
 
     let whole_table_is_sample = reader.is_none();
     if whole_table_is_sample {
-        RowReader::start(&sample, &fields, given, writer)?;
+        RowReader::start(&sample, given, writer)?;
     }
     Ok(())
 }
 
 /// Turns the rows of one table into articles.
-struct RowReader<'a> {
-    fields: &'a ArticleFields,
+struct RowReader {
+    database: Option<Database>,
+    fields: ArticleFields,
+    ids: IdReader,
     label_layout: LabelLayout,
     /// How headings, keywords and publication types are listed.
     list_syntax: ListSyntax,
     /// The positions are looked up again when a row has other columns than the one before.
     positions: ArticlePositions,
     label_positions: Vec<usize>,
+    citation: CitationPositions,
 }
 
-impl<'a> RowReader<'a> {
+impl RowReader {
     /// Learns the table's layout from its first rows, and then reads them.
     fn start(
         first_rows: &[Row],
-        fields: &'a ArticleFields,
         given: &ArticleColumns,
         writer: &mut ArticleWriter<'_>,
     ) -> Result<Self, ReadError> {
         if first_rows.is_empty() {
             return Err(ReadError::new("it has no row of data"));
         }
-        let sample = ColumnSample::new(first_rows, fields);
+        let database = Database::of(&first_rows[0].columns);
+        let fields = ArticleFields::new(given, database);
+        let sample = ColumnSample::new(first_rows, &fields);
         fields.check(&sample.header)?;
         writer.set_table_layout(&sample.header);
         let mut reader = Self {
+            database,
+            ids: IdReader::new(
+                &sample,
+                &fields.id.positions(&sample.header),
+                fields.id.from_user,
+            ),
+            label_layout: LabelLayout::detect(
+                &sample,
+                &fields,
+                database,
+                given.list_separator,
+                writer,
+            )?,
             fields,
-            label_layout: LabelLayout::detect(&sample, fields, given.list_separator, writer)?,
+            citation: CitationPositions::default(),
             list_syntax: ListSyntax::new(given.list_separator),
             positions: ArticlePositions::default(),
             label_positions: Vec::new(),
@@ -116,16 +153,21 @@ impl<'a> RowReader<'a> {
     fn read_row(&mut self, row: &Row, writer: &mut ArticleWriter<'_>) -> Result<(), ReadError> {
         if self.positions.header != row.columns {
             self.positions = self.fields.locate(&row.columns);
-            self.label_positions = self.label_layout.locate(&row.columns, self.fields);
+            self.label_positions = self.label_layout.locate(&row.columns, &self.fields);
+            self.citation =
+                CitationPositions::locate(&row.columns, self.database, &self.label_positions);
         }
         let positions = &self.positions;
         let list_at = |position| self.list_syntax.split(row.cell(position));
 
-        let id = parse_id(&row.first_text(&positions.id).unwrap_or_default())?;
+        let ids = self.ids.read(row, positions)?;
         let title = row.first_text(&positions.title);
-        let abstract_text = row.first_text(&positions.abstract_text);
+        let abstract_text = row
+            .first_text(&positions.abstract_text)
+            .filter(|text| !is_no_abstract(text));
         // A row without text is an article if its id is a number. Any other is a footer or a stray note.
-        if title.is_none() && abstract_text.is_none() && !is_whole_number(&id) {
+        let has_numeric_id = ids.pmid.is_some() || is_whole_number(&ids.own);
+        if title.is_none() && abstract_text.is_none() && !has_numeric_id {
             writer.skip("without a title, an abstract or a numeric id");
             return Ok(());
         }
@@ -150,21 +192,30 @@ impl<'a> RowReader<'a> {
             writer.note("unread_splits");
         }
         let mut document = Document {
+            doc_id: ids.own.into(),
+            pmid: ids.pmid,
+            doi: row.first_text(&positions.doi),
             title,
             abstract_text,
             journal: row.first_text(&positions.journal),
             year,
-            keywords: list_at(positions.keywords).unwrap_or_default(),
+            keywords: read_keywords(row, &positions.keywords, &self.list_syntax, self.database),
             publication_types: list_at(positions.publication_types),
             own_labels,
             split,
-            ..Document::new(id)
+            ..self.citation.read(row)
         };
+        check_record_items(document.authors.as_ref().map_or(0, Vec::len))?;
         for heading in headings {
             document.push_heading(parse_heading_with_ui(&heading));
         }
         writer.add_with_markup(document)
     }
+}
+
+fn is_no_abstract(text: &str) -> bool {
+    const LONGEST_PLACEHOLDER: usize = 60;
+    text.len() <= LONGEST_PLACEHOLDER && NO_ABSTRACT.contains(&normalize_name(text).as_str())
 }
 
 fn are_mesh_uis(labels: &[String]) -> bool {

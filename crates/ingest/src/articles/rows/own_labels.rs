@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use litlabel_core::Advice;
 
-use super::{columns::ArticleFields, sample::ColumnSample};
+use super::{columns::ArticleFields, database::Database, sample::ColumnSample};
 use crate::{
     articles::writer::ArticleWriter,
     error::ReadError,
@@ -14,8 +14,8 @@ use crate::{
     text::{is_whole_number, remove_repeats},
 };
 
-/// Columns of small numbers that are no labels.
-const NEVER_LABELS: [&str; 12] = [
+/// Columns of small numbers, and databases' flags, that are no labels.
+const NEVER_LABELS: &[&str] = &[
     "",
     "unnamed0",
     "index",
@@ -28,6 +28,36 @@ const NEVER_LABELS: [&str; 12] = [
     "pages",
     "version",
     "citations",
+    "citedby",
+    "citedbycount",
+    "timescited",
+    "vol",
+    "issuenumber",
+    "journalvolume",
+    "startpage",
+    "endpage",
+    "firstpage",
+    "lastpage",
+    "pagestart",
+    "pageend",
+    "pagecount",
+    "numpages",
+    "numberofpages",
+    "month",
+    "publishedmonth",
+    "day",
+    "edition",
+    "supplement",
+    "partnumber",
+    "retracted",
+    "isretracted",
+    "isparatext",
+    "isxpac",
+    "isoa",
+    "isopenaccess",
+    "hasfulltext",
+    "inepmc",
+    "inpmc",
 ];
 
 /// A list of this many values or more, all of them 0 or 1, is a vector and not a list of names.
@@ -46,6 +76,7 @@ impl LabelLayout {
     pub fn detect(
         sample: &ColumnSample<'_>,
         fields: &ArticleFields,
+        database: Option<Database>,
         list_separator: Option<char>,
         writer: &ArticleWriter<'_>,
     ) -> Result<Self, ReadError> {
@@ -61,7 +92,7 @@ impl LabelLayout {
 
         let is_binary = |column: &String| sample.is_binary(column);
         let binary_columns = if label_columns.is_empty() {
-            find_binary_columns(sample, fields, writer)
+            find_binary_columns(sample, fields, database, writer)
         } else if fields.labels.from_user && label_columns.iter().any(is_binary) {
             label_columns
         } else {
@@ -107,11 +138,15 @@ impl LabelLayout {
 fn find_binary_columns(
     sample: &ColumnSample<'_>,
     fields: &ArticleFields,
+    database: Option<Database>,
     writer: &ArticleWriter<'_>,
 ) -> Vec<String> {
     let mut binary_columns = Vec::new();
     for column in &sample.header {
-        if fields.includes(column) || NEVER_LABELS.contains(&normalize_name(column).as_str()) {
+        if fields.includes(column)
+            || database.is_some_and(|database| database.wrote_column(column))
+            || NEVER_LABELS.contains(&normalize_name(column).as_str())
+        {
             continue;
         }
         if sample.is_binary(column) {

@@ -1,21 +1,17 @@
-//! Imports a user's own vocabulary from tables.
+//! Vocabularies in tables: a user's own, Annif's CSV and BioPortal's CSV.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
-use litlabel_core::{Advice, OwnLabel, Progress};
-use litlabel_store::{Counts, Fingerprint, Key, Outcome, StoreError, Summary, Workspace};
+use litlabel_core::{Advice, OwnLabel};
 use serde::{Deserialize, Serialize};
 
+use super::collected::{Collected, check_label_count};
 use crate::{
-    encoding::Encoding,
-    error::{IngestError, ReadError},
+    error::ReadError,
     format::Format,
-    input::{DataFile, read_inputs},
-    table::{Cell, ColumnNames, ListSyntax, Row, for_each_row, quote_names},
+    input::DataFile,
+    table::{Cell, ColumnNames, ListSyntax, Row, for_each_row, parse_bool, quote_names},
 };
-
-/// This is more than all of MeSH with its supplementary records.
-const MAX_LABELS: usize = 500_000;
 
 // The usual names of each column, the best first.
 const NAME_COLUMNS: &[&str] = &[
@@ -27,8 +23,9 @@ const NAME_COLUMNS: &[&str] = &[
     "labelname",
     "term",
     "topic",
+    "labelen",
 ];
-const ID_COLUMNS: &[&str] = &["id", "code", "ui", "labelid", "classid"];
+const ID_COLUMNS: &[&str] = &["id", "code", "ui", "labelid", "classid", "uri"];
 const SYNONYM_COLUMNS: &[&str] = &[
     "synonyms",
     "synonym",
@@ -46,6 +43,7 @@ const BROADER_COLUMNS: &[&str] = &[
     "parent",
     "parents",
 ];
+const OBSOLETE_COLUMNS: &[&str] = &["obsolete", "isobsolete", "deprecated"];
 
 /// Columns that the user names. Each that is not named is looked for under its usual names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,43 +63,11 @@ pub struct LabelColumns {
     pub list_separator: Option<char>,
 }
 
-/// Replaces the vocabulary of that name with the labels in these tables.
-pub fn import_labels(
-    workspace: &Workspace,
-    vocabulary: &str,
-    files: &[PathBuf],
-    columns: &LabelColumns,
-    encoding: Option<Encoding>,
-    progress: &dyn Progress,
-) -> Result<Outcome, IngestError> {
-    let per_input = read_inputs(files, progress, |input| {
-        let mut labels = Vec::new();
-        input.for_each_file(encoding, |file| {
-            labels.extend(read_table(file, columns)?);
-            Ok(())
-        })?;
-        Ok((input.name(), labels))
-    })?;
-    let mut file_names = Vec::new();
-    let mut labels = Vec::new();
-    for (file_name, labels_of_file) in per_input {
-        file_names.push(file_name);
-        labels.extend(labels_of_file);
+impl LabelColumns {
+    /// The column of names, or what shows that a table is Annif's.
+    pub(super) fn name_column(&self) -> ColumnNames {
+        ColumnNames::given_or_usual(self.name.as_slice(), &[NAME_COLUMNS, &["uri"]].concat())
     }
-    let file_names = file_names.join(", ");
-    sort_and_check(&mut labels).map_err(|error| error.in_file(&file_names))?;
-    resolve_broader_ids(&mut labels);
-
-    let fingerprint = Fingerprint::of(&labels);
-    let outcome = workspace.ensure(Key::Vocabulary(vocabulary.into()), &fingerprint, |draft| {
-        let shard = draft.shard::<StoreError>(&fingerprint, &file_names, |shard| {
-            shard.count("labels", labels.len());
-            shard.write(&labels)
-        })?;
-        let summary = Summary::new(fingerprint.clone()).counting(Counts::total([&shard]));
-        draft.publish(vec![shard], summary)
-    })?;
-    Ok(outcome)
 }
 
 /// The names under which each column of a vocabulary is looked for.
@@ -111,6 +77,7 @@ struct WantedColumns {
     synonyms: ColumnNames,
     definition: ColumnNames,
     broader: ColumnNames,
+    obsolete: ColumnNames,
 }
 
 impl WantedColumns {
@@ -124,6 +91,7 @@ impl WantedColumns {
                 DEFINITION_COLUMNS,
             ),
             broader: ColumnNames::given_or_usual(given.broader.as_slice(), BROADER_COLUMNS),
+            obsolete: ColumnNames::usual(OBSOLETE_COLUMNS),
         }
     }
 
@@ -138,9 +106,17 @@ impl WantedColumns {
     }
 
     fn locate(&self, header: &Arc<[String]>) -> LabelPositions {
+        let mut name = Vec::from_iter(self.name.best_position(header));
+        let publisher = Publisher::of(header);
+        if publisher == Some(Publisher::Annif) && !self.name.from_user {
+            // A concept without an English name takes one in another language.
+            name.extend((0..header.len()).filter(|&position| is_annif_label(&header[position])));
+        }
         LabelPositions {
             header: header.clone(),
-            name: self.name.best_position(header),
+            publisher,
+            name,
+            obsolete: self.obsolete.best_position(header),
             id: self.id.best_position(header),
             synonyms: self.synonyms.best_position(header),
             definition: self.definition.best_position(header),
@@ -149,11 +125,37 @@ impl WantedColumns {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Publisher {
+    Annif,
+    BioPortal,
+}
+
+impl Publisher {
+    fn of(header: &[String]) -> Option<Self> {
+        let has = |name| ColumnNames::usual(&[name]).best_position(header).is_some();
+        if has("classid") && has("preferredlabel") && has("obsolete") {
+            Some(Self::BioPortal)
+        } else if has("uri") && header.iter().any(|column| is_annif_label(column)) {
+            Some(Self::Annif)
+        } else {
+            None
+        }
+    }
+}
+
+/// Annif has a column of names for each language, such as `label_fi`.
+fn is_annif_label(column: &str) -> bool {
+    column.to_lowercase().starts_with("label_")
+}
+
 /// Where each column is in one header.
 #[derive(Default)]
 struct LabelPositions {
     header: Arc<[String]>,
-    name: Option<usize>,
+    publisher: Option<Publisher>,
+    name: Vec<usize>,
+    obsolete: Option<usize>,
     id: Option<usize>,
     synonyms: Option<usize>,
     definition: Option<usize>,
@@ -171,7 +173,7 @@ struct LabelRow {
 
 impl LabelRow {
     fn read(row: &Row, positions: &LabelPositions) -> Result<Self, ReadError> {
-        let Some(name) = row.cell(positions.name).text() else {
+        let Some(name) = row.first_text(&positions.name) else {
             let problem = format!(
                 "a label has no name (the columns are {})",
                 quote_names(&row.columns)
@@ -198,8 +200,11 @@ impl LabelRow {
     }
 }
 
-fn read_table(file: DataFile<'_>, given: &LabelColumns) -> Result<Vec<OwnLabel>, ReadError> {
-    let format = Format::detect(&file)?;
+pub(super) fn read(
+    file: DataFile<'_>,
+    format: Format,
+    given: &LabelColumns,
+) -> Result<Collected, ReadError> {
     let wanted = WantedColumns::new(given);
     let mut positions = LabelPositions::default();
     let mut rows = Vec::new();
@@ -212,50 +217,22 @@ fn read_table(file: DataFile<'_>, given: &LabelColumns) -> Result<Vec<OwnLabel>,
         if positions.header != row.columns {
             positions = wanted.locate(&row.columns);
         }
-        rows.push(LabelRow::read(&row, &positions)?);
-        if rows.len() > MAX_LABELS {
-            return Err(ReadError::new(format!(
-                "the limit of {MAX_LABELS} labels is passed"
-            )));
+        let obsolete = row.cell(positions.obsolete).text();
+        if obsolete.as_deref().and_then(parse_bool) != Some(true) {
+            rows.push(LabelRow::read(&row, &positions)?);
         }
-        Ok(())
+        check_label_count(rows.len())
     })?;
 
-    if given.list_separator.is_none() {
+    let is_from_bioportal = positions.publisher == Some(Publisher::BioPortal);
+    let separator = given.list_separator.or(is_from_bioportal.then_some('|'));
+    if separator.is_none() {
         let synonyms: Vec<_> = rows.iter().map(|row| &row.synonyms).collect();
         ListSyntax::refuse_doubtful_commas(&synonyms)?;
     }
-    let lists = ListSyntax::new(given.list_separator);
-    Ok(rows.into_iter().map(|row| row.into_label(&lists)).collect())
-}
-
-/// Sorts the labels by name and drops exact repeats. Refuses two different labels of one name, and no label at all.
-fn sort_and_check(labels: &mut Vec<OwnLabel>) -> Result<(), ReadError> {
-    if labels.is_empty() {
-        return Err(ReadError::new("it has no label"));
-    }
-    labels.sort_by_cached_key(|label| label.name.to_lowercase());
-    labels.dedup();
-    for (label, next) in labels.iter().zip(&labels[1..]) {
-        if label.name.to_lowercase() == next.name.to_lowercase() {
-            return Err(ReadError::with_advice(
-                format!("two rows differ for the label `{}`", label.name),
-                Advice::General("give each label one row"),
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// Where a broader label is given by its id, puts its name instead.
-fn resolve_broader_ids(labels: &mut [OwnLabel]) {
-    let names_by_id: HashMap<_, _> = labels
-        .iter()
-        .filter_map(|label| Some((label.id.clone()?, label.name.clone())))
-        .collect();
-    for broader in labels.iter_mut().flat_map(|label| &mut label.broader) {
-        if let Some(name) = names_by_id.get(broader) {
-            broader.clone_from(name);
-        }
-    }
+    let lists = ListSyntax::new(separator);
+    Ok(Collected {
+        labels: rows.into_iter().map(|row| row.into_label(&lists)).collect(),
+        is_published: positions.publisher.is_some(),
+    })
 }
