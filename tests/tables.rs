@@ -46,7 +46,7 @@ fn every_databases_table_gives_the_same_citation() {
         ),
         (
             "CENTRAL ID,Author(s),Title,Source,Year,Volume,Issue,Pages,PubMed ID,DOI\n\
-             CN-1,\"Bog, A; Fern, B\",Moss,J Moss,2016,7,1,11-19,PUBMED 17,10.5555/m1",
+             CN-1,\"Bog, A; Fern, B\",Moss,J Moss,2016,7,1,11\u{2010}19,PUBMED 17,10.5555/m1",
             "Fern, B",
             "17",
             "Cochrane",
@@ -132,6 +132,24 @@ fn web_of_sciences_id_is_keywords_and_its_counts_are_no_labels() {
             "10.5555/w2|Ferns|2016|PEAT+WATER||CHAP|false||||true"
         ]
     );
+}
+
+#[test]
+fn embases_lists_are_split_only_at_the_commas_between_their_terms() {
+    let lab = import(
+        "Title,Author Keywords,Emtree Drug Index Terms,Medline PMID\n\
+                      Moss,\"bog,Moss, Peat\",\"peat (drug dose, toxicity), 1,2 diol\",17\n",
+    );
+    assert_eq!(
+        select(&lab, "array_to_string(keywords, '+')"),
+        ["bog+Moss, Peat+peat (drug dose, toxicity)+1,2 diol"]
+    );
+}
+
+#[test]
+fn a_row_of_totals_is_no_article() {
+    let lab = import("Title,Cited by\nMoss,3\nTotal recall,4\nTotal,7\n");
+    assert_eq!(select(&lab, "title"), ["Moss", "Total recall"]);
 }
 
 #[test]

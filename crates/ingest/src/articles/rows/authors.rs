@@ -15,6 +15,7 @@ use crate::{
 
 /// `AB`, `A.B.`, `A. B.` or `A.-B.`
 const INITIALS: &str = r"(?:\p{Lu}{1,3}\.?|(?:\p{Lu}\.[ -]?|\p{Lu}-)+\p{Lu}\.?)";
+const NO_BREAK_SPACE: char = '\u{a0}';
 const NO_AUTHORS: [&str; 3] = ["et al", "et al.", "[no author name available]"];
 
 static ONLY_INITIALS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{INITIALS}$")));
@@ -80,7 +81,7 @@ fn split_glued(text: &str) -> Vec<String> {
 fn tidy(name: &str) -> Option<String> {
     // Scopus adds its number for the author, and RefWorks writes `null` for a missing given name.
     static ADDITIONS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^and | \(\d+\)$|, ?null$"));
-    let name = clean(&ADDITIONS.replace_all(name, ""))?;
+    let name = clean(&ADDITIONS.replace_all(name, "").replace(NO_BREAK_SPACE, " "))?;
     if NO_AUTHORS.contains(&name.to_lowercase().as_str()) {
         return None;
     }
@@ -128,6 +129,7 @@ mod tests {
             ("van der Moss, Ann B.", "van der Moss, Ann B."),
             ("Society for Moss and Fern", "Society for Moss and Fern"),
             ("[No author name available]", ""),
+            ("Moss,\u{a0}A.", "Moss, A."),
             (",", ""),
         ] {
             let authors = split_authors(&Cell::Text(cell.into()));

@@ -7,8 +7,8 @@ use regex::Regex;
 
 use super::{authors::split_authors, database::Database};
 use crate::{
-    table::{ColumnNames, Row, normalize_name, parse_bool, plain_number},
-    text::pattern,
+    table::{ColumnNames, ListSyntax, Row, normalize_name, parse_bool, plain_number},
+    text::{clean, pattern},
 };
 
 // The usual names of each column, the best first.
@@ -209,7 +209,7 @@ impl CitationPositions {
             volume: number_at(row, &self.volume),
             issue: number_at(row, &self.issue),
             pages: self.read_pages(row),
-            issn: row.first_text(&self.issn).map(without_formula),
+            issn: self.read_issn(row),
             publisher: row.first_text(&self.publisher),
             language: row.first_text(&self.language),
             url: row.first_text(&self.url),
@@ -229,9 +229,18 @@ impl CitationPositions {
         document
     }
 
+    /// A journal may have one for print and one for the web.
+    fn read_issn(&self, row: &Row) -> Option<String> {
+        self.issn.iter().find_map(|&position| {
+            let items = ListSyntax::new(None).split(&row.cells[position])?;
+            clean(&without_formula(items.join("; ")))
+        })
+    }
+
     fn read_pages(&self, row: &Row) -> Option<String> {
         if let Some(pages) = number_at(row, &self.pages) {
-            return Some(pages);
+            // Cochrane writes a typographic hyphen, and Zotero a dash.
+            return Some(pages.replace(['\u{2010}', '\u{2013}'], "-"));
         }
         let first = number_at(row, &self.first_page);
         let last = number_at(row, &self.last_page);

@@ -21,8 +21,10 @@ pub(super) fn read_keywords(
         let items = syntax.split(&row.cells[position]).unwrap_or_default();
         let is_emtree = || normalize_name(&row.columns[position]).starts_with("emtree");
         match (database, items.as_slice()) {
-            (Some(Database::Abstrackr), [list]) => keywords.extend(split_at_bare_commas(list)),
             (Some(Database::Embase), [list]) if is_emtree() => keywords.extend(split_emtree(list)),
+            (Some(Database::Abstrackr | Database::Embase), [list]) => {
+                keywords.extend(split_at_bare_commas(list))
+            }
             _ => keywords.extend(items),
         }
     }

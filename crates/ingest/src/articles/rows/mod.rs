@@ -171,6 +171,11 @@ impl RowReader {
             writer.skip("without a title, an abstract or a numeric id");
             return Ok(());
         }
+        let has_only_title = abstract_text.is_none() && ids.pmid.is_none() && ids.own.is_empty();
+        if has_only_title && title.as_deref().is_some_and(is_total) {
+            writer.skip("with a spreadsheet's totals");
+            return Ok(());
+        }
         let date = row.first_text(&positions.year);
         let year = date.as_deref().and_then(parse_year);
         if date.is_some() && year.is_none() {
@@ -216,6 +221,10 @@ impl RowReader {
 fn is_no_abstract(text: &str) -> bool {
     const LONGEST_PLACEHOLDER: usize = 60;
     text.len() <= LONGEST_PLACEHOLDER && NO_ABSTRACT.contains(&normalize_name(text).as_str())
+}
+
+fn is_total(title: &str) -> bool {
+    ["total", "totals", "grandtotal"].contains(&normalize_name(title).as_str())
 }
 
 fn are_mesh_uis(labels: &[String]) -> bool {
