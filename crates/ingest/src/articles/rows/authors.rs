@@ -16,7 +16,7 @@ use crate::{
 /// `AB`, `A.B.`, `A. B.` or `A.-B.`
 const INITIALS: &str = r"(?:\p{Lu}{1,3}\.?|(?:\p{Lu}\.[ -]?|\p{Lu}-)+\p{Lu}\.?)";
 const NO_BREAK_SPACE: char = '\u{a0}';
-const NO_AUTHORS: [&str; 3] = ["et al", "et al.", "[no author name available]"];
+const NO_AUTHORS: [&str; 3] = ["et al", "et al.", "no author name available"];
 
 static ONLY_INITIALS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{INITIALS}$")));
 static FAMILY_THEN_INITIALS: LazyLock<Regex> = LazyLock::new(|| {
