@@ -10,9 +10,15 @@ WITH errors AS (
     WHERE predicted <> gold.gold
         AND run = coalesce(getvariable('run'), 'default')
         AND (getvariable('label') IS NULL OR lower(getvariable('label')) IN (lower(label), lower(name)))
+),
+-- A run that is older than a merge has an article under its other ids.
+retractions AS (
+    SELECT corpus, doc_id, retracted FROM documents WHERE retracted
+    UNION
+    SELECT corpus, alias, retracted FROM aliases JOIN documents USING (corpus, doc_id) WHERE retracted
 )
-SELECT corpus, kind, name, doc_id, round(score, 3) AS score, evidence
-FROM errors
+SELECT corpus, kind, name, doc_id, round(score, 3) AS score, evidence, coalesce(retracted, false) AS retracted
+FROM errors LEFT JOIN retractions USING (corpus, doc_id)
 QUALIFY row_number() OVER (PARTITION BY corpus, kind ORDER BY distance DESC, name, doc_id)
     <= coalesce(getvariable('limit')::INTEGER, 10)
 ORDER BY corpus, kind, distance DESC, name, doc_id;

@@ -69,7 +69,7 @@ fn every_query_gives_its_rows() {
         ),
         (
             "top-articles -p run=default -p limit=1",
-            &["default,default,Peat Moss,1,0.75,On peat moss.,term"],
+            &["default,default,Peat Moss,1,0.75,On peat moss.,term,false"],
         ),
         ("passed-over", &["cheap,default,Peat Moss,4,3,0"]),
         // The last column is the seconds.
@@ -87,15 +87,15 @@ fn every_query_gives_its_rows() {
         (
             "disagreements -p other=all",
             &[
-                "default,Peat Moss,2,all,0.0,0.0,",
-                "default,Peat Moss,4,all,0.0,0.0,",
+                "default,Peat Moss,2,all,0.0,0.0,,false",
+                "default,Peat Moss,4,all,0.0,0.0,,false",
             ],
         ),
         (
             "worst-errors",
             &[
-                "default,false negative,Peat Moss,2,0.0,",
-                "default,false positive,Peat Moss,3,0.75,Not peat moss.",
+                "default,false negative,Peat Moss,2,0.0,,false",
+                "default,false positive,Peat Moss,3,0.75,Not peat moss.,false",
             ],
         ),
         ("run-changes -p before=all", &["default,Peat Moss,2,0,2"]),

@@ -9,6 +9,7 @@ mod backtest;
 mod dataset;
 mod engine;
 mod eutils;
+mod exports;
 mod faults;
 mod fetch;
 mod fixtures;

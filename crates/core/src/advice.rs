@@ -69,6 +69,8 @@ pub enum Advice {
     GiveGoldOrEstimate,
     /// Choose one label, or export to a folder.
     ChooseLabelOrFolder,
+    /// Export with citations, which mark the retracted articles.
+    ExportCitations,
 
     /// Name the file's encoding.
     NameEncoding,

@@ -73,7 +73,7 @@ pub use jobs::{
     page::PageSpec,
     predict::{PredictReport, PredictSpec},
     query::{QueryFormat, QuerySpec, QueryTable},
-    sheet::{SheetReport, SheetSpec},
+    sheet::{SheetFormat, SheetReport, SheetSpec},
     status::{
         ArtifactState, ArtifactStatus, Content, ModelStatus, NextStep, StatusReport, StatusSpec,
     },

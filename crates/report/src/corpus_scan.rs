@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use litlabel_core::{DocId, Document, Progress, Unit};
 use litlabel_store::{Corpus, HeadingLinks, StoreError, Workspace};
 
-use crate::{findings::Finding, subject::Subject, vocabulary::Vocabulary};
+use crate::{findings::Finding, vocabulary::Vocabulary};
 
 #[derive(Default)]
 pub(crate) struct CorpusScan {
@@ -14,6 +14,10 @@ pub(crate) struct CorpusScan {
     /// How many articles were found for any label.
     pub found_count: u64,
     pub listed: HashMap<DocId, Document>,
+    /// Of the found articles that have one.
+    pub pmids: HashMap<DocId, String>,
+    /// The found articles that are retracted.
+    pub retracted: HashSet<DocId>,
     /// By the label's index, and then by the year of publication.
     pub years: Vec<BTreeMap<i32, YearCounts>>,
     /// Of the labels that the articles carry.
@@ -86,13 +90,12 @@ struct ArticleLabels {
 impl CorpusScan {
     pub fn read(
         workspace: &Workspace,
-        subject: &Subject<'_>,
+        corpus: &Corpus,
         findings: &[Finding<'_>],
         vocabulary: &Vocabulary,
         progress: &dyn Progress,
     ) -> Result<Self, StoreError> {
-        let corpus = Corpus::open(workspace, subject.corpus)?;
-        let links = HeadingLinks::stored(workspace, subject.corpus)?;
+        let links = HeadingLinks::stored(workspace, corpus.name())?;
         let lowercase_ids: Vec<_> = findings
             .iter()
             .map(|finding| finding.label().to_lowercase())
@@ -100,7 +103,7 @@ impl CorpusScan {
         let mut by_id = LabelIndex::default();
         let mut by_host = LabelIndex::default();
         let mut by_found_article = LabelIndex::default();
-        let mut listed = HashSet::new();
+        let mut listed = HashSet::<&DocId>::new();
         for (index, finding) in findings.iter().enumerate() {
             by_id.insert(&lowercase_ids[index], index);
             for host in vocabulary.hosts(finding.label()).keys() {
@@ -109,7 +112,7 @@ impl CorpusScan {
             for doc_id in &finding.predicted {
                 by_found_article.insert(doc_id.as_str(), index);
             }
-            listed.extend(finding.listed.iter().map(|row| &row.doc_id));
+            listed.extend(&finding.predicted[..finding.listed.len()]);
         }
 
         let mut scan = Self {
@@ -134,6 +137,9 @@ impl CorpusScan {
                     predicted: by_found_article.labels_under(&[document.doc_id.as_str()]),
                 };
                 scan.count_article(&labels, document.year);
+                if !labels.predicted.is_empty() {
+                    scan.note_found(&document);
+                }
                 if listed.contains(&document.doc_id) {
                     scan.listed.insert(document.doc_id.clone(), document);
                 }
@@ -141,6 +147,15 @@ impl CorpusScan {
             progress.advance(part.part.rows);
         }
         Ok(scan)
+    }
+
+    fn note_found(&mut self, document: &Document) {
+        if let Some(pmid) = document.exported_pmid() {
+            self.pmids.insert(document.doc_id.clone(), pmid.into());
+        }
+        if document.is_retracted() {
+            self.retracted.insert(document.doc_id.clone());
+        }
     }
 
     fn count_article(&mut self, labels: &ArticleLabels, year: Option<i32>) {

@@ -1,9 +1,9 @@
 //! What a run found for each label.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use litlabel_core::{DocId, Progress};
-use litlabel_store::{Prediction, StoreError, Threshold};
+use litlabel_store::{Corpus, Prediction, StoreError, Threshold};
 
 use crate::{
     quality::{JudgedScore, Quality},
@@ -17,9 +17,10 @@ const MAX_SAMPLE_SIZE: usize = 2000;
 pub(crate) struct Finding<'a> {
     /// The label's row in the run's table of thresholds.
     pub threshold: &'a Threshold,
-    /// The predictions that the page lists, best first.
+    /// The predictions that the page lists: those of the first of [`Self::predicted`].
     pub listed: Vec<Prediction>,
-    /// All articles that were found, best first.
+    /// All articles that were found, best first. Records that have been merged since the run stand
+    /// once, under the id of their work.
     pub predicted: Vec<DocId>,
     /// Evenly spread over the candidates' ranks.
     pub sample: Vec<SampledCandidate>,
@@ -53,6 +54,7 @@ pub(crate) struct Similarities {
 /// One finding for each label, in the order of their names.
 pub(crate) fn read_findings<'a>(
     subject: &Subject<'a>,
+    corpus: &Corpus,
     quality: &Quality,
     progress: &dyn Progress,
 ) -> Result<Vec<Finding<'a>>, StoreError> {
@@ -66,12 +68,16 @@ pub(crate) fn read_findings<'a>(
     // A label without candidates keeps this empty finding.
     let mut by_label = HashMap::new();
     for (&label, &threshold) in &thresholds {
-        by_label.insert(label, Finding::new(subject, quality, threshold, &[]));
+        by_label.insert(
+            label,
+            Finding::new(subject, corpus, quality, threshold, &[]),
+        );
     }
     for predictions in subject.run.predictions(Some(subject.corpus)) {
         progress.check()?;
         for rows in predictions?.chunk_by(|a, b| a.label == b.label) {
-            let finding = Finding::new(subject, quality, thresholds[rows[0].label.as_str()], rows);
+            let threshold = thresholds[rows[0].label.as_str()];
+            let finding = Finding::new(subject, corpus, quality, threshold, rows);
             by_label.insert(finding.label(), finding);
         }
     }
@@ -84,16 +90,27 @@ impl<'a> Finding<'a> {
     /// `rows` are all of the label's predictions, best first.
     fn new(
         subject: &Subject<'_>,
+        corpus: &Corpus,
         quality: &Quality,
         threshold: &'a Threshold,
         rows: &[Prediction],
     ) -> Self {
-        let accepted = rows.iter().filter(|row| row.predicted);
+        let work_of = |row: &Prediction| corpus.aliases().resolve(&row.doc_id).clone();
+        let mut seen = HashSet::new();
+        let accepted: Vec<_> = rows
+            .iter()
+            .filter(|row| row.predicted && seen.insert(work_of(row)))
+            .collect();
         let has_probabilities = subject.parameter("scores") == Some("probabilities");
         Self {
             threshold,
-            listed: accepted.clone().take(subject.articles).cloned().collect(),
-            predicted: accepted.map(|row| row.doc_id.clone()).collect(),
+            listed: accepted
+                .iter()
+                .copied()
+                .take(subject.articles)
+                .cloned()
+                .collect(),
+            predicted: accepted.into_iter().map(work_of).collect(),
             sample: sample_candidates(rows, quality),
             judged: rows.iter().filter_map(|row| quality.judge(row)).collect(),
             expected: if has_probabilities {

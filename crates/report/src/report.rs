@@ -1,7 +1,7 @@
 //! Gathers all that the page shows. Nothing is read from the workspace after this.
 
 use litlabel_core::Progress;
-use litlabel_store::{StoreError, Workspace};
+use litlabel_store::{Corpus, StoreError, Workspace};
 
 use crate::{
     corpus_scan::CorpusScan,
@@ -29,9 +29,10 @@ impl<'a> Report<'a> {
     ) -> Result<Self, StoreError> {
         let vocabulary = Vocabulary::read(workspace, subject)?;
         let quality = Quality::read(workspace, subject, progress)?;
-        let mut findings = read_findings(subject, &quality, progress)?;
+        let corpus = Corpus::open(workspace, subject.corpus)?;
+        let mut findings = read_findings(subject, &corpus, &quality, progress)?;
         add_similarities(workspace, subject, &mut findings, progress)?;
-        let corpus = CorpusScan::read(workspace, subject, &findings, &vocabulary, progress)?;
+        let corpus = CorpusScan::read(workspace, &corpus, &findings, &vocabulary, progress)?;
         Ok(Self {
             subject: *subject,
             findings,

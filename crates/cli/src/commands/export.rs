@@ -7,12 +7,13 @@ use litlabel_engine::{
     DEFAULT_NAME, ExportFormat, ExportSpec, ExportSubject, PredictionsSpec, counted,
 };
 
-use crate::{context::Context, options::name, terminal::streams::check_takes_parquet};
+use crate::{context::Context, options::name, terminal::streams::check_takes_binary};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   litlabel export --out candidates.csv
+  litlabel export --predicted-only --out found.xlsx
   litlabel export --run zsl --predicted-only --format jsonl
   litlabel export --format ris --out by-descriptor/
   litlabel export --format pmids --label Biomineralization
@@ -42,6 +43,10 @@ pub struct Export {
     #[arg(long)]
     predicted_only: bool,
 
+    /// Add each article's citation and whether it is retracted; CSV then opens in Excel with its accents
+    #[arg(long)]
+    citations: bool,
+
     /// Only these labels, by id or name
     #[arg(long, conflicts_with = "dataset")]
     label: Vec<String>,
@@ -52,6 +57,8 @@ enum Format {
     Csv,
     Jsonl,
     Parquet,
+    /// An Excel workbook, with each article's citation
+    Xlsx,
     /// Each article's predicted labels, as BioASQ takes them
     Bioasq,
     /// A row per article and a column per label, as BioCreative's scorer takes them
@@ -75,6 +82,7 @@ impl From<Format> for ExportFormat {
             Format::Csv => Self::Csv,
             Format::Jsonl => Self::Jsonl,
             Format::Parquet => Self::Parquet,
+            Format::Xlsx => Self::Xlsx,
             Format::Bioasq => Self::Bioasq,
             Format::Biocreative => Self::Biocreative,
             Format::Ris => Self::Ris,
@@ -88,8 +96,10 @@ impl Export {
         let out = self.out.as_deref();
         let format = self.format.or(out.and_then(Format::of_extension));
         let format = format.unwrap_or(Format::Csv).into();
-        if format == ExportFormat::Parquet {
-            check_takes_parquet(out)?;
+        match format {
+            ExportFormat::Parquet => check_takes_binary("Parquet", out)?,
+            ExportFormat::Xlsx => check_takes_binary("XLSX", out)?,
+            _ => {}
         }
         let subject = match self.dataset {
             Some(name) => ExportSubject::Dataset(name),
@@ -100,7 +110,11 @@ impl Export {
                 predicted_only: self.predicted_only,
             }),
         };
-        let spec = ExportSpec { subject, format };
+        let spec = ExportSpec {
+            subject,
+            format,
+            citations: self.citations,
+        };
         let console = &context.console;
         let report = console.write_to(out, |destination| {
             context.project.export(&spec, destination, console)

@@ -4,7 +4,8 @@ use std::{io, path::PathBuf};
 
 use clap::value_parser;
 use litlabel_engine::{
-    DEFAULT_NAME, Encoding, ImportVerdictsSpec, Refit, ReviewSpec, SheetSpec, UndoSpec, counted,
+    DEFAULT_NAME, Encoding, ImportVerdictsSpec, Refit, ReviewSpec, SheetFormat, SheetSpec,
+    UndoSpec, counted,
 };
 
 use super::scoring::print_scoring;
@@ -79,7 +80,7 @@ impl ChangeOptions {
 #[command(after_help = "\
 Examples:
   litlabel review export --out sheet.csv
-  litlabel review export --run strict --per-label 40 --label Biomineralization --out sheet.csv
+  litlabel review export --run strict --per-label 40 --label Biomineralization --out sheet.xlsx
 
 Write yes or no in the column `verdict`. Rows may be left empty, sorted or deleted.")]
 pub struct Export {
@@ -94,18 +95,24 @@ pub struct Export {
     #[arg(long)]
     label: Vec<String>,
 
-    /// The CSV file to write; one that exists is never replaced [default: standard output]
+    /// The file to write: an Excel workbook if its name ends in .xlsx, else CSV. One that exists is never replaced [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 }
 
 impl Export {
     fn run(self, context: &Context) -> anyhow::Result<()> {
+        let extension = self.out.as_ref().and_then(|path| path.extension());
+        let format = match extension {
+            Some(extension) if extension.eq_ignore_ascii_case("xlsx") => SheetFormat::Xlsx,
+            _ => SheetFormat::Csv,
+        };
         let spec = SheetSpec {
             run: self.reviewed.run,
             corpus: self.reviewed.corpus,
             labels: self.label,
             per_label: self.per_label,
+            format,
         };
         let console = &context.console;
         let report = console.write_to(self.out.as_deref(), |destination| {

@@ -14,7 +14,7 @@ use crate::{
     show::text::table,
     terminal::{
         console::Console,
-        streams::{STANDARD_STREAM, check_takes_parquet, read_text},
+        streams::{STANDARD_STREAM, check_takes_binary, read_text},
     },
 };
 
@@ -67,6 +67,7 @@ enum Format {
     Csv,
     Json,
     Parquet,
+    Xlsx,
 }
 
 impl Format {
@@ -104,8 +105,12 @@ impl Sql {
             Format::Csv => QueryFormat::Csv,
             Format::Json => QueryFormat::Json,
             Format::Parquet => {
-                check_takes_parquet(out)?;
+                check_takes_binary("Parquet", out)?;
                 QueryFormat::Parquet
+            }
+            Format::Xlsx => {
+                check_takes_binary("XLSX", out)?;
+                QueryFormat::Xlsx
             }
             Format::Table => {
                 let answer = project.query_table(&spec, TABLE_ROWS, console)?;

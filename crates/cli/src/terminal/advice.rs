@@ -60,6 +60,9 @@ fn in_words(advice: &Advice) -> String {
             "give `--gold FILE`, or estimate the quality with `litlabel backtest` or `litlabel review`"
         }
         Advice::ChooseLabelOrFolder => "choose it with `--label`, or name a folder with `--out`",
+        Advice::ExportCitations => {
+            "`litlabel export --citations` marks them in the column `retracted`"
+        }
 
         Advice::NameEncoding => {
             "name the file's encoding with `--encoding`, for example `--encoding latin1`"

@@ -27,12 +27,12 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(text.trim_start_matches('\u{feff}').into())
 }
 
-/// Refuses to pour Parquet into a terminal.
-pub fn check_takes_parquet(path: Option<&Path>) -> anyhow::Result<()> {
+/// Refuses to pour a format such as Parquet into a terminal.
+pub fn check_takes_binary(format: &str, path: Option<&Path>) -> anyhow::Result<()> {
     let is_stdout = path.is_none_or(|path| path == STANDARD_STREAM);
     ensure!(
         !(is_stdout && io::stdout().is_terminal()),
-        "Parquet is not text\n  help: name a file with `--out`"
+        "{format} is not text\n  help: name a file with `--out`"
     );
     Ok(())
 }

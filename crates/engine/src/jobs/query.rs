@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     observer::Observer,
     output::{
-        batches::{Batches, write_csv, write_json},
+        batches::{Batches, write_csv, write_json, write_xlsx},
         destination::Destination,
     },
     project::Project,
@@ -35,6 +35,7 @@ pub enum QueryFormat {
     Csv,
     Json,
     Parquet,
+    Xlsx,
 }
 
 /// The first rows of an answer, as text to show.
@@ -64,6 +65,7 @@ impl Project {
                         QueryFormat::Csv => write_csv(out, &schema, batches)?,
                         QueryFormat::Json => write_json(out, batches)?,
                         QueryFormat::Parquet => write_parquet(out, &schema, batches)?,
+                        QueryFormat::Xlsx => write_xlsx(out, &schema, batches, observer)?,
                     }
                     // The rows end early if the job is cancelled, and half a file must not appear.
                     Ok(observer.check()?)

@@ -1,6 +1,6 @@
 //! Writes the sheet that a curator fills in.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, io::Write};
 
 use litlabel_core::{Advice, DocId};
 use litlabel_eval::{Chosen, ReviewRow, choose_for_review};
@@ -13,13 +13,50 @@ use crate::{
     observer::Observer,
     output::{
         cells::guarded_for_return,
+        citations::Citation,
         destination::Destination,
-        rows::{RowFormat, RowWriter},
+        rows::{csv_cells, xlsx_cells},
+        works::one_row_per_work,
+        xlsx::{XlsxWriter, check_row_count},
     },
     project::Project,
     spec::names::default_name,
     steps::runs::{narrow_to_labels, only_corpus},
 };
+
+const CSV_COLUMNS: [&str; 9] = [
+    "label",
+    "name",
+    "doc_id",
+    "verdict",
+    "title",
+    "evidence",
+    "abstract",
+    "chosen",
+    "retracted",
+];
+/// A retraction stands where the curator sees it without scrolling.
+const XLSX_COLUMNS: [&str; 17] = [
+    "label",
+    "name",
+    "doc_id",
+    "verdict",
+    "retracted",
+    "title",
+    "evidence",
+    "abstract",
+    "authors",
+    "year",
+    "journal",
+    "volume",
+    "issue",
+    "pages",
+    "pmid",
+    "doi",
+    "chosen",
+];
+/// The index of `verdict` in [`XLSX_COLUMNS`].
+const VERDICT_COLUMN: u16 = 3;
 
 /// Choose the articles whose verdicts would tell most.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +70,18 @@ pub struct SheetSpec {
     pub labels: Vec<String>,
     /// How many articles to choose for each label.
     pub per_label: u32,
+    /// The sheet's format.
+    pub format: SheetFormat,
+}
+
+/// The format of a sheet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SheetFormat {
+    /// Each article's title and abstract.
+    Csv,
+    /// An Excel workbook, which also has the citations, and a list to choose a verdict from.
+    Xlsx,
 }
 
 impl Default for SheetSpec {
@@ -42,6 +91,7 @@ impl Default for SheetSpec {
             corpus: None,
             labels: Vec::new(),
             per_label: 20,
+            format: SheetFormat::Csv,
         }
     }
 }
@@ -54,21 +104,22 @@ pub struct SheetReport {
 }
 
 /// The score is left out, so that it sways nobody.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct SheetRow {
     label: String,
     name: String,
     doc_id: String,
     verdict: Option<String>,
-    title: Option<String>,
     evidence: Option<String>,
     #[serde(rename = "abstract")]
     abstract_text: Option<String>,
     chosen: String,
+    #[serde(flatten)]
+    citation: Citation,
 }
 
 impl Project {
-    /// Writes CSV, for [`Self::import_verdicts`] to read when it is filled in. It never replaces a file.
+    /// Writes a sheet, for [`Self::import_verdicts`] to read when it is filled in. It never replaces a file.
     pub fn write_sheet(
         &self,
         spec: &SheetSpec,
@@ -86,27 +137,51 @@ impl Project {
         }
         self.run(observer, |context| {
             let rows = sheet_rows(context, spec)?;
-            destination.write(|out| {
-                let mut writer = RowWriter::new(RowFormat::Csv, out)?;
-                writer.write(&rows)?;
-                let rows = writer.finish()?;
-                Ok(SheetReport { rows })
+            destination.write(|out| match spec.format {
+                SheetFormat::Csv => write_csv(out, &rows),
+                SheetFormat::Xlsx => write_xlsx(out, &rows, observer),
+            })?;
+            Ok(SheetReport {
+                rows: rows.len() as u64,
             })
         })
     }
+}
+
+fn write_csv(out: &mut dyn Write, rows: &[SheetRow]) -> Result<()> {
+    let columns = CSV_COLUMNS.map(String::from);
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(&columns)?;
+    for row in rows {
+        writer.write_record(csv_cells(row, &columns)?)?;
+    }
+    Ok(writer.flush()?)
+}
+
+fn write_xlsx(out: &mut dyn Write, rows: &[SheetRow], observer: &dyn Observer) -> Result<()> {
+    check_row_count(rows.len() as u64)?;
+    let columns = XLSX_COLUMNS.map(String::from);
+    let mut writer = XlsxWriter::new(&columns)?.wrapping_text();
+    for row in rows {
+        writer.write_row(xlsx_cells(row, &columns)?)?;
+    }
+    writer.offer_choices(VERDICT_COLUMN, &["yes", "no"])?;
+    writer.finish(out, observer)
 }
 
 fn sheet_rows(context: Context<'_>, spec: &SheetSpec) -> Result<Vec<SheetRow>> {
     let workspace = context.read()?;
     let mut run = Run::open(&workspace, &spec.run)?;
     let corpus = only_corpus(&run, spec.corpus.as_deref())?;
+    let corpus = Corpus::open(&workspace, &corpus)?;
     narrow_to_labels(&mut run, &spec.labels)?;
 
     let mut sheet = Vec::new();
     let mut rows_by_article = HashMap::<DocId, Vec<usize>>::new();
-    for predictions in run.predictions(Some(&corpus)) {
+    for predictions in run.predictions(Some(corpus.name())) {
         context.progress().check()?;
-        for of_label in predictions?.chunk_by(|a, b| a.label == b.label) {
+        let predictions = one_row_per_work(predictions?, &corpus);
+        for of_label in predictions.chunk_by(|a, b| a.label == b.label) {
             for row in choose_for_review(of_label, spec.per_label as usize) {
                 let rows = rows_by_article.entry(row.prediction.doc_id.clone());
                 rows.or_default().push(sheet.len());
@@ -116,9 +191,9 @@ fn sheet_rows(context: Context<'_>, spec: &SheetSpec) -> Result<Vec<SheetRow>> {
     }
 
     let doc_ids = rows_by_article.keys().cloned().collect();
-    for document in Corpus::open(&workspace, &corpus)?.articles(&doc_ids)? {
+    for document in corpus.articles(&doc_ids)? {
         for &index in &rows_by_article[&document.doc_id] {
-            sheet[index].title = document.title.clone();
+            sheet[index].citation = document.clone().into();
             sheet[index].abstract_text = document.abstract_text.clone();
         }
     }
@@ -136,10 +211,10 @@ impl SheetRow {
             name: row.prediction.name.clone(),
             doc_id: guarded_for_return(row.prediction.doc_id.as_str()),
             verdict: None,
-            title: None,
             evidence: row.prediction.evidence.clone(),
             abstract_text: None,
             chosen: chosen.into(),
+            citation: Citation::default(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A query's rows as CSV or JSON.
+//! A query's rows as CSV, JSON or XLSX.
 
 use std::io::Write;
 
@@ -9,8 +9,14 @@ use arrow::{
     util::display::array_value_to_string,
 };
 
-use super::cells::guarded;
-use crate::error::Result;
+use super::{
+    cells::guarded,
+    xlsx::{Cell, XlsxWriter, check_row_count},
+};
+use crate::{error::Result, observer::Observer};
+
+/// Excel rounds a number to so many digits.
+const EXCEL_DIGITS: usize = 15;
 
 pub(crate) type Batches<'a> = &'a mut dyn Iterator<Item = RecordBatch>;
 
@@ -33,6 +39,49 @@ pub(crate) fn write_csv(out: &mut dyn Write, schema: &Schema, batches: Batches<'
         }
     }
     Ok(csv.flush()?)
+}
+
+pub(crate) fn write_xlsx(
+    out: &mut dyn Write,
+    schema: &Schema,
+    batches: Batches<'_>,
+    observer: &dyn Observer,
+) -> Result<()> {
+    let mut all_batches = Vec::new();
+    let mut rows = 0;
+    for batch in batches {
+        rows += batch.num_rows() as u64;
+        check_row_count(rows)?;
+        all_batches.push(batch);
+    }
+    let names = schema.fields().iter().map(|field| field.name().clone());
+    let mut writer = XlsxWriter::new(&names.collect::<Vec<_>>())?;
+    for batch in all_batches {
+        observer.check()?;
+        for row in 0..batch.num_rows() {
+            let cells = batch.columns().iter().map(|column| xlsx_cell(column, row));
+            writer.write_row(cells.collect::<Result<Vec<_>>>()?)?;
+        }
+    }
+    writer.finish(out, observer)
+}
+
+/// A number that Excel cannot hold, such as a hash or NaN, is text.
+fn xlsx_cell(column: &dyn Array, row: usize) -> Result<Cell> {
+    let data_type = column.data_type();
+    if column.is_null(row) || data_type.is_null() {
+        return Ok(Cell::Empty);
+    }
+    if let Some(booleans) = column.as_boolean_opt() {
+        return Ok(Cell::Boolean(booleans.value(row)));
+    }
+    let text = array_value_to_string(column, row)?;
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    let is_number = data_type.is_floating() || (data_type.is_numeric() && digits <= EXCEL_DIGITS);
+    Ok(match text.parse::<f64>() {
+        Ok(number) if is_number && number.is_finite() => Cell::Number(number),
+        _ => Cell::Text(text),
+    })
 }
 
 /// One array of objects, a row to a line.

@@ -25,12 +25,12 @@ pub(crate) fn guarded(text: &str) -> Cow<'_, str> {
 }
 
 /// Text for a cell that will be read again by [`without_guard`]. If its own apostrophe would be taken
-/// for a guard, it gets a real one.
+/// for a guard, it gets a real one. For CSV it must still be [`guarded`]; a cell of XLSX needs no more.
 pub(crate) fn guarded_for_return(text: &str) -> String {
     if looks_guarded(text) {
         format!("{GUARD}{text}")
     } else {
-        guarded(text).into_owned()
+        text.into()
     }
 }
 
@@ -47,12 +47,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_short_text_comes_back_from_a_cell_that_is_no_formula() {
+    fn every_short_text_comes_back_from_xlsx_and_from_a_csv_cell_that_is_no_formula() {
         let mut texts = vec![String::new()];
         for _ in 0..4 {
             let longer = |text: &String| ['\'', '=', '-', ' ', 'a'].map(|c| format!("{text}{c}"));
             texts = texts.iter().flat_map(longer).collect();
             for text in &texts {
+                assert_eq!(without_guard(&guarded_for_return(text)), text);
                 let cell = guarded(&guarded_for_return(text)).into_owned();
                 assert!(!is_like_a_formula(&cell), "{cell}");
                 assert_eq!(without_guard(&cell), text);

@@ -9,13 +9,13 @@ use std::{
 use litlabel_core::{Advice, DocId, Document};
 use litlabel_store::{Corpus, Prediction, Run};
 
-use super::{destination::Destination, ris::write_record};
+use super::{destination::Destination, ris::write_record, works::one_row_per_work};
 use crate::error::{Error, Result};
 
 /// In bytes, which leaves room for an extension on every file system.
 const LONGEST_FILE_STEM: usize = 120;
 
-/// One label's predicted articles, best first.
+/// One label's predicted articles, best first, each under the id of its work.
 struct LabelArticles {
     id: String,
     name: String,
@@ -26,15 +26,21 @@ struct LabelArticles {
 pub(crate) struct References(Vec<LabelArticles>);
 
 impl References {
-    pub fn read(run: &Run, corpus: &str) -> Result<Self> {
+    pub fn read(run: &Run, corpus: &Corpus) -> Result<Self> {
         let mut by_id = HashMap::<String, Vec<Prediction>>::new();
-        for rows in run.predictions(Some(corpus)) {
-            for row in rows?.into_iter().filter(|row| row.predicted) {
+        for rows in run.predictions(Some(corpus.name())) {
+            let mut rows = rows?;
+            rows.retain(|row| row.predicted);
+            for row in one_row_per_work(rows, corpus) {
                 by_id.entry(row.label.clone()).or_default().push(row);
             }
         }
         let mut labels = Vec::new();
-        for row in run.thresholds().iter().filter(|row| row.corpus == corpus) {
+        for row in run
+            .thresholds()
+            .iter()
+            .filter(|row| row.corpus == corpus.name())
+        {
             labels.push(LabelArticles {
                 id: row.label.clone(),
                 name: row.name.clone(),
@@ -50,10 +56,18 @@ impl References {
     }
 
     /// A line for each article that has a PMID. A folder gets a file for each label.
-    pub fn write_pmids(&self, destination: Destination<'_>) -> Result<()> {
+    pub fn write_pmids(
+        &self,
+        pmids: &HashMap<&DocId, &str>,
+        destination: Destination<'_>,
+    ) -> Result<()> {
         let write = |destination: Destination<'_>, label: &LabelArticles| {
             destination.write(|out| {
-                for pmid in label.predictions.iter().filter_map(|row| row.doc_id.pmid()) {
+                for pmid in label
+                    .predictions
+                    .iter()
+                    .filter_map(|row| pmids.get(&row.doc_id))
+                {
                     writeln!(out, "{pmid}")?;
                 }
                 Ok(())

@@ -12,6 +12,11 @@ use crate::{figures::label_figures, findings::Finding, report::Report};
 
 pub(super) fn details(report: &Report<'_>, index: usize) -> Markup {
     let finding = &report.findings[index];
+    let pmids = finding
+        .predicted
+        .iter()
+        .filter_map(|work| report.corpus.pmids.get(work));
+    let pubmed_link = search_link(pmids.map(String::as_str));
     html! {
         h2 #details-title { (finding.name()) }
         @if let Some(definition) = report.vocabulary.definition(finding.label()) {
@@ -28,11 +33,11 @@ pub(super) fn details(report: &Report<'_>, index: usize) -> Markup {
             } @else if finding.listed.len() < finding.predicted.len() {
                 "The best " (finding.listed.len()) "; an export gives all. "
             }
-            @if let Some(link) = search_link(&finding.predicted) { (link) }
+            @if let Some(link) = pubmed_link { (link) }
         }
         ol.articles {
-            @for row in &finding.listed {
-                (article(row, report.corpus.listed.get(&row.doc_id), report.quality.gold(row)))
+            @for (row, work) in finding.listed.iter().zip(&finding.predicted) {
+                (article(row, report.corpus.listed.get(work), report.quality.gold(row)))
             }
         }
     }
@@ -48,6 +53,11 @@ fn facts(report: &Report<'_>, finding: &Finding<'_>) -> Markup {
         }
     };
     let found = with_commas(finding.predicted.len());
+    let retracted = finding
+        .predicted
+        .iter()
+        .filter(|&work| report.corpus.retracted.contains(work))
+        .count();
     let candidates = with_commas(finding.threshold.candidates);
     html! {
         dl.facts {
@@ -58,6 +68,7 @@ fn facts(report: &Report<'_>, finding: &Finding<'_>) -> Markup {
             }
             @if !hosts.is_empty() { (fact("Indexed before as", host_links)) }
             (fact("Found", format!("{found} of {candidates} candidates")))
+            @if retracted > 0 { (fact("Retracted", with_commas(retracted))) }
             @if let Some(f1) = report.quality.measured_f1(label) {
                 (fact("Measured F1", with_interval(f1)))
             }

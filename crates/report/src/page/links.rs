@@ -1,10 +1,11 @@
-//! Links to NLM's sites. Each opens in a new tab.
+//! Links to NLM's sites and to DOIs. Each opens in a new tab.
 
-use litlabel_core::{DocId, Ui};
+use litlabel_core::{Document, Ui};
 use maud::{Markup, html};
 
 const MESH_BROWSER: &str = "https://meshb.nlm.nih.gov/record/ui";
 const PUBMED: &str = "https://pubmed.ncbi.nlm.nih.gov/";
+const DOI_RESOLVER: &str = "https://doi.org/";
 /// PubMed's search box takes a URL of about this many ids.
 const MAX_PMIDS_IN_LINK: usize = 200;
 
@@ -18,22 +19,33 @@ pub(super) fn mesh_link(id: &str, text: &str) -> Markup {
     }
 }
 
-/// A link to PubMed if the id is a PMID, and else the content alone.
-pub(super) fn article_link(doc_id: &DocId, content: Markup) -> Markup {
-    match doc_id.pmid() {
-        Some(pmid) => external_link(&format!("{PUBMED}{pmid}/"), content),
-        None => content,
+/// A link to PubMed or else to the DOI, or the content alone if the article has neither.
+pub(super) fn article_link(document: &Document, content: Markup) -> Markup {
+    if let Some(pmid) = document.exported_pmid() {
+        external_link(&format!("{PUBMED}{pmid}/"), content)
+    } else if let Some(doi) = &document.doi {
+        external_link(&format!("{DOI_RESOLVER}{}", percent_encoded(doi)), content)
+    } else {
+        content
     }
 }
 
-/// A link that opens the first of these articles in PubMed together. None if no id is a PMID.
-pub(super) fn search_link(doc_ids: &[DocId]) -> Option<Markup> {
-    let pmids: Vec<_> = doc_ids
-        .iter()
-        .filter_map(DocId::pmid)
-        .take(MAX_PMIDS_IN_LINK)
-        .map(|pmid| pmid.to_string())
-        .collect();
+/// A DOI may hold any character, also `#` and `?`.
+fn percent_encoded(doi: &str) -> String {
+    let mut encoded = String::new();
+    for byte in doi.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-._/()".contains(&byte) {
+            encoded.push(byte.into());
+        } else {
+            encoded += &format!("%{byte:02X}");
+        }
+    }
+    encoded
+}
+
+/// A link that opens the first of these articles in PubMed together. None if there are none.
+pub(super) fn search_link<'a>(pmids: impl Iterator<Item = &'a str>) -> Option<Markup> {
+    let pmids: Vec<_> = pmids.take(MAX_PMIDS_IN_LINK).collect();
     if pmids.is_empty() {
         return None;
     }

@@ -27,6 +27,9 @@ fn cards(report: &Report<'_>, label_noun: &str) -> Markup {
             li {
                 b { (with_commas(report.corpus.found_count)) }
                 "of " (with_commas(report.corpus.article_count)) " articles were found"
+                @if !report.corpus.retracted.is_empty() {
+                    ", " span.bad { (with_commas(report.corpus.retracted.len())) " of them retracted" }
+                }
             }
             @if let Some(precision) = expected_precision(findings) {
                 li {

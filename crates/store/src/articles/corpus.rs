@@ -5,7 +5,7 @@ use std::{
     ops::Range,
 };
 
-use litlabel_core::{DocId, Document};
+use litlabel_core::{DocId, Document, IdKind};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -48,6 +48,30 @@ struct Indexing {
 struct Identity {
     record: u32,
     doc_id: DocId,
+}
+
+/// The columns of a [`Document`] that say whether it has a PMID, and whether it is retracted.
+#[derive(Deserialize)]
+struct PmidAndRetraction {
+    record: u32,
+    doc_id: DocId,
+    id_kind: Option<IdKind>,
+    pmid: Option<String>,
+    retracted: Option<bool>,
+    publication_types: Option<Vec<String>>,
+}
+
+impl From<PmidAndRetraction> for Document {
+    fn from(row: PmidAndRetraction) -> Self {
+        Self {
+            record: row.record,
+            id_kind: row.id_kind,
+            pmid: row.pmid,
+            retracted: row.retracted,
+            publication_types: row.publication_types,
+            ..Self::new(row.doc_id)
+        }
+    }
 }
 
 impl From<Indexing> for Document {
@@ -202,13 +226,6 @@ impl Corpus {
         Ok(self.visible(part, rows.into_iter().map(Document::from).collect()))
     }
 
-    /// The ids of a part's live articles, in the order of their records.
-    pub fn doc_ids(&self, part: &CorpusPart) -> Result<Vec<DocId>, StoreError> {
-        let mut rows = self.artifact.read::<Identity>(&part.part)?;
-        rows.retain(|row| part.is_live(row.record));
-        Ok(rows.into_iter().map(|row| row.doc_id).collect())
-    }
-
     /// A part's live articles that have these ids. Only their neighbours in the file are decoded.
     pub fn documents_among(
         &self,
@@ -229,6 +246,22 @@ impl Corpus {
             .map(|part| self.documents_among(part, doc_ids))
             .collect::<Result<Vec<_>, _>>()?;
         Ok(by_part.into_iter().flatten().collect())
+    }
+
+    /// The same articles with only what [`Document::exported_pmid`] and [`Document::is_retracted`] need.
+    /// No text is decoded.
+    pub fn articles_without_text(
+        &self,
+        doc_ids: &BTreeSet<DocId>,
+    ) -> Result<Vec<Document>, StoreError> {
+        let of_part = |part: &CorpusPart| {
+            let mut rows =
+                read_groups_with::<PmidAndRetraction>(&self.artifact.folder, &part.part, doc_ids)?;
+            rows.retain(|row| part.is_live(row.record) && doc_ids.contains(&row.doc_id));
+            Ok(rows)
+        };
+        let by_part: Result<Vec<_>, StoreError> = self.parts.par_iter().map(of_part).collect();
+        Ok(by_part?.into_iter().flatten().map(Document::from).collect())
     }
 
     /// Those of these ids that a live article has.
