@@ -134,7 +134,7 @@ fn a_sheet_as_a_workbook_offers_verdicts_and_guards_only_what_import_would_ungua
     let lab = searched();
     lab.write(
         "odd.csv",
-        "id,title\n=4+4,Moss one\n'=5,Moss two\n007,Moss three\n",
+        "id,title\n=4+4,Moss one\n'-a7,Moss two\n007,Moss three\n",
     );
     lab.run("import articles odd.csv");
     lab.run("backfill --labels --method match");
@@ -142,7 +142,7 @@ fn a_sheet_as_a_workbook_offers_verdicts_and_guards_only_what_import_would_ungua
     let sheet = Worksheet::read(&lab, "sheet.xlsx");
     for (doc_id, title) in [
         ("=4+4", "Moss one"),
-        ("''=5", "Moss two"),
+        ("''-a7", "Moss two"),
         ("007", "Moss three"),
     ] {
         assert_eq!(sheet.cells(doc_id, &["title"]), json!([title]));
@@ -229,11 +229,11 @@ fn citations_and_a_byte_order_mark_are_added_only_when_asked_for() {
 fn a_dataset_gains_the_citations_columns_that_it_lacks() {
     let lab = Lab::new();
     import_mosses(&lab);
-    let articles = [
-        citation(1, "Old peat moss.", 2010, &["D900001"]),
-        citation(2, "New peat moss.", 2020, &["D900003"]),
-        citation(3, "Rats.", 2010, &["D900002"]),
-    ];
+    let article = |pmid: u32| {
+        let heading = ["D900001", "D900002", "D900003"][pmid as usize % 3];
+        citation(pmid, &format!("Peat moss {pmid}."), 2010, &[heading])
+    };
+    let articles: Vec<_> = (1..=30).map(article).collect();
     lab.write("a.xml", pubmed(&articles));
     lab.run("import articles a.xml");
     lab.run("dataset 2019 --ratio 1:1");
@@ -242,9 +242,10 @@ fn a_dataset_gains_the_citations_columns_that_it_lacks() {
     assert!(sheet.header().ends_with(
         "doc_id,year,title,abstract,authors,journal,volume,issue,pages,pmid,doi,retracted"
     ));
+    let pmid = &lab.rows("SELECT doc_id FROM examples")[0];
     assert_eq!(
-        sheet.cells("2", &["title", "pmid", "retracted"]),
-        json!(["New peat moss.", "2", false])
+        sheet.cells(pmid, &["title", "pmid", "retracted"]),
+        json!([format!("Peat moss {pmid}."), pmid, false])
     );
 }
 
