@@ -11,6 +11,7 @@ mod citations;
 mod dataset;
 mod engine;
 mod eutils;
+mod exports;
 mod faults;
 mod fetch;
 mod fixtures;
