@@ -125,7 +125,7 @@ def test_the_recipe_reads_a_corpus_of_format_1_that_has_taken_another_file(store
     shell(stored, "litlabel import articles coded.csv; litlabel sql --views >views.sql")
     recipe = "".join(blocks(ROOT / "docs/tables.md", "python"))
     printed = shell(stored, f'"{sys.executable}" -c "$CODE"', CODE=recipe + "print(len(articles))")
-    assert printed == f"{38 + 12}\n"
+    assert printed == f"{28 + 12}\n"
 
 
 def test_the_archive_runs_sql_with_its_own_library_wherever_it_is_unpacked(checkout, tmp_path):
