@@ -210,7 +210,7 @@ impl ModelManifest {
     fn readme(&self) -> String {
         let card = &self.card;
         let mut text = format!("# A litlabel model: {}\n\n", card.method);
-        text += "Use it with `litlabel predict --from FOLDER --run NAME`.\n\n";
+        text += "To use it, give this folder to litlabel's `predict`.\n\n";
         for (name, value) in &card.facts {
             text += &format!("- {name}: `{}`\n", without_markup(value));
         }
