@@ -41,8 +41,9 @@ def users_files():
     articles = [(pmid, f"{TOPICS[pmid % 5][0]} at site {pmid}.", TOPICS[pmid % 5][1]) for pmid in range(1, 81)]
     medline = "".join(f"PMID- {pmid}\nDP  - 2010\nTI  - {title}\nMH  - {NAMES[n]}\n\n" for pmid, title, n in articles)
     citations = "".join(
-        f"<MedlineCitation><PMID>{pmid}</PMID><Article><ArticleTitle>{title}</ArticleTitle></Article><MeshHeadingList>"
-        f'<MeshHeading><DescriptorName UI="D90000{n}"/></MeshHeading></MeshHeadingList></MedlineCitation>'
+        f"<PubmedArticle><MedlineCitation><PMID>{pmid}</PMID><Article><ArticleTitle>{title}</ArticleTitle></Article>"
+        f'<MeshHeadingList><MeshHeading><DescriptorName UI="D90000{n}"/></MeshHeading></MeshHeadingList>'
+        "</MedlineCitation></PubmedArticle>"
         for pmid, title, n in articles
     )
     pubmed = f"<PubmedArticleSet>{citations}</PubmedArticleSet>".encode()
@@ -122,7 +123,7 @@ def test_duckdb_polars_and_pyarrow_read_the_tables(stored):
 
 
 def test_the_recipe_reads_a_corpus_of_format_1_that_has_taken_another_file(stored):
-    shell(stored, "litlabel import articles coded.csv; litlabel sql --views >views.sql")
+    shell(stored, f'litlabel import articles "{ROOT}/tests/formats/1/coded.csv"; litlabel sql --views >views.sql')
     recipe = "".join(blocks(ROOT / "docs/tables.md", "python"))
     printed = shell(stored, f'"{sys.executable}" -c "$CODE"', CODE=recipe + "print(len(articles))")
     assert printed == f"{28 + 12}\n"
