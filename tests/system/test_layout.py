@@ -4,6 +4,7 @@ import re
 import tomllib
 
 import pytest
+
 from conftest import ROOT
 from imports import COMMENT_OR_TEXT, INLINE_TESTS, circle_in
 
