@@ -49,7 +49,7 @@ fn judged() -> Lab {
 
 #[test]
 fn every_query_gives_its_rows() {
-    let cases: [(&str, &[&str]); 14] = [
+    let cases: [(&str, &[&str]); 16] = [
         (
             "new-descriptors -p release=2019",
             &["2019,D900003,Peat Moss,previously_indexed,Mosses"],
@@ -112,8 +112,28 @@ fn every_query_gives_its_rows() {
             &["corpus,coded,2,0,1", "dataset,2019,0,0,0"],
         ),
         ("label-cooccurrence", &["Mosses,Rats,1,0.5"]),
+        (
+            "merges",
+            &[
+                "search,7,search.csv,citation,Anon,2015,The peat mosses of two northern raised bogs,,7,11",
+                "search,7,search.csv,citation,Anon,2015,The peat mosses of two northern raised bogs,,7,11-19",
+            ],
+        ),
+        (
+            "doubtful-pairs",
+            &[
+                "search,1,\"the same title, but another journal, volume or page\",10.5555/s3,Anon,2015,The peat mosses of two northern raised bogs,,7,S3",
+                "search,1,\"the same title, but another journal, volume or page\",7,Anon,2015,The peat mosses of two northern raised bogs,,7,11",
+            ],
+        ),
     ];
     let lab = judged();
+    let cited = "The peat mosses of two northern raised bogs,Anon,2015,7";
+    lab.write(
+        "search.csv",
+        format!("pmid,doi,title,authors,year,volume,pages\n7,,{cited},11\n,,{cited},11-19\n,10.5555/s3,{cited},S3\n"),
+    );
+    lab.run("import articles search.csv --corpus search");
     for (query, expected) in cases {
         let output = lab.run(&format!("sql {query} --format csv"));
         let timeless = |row: &str| {

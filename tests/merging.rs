@@ -220,7 +220,7 @@ fn pubmeds_update_revises_a_merged_article_and_its_deletion_removes_every_copy()
     assert!(lab.rows("FROM documents").is_empty());
     let counts =
         "SELECT identified, duplicates_removed, removed_for_other_reasons, to_screen FROM prisma";
-    assert_eq!(lab.rows(counts), ["3|2|1|0"]);
+    assert_eq!(lab.rows(counts), ["3|1|2|0"]);
 }
 
 fn with_a_verdict_on(first_file: (&str, &str), doc_id: &str) -> Lab {

@@ -105,7 +105,7 @@ fn a_label_column_with_a_stray_value_is_not_dropped_in_silence() {
         &[
             "from the columns bog\n",
             "`stone` holds more than 0 and 1",
-            "left out 1 row",
+            "left out 1 record",
         ],
     );
     assert!(!output.contains("cited"));

@@ -119,3 +119,21 @@ fn denied_nested_listed_and_look_alike_words_do_not() {
         ("Mourning", "Stiff joints in the morning", false),
     ]);
 }
+
+#[test]
+fn a_term_inside_a_longer_one_that_begins_with_a_list_is_not_found() {
+    let lab = Lab::new();
+    lab.write(
+        "a.csv",
+        "id,title\n1,\"Hand, foot and mouth disease in children\"\n",
+    );
+    lab.write(
+        "labels.csv",
+        "name\n\"Hand, Foot and Mouth Disease\"\nFoot and Mouth Disease\n",
+    );
+    lab.run("import articles a.csv");
+    lab.run("import labels labels.csv");
+    lab.run("backfill --labels --method match");
+    let predicted = lab.rows("SELECT name FROM predictions WHERE predicted");
+    assert_eq!(predicted, ["Hand, Foot and Mouth Disease"]);
+}

@@ -17,12 +17,21 @@ export LITLABEL_WORKSPACE=w LITLABEL_REVIEWER=fixture
 } >coded.csv
 printf 'label,doc_id,verdict\nCytoglobin,sample-16,yes\nCytoglobin,sample-17,no\n' >sheet.csv
 printf 'name,synonyms\nPeat moss,sphagnum\n' >labels.csv
+{
+    echo pmid,title,authors,year,volume,pages
+    for row in '7,A survey of the peat mosses of two bogs,"Example, A.",2015,7,11' \
+        ',A survey of the peat mosses of two bogs.,"Example, A.",2015,7,11-19' \
+        ',A survey of the peat mosses of two bogs,"Example, A.",2015,7,S3'; do
+        echo "$row"
+    done
+} >search.csv
 echo '<QualifierRecordSet><QualifierRecord><QualifierUI>Q900001</QualifierUI><QualifierName><String>injuries</String></QualifierName></QualifierRecord></QualifierRecordSet>' >qual.xml
 
 litlabel import mesh --release 2018 "$sample/desc2018.xml" "$sample/supp2018.xml" qual.xml
 litlabel import mesh --release 2019 "$sample/desc2019.xml"
 litlabel import articles "$sample/articles.json"
 litlabel import articles coded.csv --corpus coded
+litlabel import articles search.csv --corpus search
 litlabel import labels labels.csv
 litlabel dataset 2019 --ratio 1:1
 litlabel backfill 2019 --model tiny
@@ -31,7 +40,7 @@ litlabel train --corpus coded --method linear --model tiny --run network
 litlabel train --corpus coded --method tfidf --run words
 litlabel predict --corpus coded --run network --run words
 litlabel eval --run words
-rm -r tiny sheet.csv labels.csv qual.xml w/checkpoints
+rm -r tiny sheet.csv labels.csv search.csv qual.xml w/checkpoints
 
 separator='{'
 for view in $(litlabel sql 'SHOW TABLES' --format csv | tail -n +2); do

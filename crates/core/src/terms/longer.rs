@@ -29,6 +29,13 @@ pub fn add_longer_terms(labels: &mut [Label], vocabulary: &[&str]) -> Result<(),
             let label = &mut labels[label_of_term[term]];
             if !label.terms.iter().any(|own| own == longer) {
                 label.longer_terms.push(uninverted(longer));
+                // The comma of `Hand, Foot and Mouth Disease` is a list's, and inverts nothing.
+                if longer
+                    .split_once(", ")
+                    .is_some_and(|(_, rest)| rest.contains(" and "))
+                {
+                    label.longer_terms.push(longer.to_string());
+                }
             }
         }
     }
