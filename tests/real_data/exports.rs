@@ -41,3 +41,14 @@ fn every_export_gives_its_records_and_abstracts_and_at_least_its_pmids() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+#[ignore = "needs the real data"]
+fn a_real_search_with_duplicates_comes_to_within_two_percent_of_its_584_works() {
+    let lab = lab();
+    lab.run("import articles data/exports/duplicates.csv.gz");
+    let works = lab.sql("SELECT to_screen FROM prisma")[0]["to_screen"]
+        .as_u64()
+        .unwrap();
+    assert!((573..=595).contains(&works), "{works}");
+}

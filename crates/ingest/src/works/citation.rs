@@ -1,6 +1,6 @@
 //! A citation in the form in which it is compared: without case, accents, spaces or punctuation.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::sync::LazyLock;
 
 use litlabel_core::Document;
 use regex::Regex;
@@ -18,6 +18,8 @@ const JOURNAL_LETTERS: usize = 3;
 pub(super) struct Citation {
     /// Its letters and digits.
     pub title: String,
+    /// Its distinct runs of three bytes, in order.
+    title_trigrams: Vec<u32>,
     /// The numbers in the title, which tell `Part I` from `Part II`.
     pub title_numbers: Vec<String>,
     /// The words of the first author's name, without initials.
@@ -43,6 +45,7 @@ impl Citation {
                 .iter()
                 .filter_map(|word| number_in_title(word))
                 .collect(),
+            title_trigrams: trigrams(&title.concat()),
             title: title.concat(),
             first_author,
             journal: document.journal.as_deref().and_then(journal_start),
@@ -59,9 +62,7 @@ impl Citation {
         if self.title == other.title {
             return if self.title.is_empty() { 0.0 } else { 1.0 };
         }
-        let own: HashSet<_> = self.title.as_bytes().windows(3).collect();
-        let others: HashSet<_> = other.title.as_bytes().windows(3).collect();
-        dice(own.intersection(&others).count(), own.len(), others.len())
+        dice(&self.title_trigrams, &other.title_trigrams)
     }
 
     /// The same for the abstracts' words. None unless both have one.
@@ -71,8 +72,7 @@ impl Citation {
         if own.is_empty() || others.is_empty() {
             return None;
         }
-        let shared = own.iter().filter(|word| others.binary_search(word).is_ok());
-        Some(dice(shared.count(), own.len(), others.len()))
+        Some(dice(own, others))
     }
 }
 
@@ -84,8 +84,27 @@ fn doi_of_format_1(document: &Document) -> Option<String> {
     }
 }
 
-fn dice(shared: usize, own: usize, others: usize) -> f32 {
-    2.0 * shared as f32 / (own + others).max(1) as f32
+/// Dice's coefficient of two sorted sets.
+fn dice(one: &[u32], other: &[u32]) -> f32 {
+    let mut shared = 0;
+    let mut rest = other.iter().peekable();
+    for item in one {
+        while rest.next_if(|&next| next < item).is_some() {}
+        shared += usize::from(rest.peek() == Some(&item));
+    }
+    2.0 * shared as f32 / (one.len() + other.len()).max(1) as f32
+}
+
+fn trigrams(text: &str) -> Vec<u32> {
+    let as_number = |run: &[u8]| u32::from_le_bytes([run[0], run[1], run[2], 0]);
+    sorted_set(text.as_bytes().windows(3).map(as_number).collect())
+}
+
+fn sorted_set(mut items: Vec<u32>) -> Vec<u32> {
+    items.sort_unstable();
+    items.dedup();
+    items.shrink_to_fit();
+    items
 }
 
 fn words(text: &str) -> Vec<String> {
@@ -135,8 +154,5 @@ fn journal_start(journal: &str) -> Option<String> {
 
 fn word_hashes(text: &str) -> Vec<u32> {
     let hash = |word: &String| xxh3_64(word.as_bytes()) as u32;
-    let mut hashes: Vec<_> = words(text).iter().map(hash).collect();
-    hashes.sort_unstable();
-    hashes.dedup();
-    hashes
+    sorted_set(words(text).iter().map(hash).collect())
 }

@@ -13,11 +13,16 @@ pub(super) fn revise(earlier: Document, mut later: Document) -> Document {
     later
 }
 
-/// Each field comes from the best record that has it: PubMed's own, else the most complete. Among
-/// equals, `records` are taken in their order.
+/// Each field comes from the best record that has it: PubMed's own, else the most complete.
 pub(super) fn combine(mut records: Vec<Document>) -> Document {
     let is_from_pubmed = |record: &Document| Origin::of(record) == Origin::Pubmed;
-    records.sort_by_key(|record| (!is_from_pubmed(record), Reverse(completeness(record))));
+    records.sort_by_cached_key(|record| {
+        (
+            !is_from_pubmed(record),
+            Reverse(completeness(record)),
+            content_of(record),
+        )
+    });
     let mut records = records.into_iter();
     let mut work = records.next().expect("a work has a record");
     for record in records {
@@ -41,6 +46,18 @@ pub(super) fn combine(mut records: Vec<Document>) -> Document {
     }
     work.text_hash = text_hash(&work);
     work
+}
+
+/// Orders equally complete records by what they say, and not by where they were read.
+fn content_of(record: &Document) -> Vec<u8> {
+    let without_origin = Document {
+        source: String::new(),
+        record: 0,
+        sources: None,
+        layout: None,
+        ..record.clone()
+    };
+    serde_json::to_vec(&without_origin).expect("plain data")
 }
 
 fn completeness(record: &Document) -> usize {

@@ -101,6 +101,10 @@ struct Comparison {
 }
 
 pub(super) fn compare(one: &Citation, other: &Citation) -> Likeness {
+    // Most pairs end here, which is far quicker than comparing every field.
+    if Agreement::of(&one.doi, &other.doi) != Yes && one.title_similarity(other) < RELATED_TITLE {
+        return Likeness::Different;
+    }
     let comparison = Comparison::new(one, other);
     if comparison.doi == Yes {
         let lacks_a_title = one.title.is_empty() || other.title.is_empty();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use litlabel_core::Document;
+use litlabel_core::{Document, IdKind};
 use litlabel_store::{
     Alias, Counts, DoubtfulPair, Draft, Fingerprint, HeadingUse, ImportedFile, MergedRecord, Shard,
     ShardWriter, StoreError, Superseded, Table,
@@ -237,10 +237,11 @@ impl Works<'_> {
             for &index in members {
                 let record = self.record(index);
                 let has_suffix = self.names.record_ids[index] != record.id;
-                shard.count(
-                    "contested_ids",
-                    usize::from(has_suffix && self.names.record_ids[index] == *doc_id),
-                );
+                // Users know only the ids that their files give.
+                let is_given_id = matches!(record.id_kind, Some(IdKind::Own | IdKind::Pmid));
+                if has_suffix && is_given_id && self.names.record_ids[index] == *doc_id {
+                    shard.count("contested_ids", 1);
+                }
                 if members.len() > 1 || has_suffix || record.has_new_headings {
                     records.push(&MergedRecord {
                         doc_id: doc_id.clone(),
