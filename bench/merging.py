@@ -8,6 +8,7 @@ from pathlib import Path
 
 from common import Workspace, parse_arguments
 
+ROUNDS = 3
 WITHOUT_IDS = """
 SELECT title, array_to_string(authors, '; ') AS authors, year, journal, volume, issue, pages, abstract FROM documents
 """
@@ -52,7 +53,8 @@ def main() -> None:
         for copies in (1, 10):
             file = folder / f"copies-{copies}.csv"
             write_copies(citations, copies, file)
-            seconds.append(report(Workspace(arguments.build, folder / f"workspace-{copies}"), file))
+            rounds = [Workspace(arguments.build, folder / f"workspace-{copies}-{number}") for number in range(ROUNDS)]
+            seconds.append(min(report(workspace, file) for workspace in rounds))
         print(f"Ten times the records take {seconds[1] / seconds[0]:.1f} times as long")
 
 

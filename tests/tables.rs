@@ -330,3 +330,12 @@ fn a_folder_is_read_without_the_workspace_and_what_is_skipped_is_named() {
     assert_eq!(select(&lab, "title"), ["Ferns", "Moss"]);
     assert_mentions(&lab.fails("import articles w"), &["is a workspace"]);
 }
+
+#[test]
+fn a_failed_formula_is_no_id_and_the_first_of_several_addresses_is_kept() {
+    let lab = import(
+        "PMID,Title,URL\n#DIV/0!,Bogs,https://a.example/1 https://b.example/2\n#DIV/0!,Fens,\n",
+    );
+    let rows = select(&lab, "doc_id LIKE '#%', url");
+    assert_eq!(rows, ["false|https://a.example/1", "false|"]);
+}

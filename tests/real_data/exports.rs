@@ -43,7 +43,7 @@ fn every_export_gives_its_records_and_abstracts_and_at_least_its_pmids() {
 }
 
 #[test]
-#[ignore = "needs the real data"]
+#[ignore = "needs real data"]
 fn a_real_search_with_duplicates_comes_to_within_two_percent_of_its_584_works() {
     let lab = lab();
     lab.run("import articles data/exports/duplicates.csv.gz");

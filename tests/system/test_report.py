@@ -69,7 +69,7 @@ def test_users_text_stays_text(page, tmp_path):
     label, title = '</script><img src=x onerror="alert(2)">', f"<script>alert(1)</script> <!-- moss {'x' * 20}"
     for name, rows in [
         ("labels", [["name", "synonyms"], [label, "moss"]]),
-        ("articles", [["id", "title"], [7, title]]),
+        ("articles", [["pmid", "title"], [7, title]]),
     ]:
         with (tmp_path / name).open("w") as file:
             csv.writer(file).writerows(rows)

@@ -123,10 +123,12 @@ fn title_words(title: &str) -> Vec<String> {
     static NOTES: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^(?i:retracted(?: article)?:)?(?<title>.{20,}?)(?:\s*\[[^\[\]]*\]\.?)*$")
     });
-    match NOTES.captures(title) {
-        Some(found) => words(&found["title"]),
-        None => words(title),
+    // Finding a group is slow, and few titles have a note.
+    let may_have_note = title.contains('[') || title.starts_with(['R', 'r']);
+    if may_have_note && let Some(found) = NOTES.captures(title) {
+        return words(&found["title"]);
     }
+    words(title)
 }
 
 fn number_in_title(word: &str) -> Option<String> {

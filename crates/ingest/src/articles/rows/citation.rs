@@ -212,7 +212,7 @@ impl CitationPositions {
             issn: self.read_issn(row),
             publisher: row.first_text(&self.publisher),
             language: row.first_text(&self.language),
-            url: row.first_text(&self.url),
+            url: row.first_text(&self.url).map(first_address),
             work_type: types.iter().find_map(|name| work_type(name)),
             retracted: Some(has_retracted_type || is_flagged),
             database: match self.database_of_header {
@@ -291,4 +291,12 @@ fn fill_from_reference(document: &mut Document, reference: &str) {
     document.volume = part("volume");
     document.issue = document.issue.take().or(part("issue"));
     document.pages = document.pages.take().or(part("pages"));
+}
+
+/// Lens lists several addresses in one cell.
+fn first_address(mut addresses: String) -> String {
+    if let Some(end) = addresses.find(" http") {
+        addresses.truncate(end);
+    }
+    addresses.trim_end_matches([';', ',']).to_owned()
 }

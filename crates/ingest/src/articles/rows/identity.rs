@@ -12,8 +12,10 @@ use crate::{
     text::pattern,
 };
 
-/// What stands for a missing id, beside the placeholders of any cell.
-const NO_ID: [&str; 4] = ["none", "-", "?", "."];
+/// What stands for a missing id, beside the placeholders of any cell. A failed formula leaves the last five.
+const NO_ID: [&str; 9] = [
+    "none", "-", "?", ".", "#div/0!", "#name?", "#num!", "#ref!", "#value!",
+];
 
 pub(super) struct RowIds {
     /// Empty if the article is to be known by its PMID, its DOI or its text.
