@@ -1,6 +1,7 @@
 """An independent parser reads the RIS that litlabel exports. The records are model-written."""
 
 import rispy
+
 from conftest import shell
 
 PUBMED = """<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>31</PMID><Article>
