@@ -70,7 +70,7 @@ impl SavedAttention {
             transposed_times(head.square(&dropped), head.part(gradient), out);
 
             // The buffer is used again, and its padding is still zero.
-            let mut probability_gradient = dropped;
+            let mut probability_gradient = dropped.into_owned();
             let out = MatrixMut::new(&mut probability_gradient, head.padded_tokens());
             times_transposed(head.part(gradient), head.part(values), out);
             mask.apply(&mut probability_gradient);

@@ -1,6 +1,6 @@
 //! Seeded dropout. Each use takes the next seed, and a mask is made again from its seed, not stored.
 
-use std::sync::Mutex;
+use std::{borrow::Cow, sync::Mutex};
 
 use candle_core::{Result, Tensor};
 use pulp::Arch;
@@ -49,9 +49,9 @@ impl Dropout {
         if !x.device().is_cpu() {
             return mask.apply_on_gpu(x);
         }
-        let out = with_values([x], |[x]| mask.applied_to(x))?;
+        let out = with_values([x], |[x]| mask.applied_to(x).into_owned())?;
         record([x], out, x.shape(), move |_, gradient| {
-            [mask.applied_to(gradient)]
+            [mask.applied_to(gradient).into_owned()]
         })
     }
 }
@@ -64,9 +64,11 @@ pub(super) struct DropoutMask {
 }
 
 impl DropoutMask {
-    pub fn applied_to(self, values: &[f32]) -> Vec<f32> {
-        let mut values = values.to_vec();
-        self.apply(&mut values);
+    pub fn applied_to(self, values: &[f32]) -> Cow<'_, [f32]> {
+        let mut values = Cow::Borrowed(values);
+        if self.rate > 0.0 {
+            self.apply(values.to_mut());
+        }
         values
     }
 

@@ -53,14 +53,12 @@ impl<'a> Initializer<'a> {
         self.bias(name, vec![0.0; width])
     }
 
-    /// Adds a last layer, whose outputs start at these log-odds.
-    pub fn classifier(&mut self, name: &str, inputs: usize, log_odds: &[f32]) -> Result<()> {
-        let outputs = log_odds.len();
-        self.weight(name, LayerShape { inputs, outputs }, CLASSIFIER_GAIN)?;
-        self.bias(name, log_odds.to_vec())
+    /// Adds a last layer with one output, which starts at these log-odds.
+    pub fn classifier(&mut self, name: &str, inputs: usize, log_odds: f32) -> Result<()> {
+        self.label_classifier(name, inputs, &[LabelStart::from_log_odds(log_odds)])
     }
 
-    /// Adds a last layer on the backbone's own vectors, with an output for each label.
+    /// Adds a last layer with an output for each label.
     pub fn label_classifier(
         &mut self,
         name: &str,

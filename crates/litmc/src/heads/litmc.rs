@@ -61,10 +61,10 @@ pub(super) fn initialize(
         }
         initializer.mlp(&name("cls"), width, &settings.mlp)?;
         if head.scores_passages() {
-            initializer.classifier(&name("classifier"), mlp_output, &[0.0])?;
+            initializer.classifier(&name("classifier"), mlp_output, 0.0)?;
             initializer.label_classifier(&name("shortcut"), width, slice::from_ref(start))?;
         } else {
-            initializer.classifier(&name("classifier"), mlp_output, &[start.log_odds])?;
+            initializer.classifier(&name("classifier"), mlp_output, start.log_odds)?;
         }
     }
     for (number, pair) in head.pairs.iter().enumerate() {
@@ -78,7 +78,7 @@ pub(super) fn initialize(
         }
         let [a, b] = pair.labels;
         let rarer = starts[a].log_odds.min(starts[b].log_odds);
-        initializer.classifier(&format!("pair.{number}.classifier"), mlp_output, &[rarer])?;
+        initializer.classifier(&format!("pair.{number}.classifier"), mlp_output, rarer)?;
     }
     Ok(())
 }

@@ -35,7 +35,10 @@ impl LabelStart {
     /// `prior` is the share of the training articles that have the label.
     pub fn from_prior(prior: f32) -> Self {
         let prior = prior.clamp(LEAST_PRIOR, GREATEST_PRIOR);
-        let log_odds = (prior / (1.0 - prior)).ln();
+        Self::from_log_odds((prior / (1.0 - prior)).ln())
+    }
+
+    pub fn from_log_odds(log_odds: f32) -> Self {
         Self {
             log_odds,
             bias: log_odds,
