@@ -97,11 +97,14 @@ pub fn train(
         let member_folder = workspace
             .checkpoints_folder()
             .join(format!("{}-{number}", members_key.as_str()));
-        let title = if member_count > 1 {
-            format!("Training label {} of {member_count}", number + 1)
-        } else {
-            "Training".into()
-        };
+        let mut title = String::from("Training");
+        if member_count > 1 {
+            title += &format!(" label {} of {member_count}", number + 1);
+        }
+        // A repeat would otherwise look as if the first training had started over.
+        if recipe.settings.seed != 0 {
+            title += &format!(" with seed {}", recipe.settings.seed);
+        }
         let job = TrainingJob {
             checkpoint_path: &member_folder.with_extension("state.safetensors"),
             checkpoint_interval: recipe.checkpoint_interval,

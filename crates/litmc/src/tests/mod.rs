@@ -2,7 +2,10 @@ mod fixtures;
 mod steps;
 
 use std::{
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
@@ -108,6 +111,38 @@ fn every_method_learns_and_an_ensemble_is_the_mean_of_its_models() {
         result,
         Err(TrainError::Store(StoreError::Cancelled(_)))
     ));
+}
+
+/// Keeps the name of each task that is started.
+#[derive(Default)]
+struct TaskNames(Mutex<Vec<String>>);
+
+impl Progress for TaskNames {
+    fn start(&self, task: &str, _: u64, _: Unit) {
+        self.0.lock().unwrap().push(task.into());
+    }
+
+    fn advance(&self, _: u64) {}
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+#[test]
+fn progress_tells_a_repeat_from_the_first_training() {
+    let tiny = TinyBackbone::new();
+    let temp = TempWorkspace::new();
+    for (seed, expected) in [
+        ("seed=0", "Training, epoch 1 of up to 1"),
+        ("seed=1", "Training with seed 1, epoch 1 of up to 1"),
+    ] {
+        let recipe = tiny.recipe(Method::Linear, &["epochs=1", seed]);
+        let progress = TaskNames::default();
+        train(&temp.workspace, &data(), &recipe, &progress).unwrap();
+        let tasks = progress.0.into_inner().unwrap();
+        assert!(tasks.iter().any(|task| task == expected), "{tasks:?}");
+    }
 }
 
 /// Cancels the job once it has advanced so many times.
