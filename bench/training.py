@@ -75,7 +75,8 @@ def compare_prediction(litlabel: Path, hoc: Path) -> None:
             run("import", "articles", path, "--split", split)
         seconds = []
         for method in ["litmc", "binary"]:
-            settings = ["--limit=20", "--epochs=1", "--set=label_epochs=0"]
+            # Enough articles for every label to occur: one without an example would get no backbone.
+            settings = ["--limit=100", "--epochs=1", "--set=label_epochs=0"]
             run("train", "--method", method, "--run", method, *settings)
             seconds.append(run("predict", "--run", method, "--split", "test"))
     print(f"Predicting HoC's test split: LitMC {seconds[0]:.1f} s, Binary BERT {seconds[1]:.1f} s")
