@@ -174,13 +174,24 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// What follows the group that opens here.
+    /// What follows the group that opens here. Brackets and quotes count for nothing in square brackets, where
+    /// Ovid keeps comments.
     pub fn after_group(&self) -> Result<&'a str, Remark> {
         let mut depth = 0;
         let mut is_quoted = false;
+        let mut comment_end = 0;
         for (index, letter) in self.rest().char_indices() {
             match letter {
+                _ if index < comment_end => {}
                 _ if is_quote(letter) => is_quoted = !is_quoted,
+                '[' if !is_quoted => {
+                    let inside = &self.rest()[index + 1..];
+                    if let Some(length) = inside.find(['[', ']'])
+                        && inside[length..].starts_with(']')
+                    {
+                        comment_end = index + 1 + length;
+                    }
+                }
                 '(' if !is_quoted => depth += 1,
                 ')' if !is_quoted => depth -= 1,
                 _ => {}
@@ -207,11 +218,16 @@ impl<'a> Parser<'a> {
     ) -> Result<Expression, Remark> {
         let start = self.offset;
         let depth = self.depth;
+        let after = self.after_group()?;
         self.go_deeper()?;
         self.take("(");
         let expression = inside(self)?;
         if !self.take(")") {
             return Err(self.error(start, "this bracket is never closed"));
+        }
+        // The group's terms have been given the tag or the suffix that `after` opens with.
+        if self.rest().len() != after.len() {
+            return Err(self.error(start, "it is not clear where this bracket is closed"));
         }
         self.depth = depth;
         Ok(expression)

@@ -120,12 +120,25 @@ fn numbered_lines_are_read_as_people_keep_them() {
 }
 
 #[test]
+fn brackets_and_quotes_in_a_comment_do_not_move_the_end_of_a_group() {
+    let expected = read("(peat or bog).ti.", Ovid);
+    for text in [
+        "(peat [see note 2)] or bog).ti.",
+        "(peat [in 5\" pots] or bog).ti.",
+        "(peat [not (fen).ab,kf,ti. :)] or bog).ti.",
+    ] {
+        assert_eq!(read(text, Ovid), expected, "{text}");
+    }
+}
+
+#[test]
 fn what_cannot_be_read_is_named_with_its_place() {
     for (text, syntax, line, column) in [
         ("#1 peat[ti]\n#2 (bog[ti] OR fen[ti]", Pubmed, 2, 4),
         ("#1 peat[ti]\n#2 #1 AND #7", Pubmed, 2, 11),
         ("peat[nonsense]", Pubmed, 1, 5),
         ("1. peat.ti.\n2. 1 and 5", Ovid, 2, 10),
+        ("fen or (peat [a).ti,ab. [b] or bog)", Ovid, 1, 8),
     ] {
         let remark = refusal(text, syntax);
         assert_eq!((remark.line, remark.column), (line, column), "{remark}");
