@@ -163,7 +163,8 @@ fn operand(parser: &mut Parser<'_>, terms: Terms<'_>) -> Result<Expression, Rema
     let start = parser.offset;
     let Terms::Searched(outer) = terms else {
         if parser.rest().starts_with('(') {
-            return parser.group(|parser| chain(parser, terms));
+            let after = parser.after_group()?;
+            return parser.group(after, |parser| chain(parser, terms));
         }
         let text = take_words(parser)?;
         return Ok(limit(parser, start, &text));
@@ -176,9 +177,10 @@ fn operand(parser: &mut Parser<'_>, terms: Terms<'_>) -> Result<Expression, Rema
         return Ok(parser.mention(start, Expression::Heading(heading)));
     }
     if parser.rest().starts_with('(') {
-        let own = Suffix::at_start_of(parser.after_group()?);
+        let after = parser.after_group()?;
+        let own = Suffix::at_start_of(after);
         let inner_terms = Terms::Searched(own.as_ref().or(outer));
-        let expression = parser.group(|parser| chain(parser, inner_terms))?;
+        let expression = parser.group(after, |parser| chain(parser, inner_terms))?;
         parser.offset += own.map_or(0, |suffix| suffix.length);
         return Ok(expression);
     }

@@ -211,14 +211,14 @@ impl<'a> Parser<'a> {
         Err(self.error(self.offset, format!("{unclosed} is never closed")))
     }
 
-    /// Reads the group that opens here.
+    /// Reads the group that opens here. `after` is what [`Self::after_group`] gave for it.
     pub fn group(
         &mut self,
+        after: &str,
         inside: impl FnOnce(&mut Self) -> Result<Expression, Remark>,
     ) -> Result<Expression, Remark> {
         let start = self.offset;
         let depth = self.depth;
-        let after = self.after_group()?;
         self.go_deeper()?;
         self.take("(");
         let expression = inside(self)?;

@@ -93,8 +93,9 @@ fn operand(parser: &mut Parser<'_>, outer: Option<&Tag>) -> Result<Expression, R
 }
 
 fn group(parser: &mut Parser<'_>, outer: Option<&Tag>) -> Result<Expression, Remark> {
-    let own = tag_at_start_of(parser.after_group()?);
-    let expression = parser.group(|parser| chain(parser, own.as_ref().or(outer)))?;
+    let after = parser.after_group()?;
+    let own = tag_at_start_of(after);
+    let expression = parser.group(after, |parser| chain(parser, own.as_ref().or(outer)))?;
     if own.is_some() {
         parser.note(
             parser.offset,
